@@ -41,8 +41,12 @@ struct Finding {
     std::string rule;                  // "unfused-attention"
     std::optional<Category> category;  // none: the whole run, "system"
     Prose title;
-    std::string subject;  // a few words for the verdict: "Unfused attention"
-    bool likely = false;  // inferred from a bundle, which has no order of ops
+    std::string subject;       // a few words for the verdict: "Unfused attention"
+    bool likely = false;       // inferred from a bundle, which has no order of ops
+    bool onlyInforms = false;  // it describes the run, and is no fault
+    bool isCuredByFusing = false;
+    std::optional<Verdict>
+        explains;  // the verdict that it is the cause of, if the run has that one
     std::int64_t occurrences = 0;
     Nanos time{};
     bool coversIdle = false;  // `time` is idle time, a share of the span and not of GPU time

@@ -54,16 +54,6 @@ constexpr std::array kRuleList = std::to_array<RuleEntry>({
     {"dynamic-shapes", std::nullopt, Needs::Timestamps, dynamicShapes},
 });
 
-// The rule whose finding explains a GPU that mostly waits; empty when it does not.
-std::string_view ruleBehind(Verdict verdict) {
-    switch (verdict) {
-    case Verdict::CommunicationBound: return "exposed-communication";
-    case Verdict::LaunchBound: return "launch-bound";
-    case Verdict::HostBound: return "host-stall";
-    default: return {};
-    }
-}
-
 void runRule(const RuleEntry& rule, const Breakdown& breakdown, std::vector<Finding>& findings) {
     for (Finding& finding : rule.run({breakdown, *breakdown.profile, findings})) {
         const Nanos whole = finding.coversIdle ? breakdown.activity.span : breakdown.activity.time;
@@ -79,17 +69,16 @@ void runRule(const RuleEntry& rule, const Breakdown& breakdown, std::vector<Find
 }
 
 // With no basis for a saving, a finding counts a tenth of its time, so that a large cost is not
-// buried under small savings. That a graph is replayed is no fault.
+// buried under small savings.
 Nanos promiseOf(const Finding& finding) {
     if (finding.saving) return finding.saving->middle();
-    return finding.rule == "graph-replay" ? Nanos{} : finding.time / 10;
+    return finding.onlyInforms ? Nanos{} : finding.time / 10;
 }
 
 void rank(std::vector<Finding>& findings, const Activity& activity) {
-    const std::string_view first = ruleBehind(activity.verdict);
     const bool mostlyWaits = share(activity.computing(), activity.span) < 0.5;
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
-        return std::tuple(finding.rule == first, promiseOf(finding), finding.time);
+        return std::tuple(finding.explains == activity.verdict, promiseOf(finding), finding.time);
     });
     for (std::size_t row = 0; row < findings.size(); ++row) {
         Finding& finding = findings[row];
@@ -99,7 +88,7 @@ void rank(std::vector<Finding>& findings, const Activity& activity) {
             if (at != std::string::npos)
                 piece.text.replace(at, kFindingNumberMark.size(), std::to_string(row + 1));
         }
-        if (!first.empty() && finding.rule == first) {
+        if (finding.explains == activity.verdict) {
             finding.evidence.push_back(prose(
                 mostlyWaits
                     ? "The GPU mostly waits, so tuning kernels will not help until this is fixed."
@@ -119,7 +108,7 @@ std::string headlineOf(const Breakdown& breakdown, std::span<const Finding> rank
                                     : fmt::format("{}. ", verdictLabel(activity.verdict));
     if (!ranked.empty() && promiseOf(ranked.front()) > Nanos{}) {
         const Finding& top = ranked.front();
-        const bool ofSpan = top.coversIdle || top.rule == ruleBehind(Verdict::CommunicationBound);
+        const bool ofSpan = top.coversIdle || top.explains == Verdict::CommunicationBound;
         return fmt::format(
             "{}{} takes {}.", verdict, top.subject,
             ofSpan ? formatPercent(share(top.time, activity.span)) + " of the GPU's span"

@@ -14,9 +14,10 @@ bool intersect(const std::vector<Id>& sortedA, const std::vector<Id>& sortedB) {
     return false;
 }
 
-// Short and long gaps are distinct; a sync or a compilation can lie in either.
+// The verdicts divide idle time into short and long gaps; a sync or a compilation can lie in
+// either.
 bool ownsItsGaps(const Finding& finding) {
-    return finding.rule == "launch-bound" || finding.rule == "host-stall";
+    return finding.explains.has_value();
 }
 
 // One end of the range, for all findings together.

@@ -72,6 +72,7 @@ Finding coverPattern(const Breakdown& breakdown, std::span<const Occurrence> occ
         calls.insert(calls.end(), occurrence.calls.begin(), occurrence.calls.end());
     }
     Finding finding = coverCalls(breakdown, calls);
+    finding.isCuredByFusing = true;
     finding.occurrences = std::ssize(occurrences);
     finding.example =
         std::ranges::max_element(occurrences, {}, [&](const Occurrence& occurrence) {
@@ -105,6 +106,18 @@ Finding coverPattern(const Breakdown& breakdown, std::span<const Occurrence> occ
                   site.empty() ? Prose{} : prose(" in `{}`", site), variant.tally.time));
     }
     if (rest.calls > 0) finding.evidence.push_back(prose("{} more: {}.", rest.calls, rest.time));
+    return finding;
+}
+
+Finding coverLikelyPattern(const Breakdown& breakdown, const Groups& covered, const Groups& anchors,
+                           std::string_view noun) {
+    Finding finding = coverGroups(breakdown, covered);
+    finding.likely = true;
+    finding.isCuredByFusing = true;
+    finding.occurrences = coverGroups(breakdown, anchors).occurrences;
+    finding.title = prose("{}{}", counted(finding.occurrences, noun), inMainSite(finding));
+    finding.pathB = prose("{}. Comparing both forms needs the trace.",
+                          replayOp(breakdown.group(*anchors.front())));
     return finding;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/findings/cover.h"
 #include "analysis/findings/wording.h"
 
 // Turning the occurrences of a pattern of ops into a finding.
@@ -16,6 +17,11 @@ struct Occurrence {
 // shape and call site. With no shapes to confirm it, the finding is only likely.
 Finding coverPattern(const Breakdown& breakdown, std::span<const Occurrence> occurrences,
                      std::string_view noun);
+
+// The same for a bundle, which has no order of ops: `covered` is guessed from shapes and stacks,
+// and each call of `anchors` counts as an occurrence. The rule adds the evidence.
+Finding coverLikelyPattern(const Breakdown& breakdown, const Groups& covered, const Groups& anchors,
+                           std::string_view noun);
 
 // What fusing saves if the fused kernel reaches `worst` to `best` of the achievable roof.
 std::optional<Saving> savingByFusing(const Breakdown& breakdown,

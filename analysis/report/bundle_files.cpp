@@ -150,7 +150,7 @@ nlohmann::json treeEntryOf(const Breakdown& breakdown, const Findings& findings,
         kernels.push_back(breakdown.profile->nameOf(kernel.kernel).full);
     }
     const bool canFuse = std::ranges::any_of(findings.ranked, [&](const Finding& finding) {
-        return (finding.rule.starts_with("unfused-") || finding.rule == "fusable-chain") &&
+        return finding.isCuredByFusing &&
                std::ranges::find(finding.groups, stats.id) != finding.groups.end();
     });
     nlohmann::json detail = bundle::rowDetailJson(row);

@@ -14,11 +14,6 @@ constexpr std::size_t kMostOperationRows = 10;
 constexpr double kSignificantShare = 0.05;  // of GPU time
 constexpr double kWorthMentioning = 0.01;   // of the category's time
 
-// A graph replay covers every kernel in the graph, but says nothing on how to improve them.
-bool onlyDescribes(const Finding& finding) {
-    return finding.rule == "graph-replay";
-}
-
 // One category's file.
 class CategoryNote {
 public:
@@ -51,7 +46,7 @@ private:
     void sortFinding(std::size_t row) {
         const Finding& finding = m_page.findings.ranked[row];
         if (finding.category == m_category) return m_own.push_back(row);
-        if (onlyDescribes(finding)) return;
+        if (finding.onlyInforms) return;
         Nanos here{};
         for (const auto& [group, time] : coverageOf(m_breakdown, finding)) {
             if (m_page.profile().groups[group].category == m_category) here += time;
@@ -77,10 +72,10 @@ private:
     }
 
     std::string withOwnFinding() const {
-        const bool skipsFirst = m_own.size() > 1 && onlyDescribes(m_page.findings.ranked[m_own[0]]);
+        const bool skipsFirst = m_own.size() > 1 && m_page.findings.ranked[m_own[0]].onlyInforms;
         const std::size_t row = m_own[skipsFirst ? 1 : 0];
         const Finding& top = m_page.findings.ranked[row];
-        if (onlyDescribes(top)) {
+        if (top.onlyInforms) {
             return fmt::format("{} See {}.", titleSentence(top), findingLink(m_page, row));
         }
         std::string lead =

@@ -65,6 +65,7 @@ Found exposedCommunication(const RuleInput& input) {
     const auto named = std::ranges::find_if(groups, [&](const GroupStats* stats) {
         return breakdown.group(*stats).owner != Owner::NoLaunch;
     });
+    finding.explains = Verdict::CommunicationBound;
     finding.subject = "Exposed communication";
     finding.title = prose(
         "Communication runs with no compute beside it for {} of the span{}", formatPercent(ofSpan),

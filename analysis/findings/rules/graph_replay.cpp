@@ -89,6 +89,7 @@ Found graphReplay(const RuleInput& input) {
     Finding finding = coverCalls(breakdown, replays.calls);
     const auto events = std::ssize(finding.events);
     finding.occurrences = replays.launches;
+    finding.onlyInforms = true;
     finding.subject = "Graph replay";
     finding.title = prose("GPU graphs replay {}, in {}", shareOfGpuTime(breakdown, finding.time),
                           counted(replays.launches, "launch", "launches"));

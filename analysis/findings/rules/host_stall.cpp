@@ -96,6 +96,7 @@ Found hostStall(const RuleInput& input) {
     const std::vector<BusyFrame> chain = hostWorkDuring(profile, gaps);
     const BusyFrame* blamed = frameToBlame(profile, chain);
     const std::string culprit = blamed ? frameText(profile.text(blamed->name)) : "";
+    finding.explains = Verdict::HostBound;
     finding.subject = blamed ? "Waiting for " + elide(culprit, 60) : "Waiting for the host";
     finding.title = prose(
         "The GPU idles for {} of the span{}", formatPercent(ofSpan),

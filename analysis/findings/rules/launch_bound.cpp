@@ -24,6 +24,7 @@ Found launchBound(const RuleInput& input) {
     if (share(idle, activity.span) <= kShortGapsShare) return {};
 
     Finding finding = coverGaps(input.breakdown, gaps);
+    finding.explains = Verdict::LaunchBound;
     finding.subject = "Waiting for the next launch";
     finding.title =
         prose("The GPU idles for {} of the span, in {} between kernels",

@@ -235,12 +235,9 @@ Found attentionInBundle(const RuleInput& input) {
             });
         });
 
-    Finding finding = coverGroups(breakdown, covered);
-    finding.likely = true;
-    finding.occurrences = coverGroups(breakdown, softmaxes).occurrences;
+    Finding finding =
+        coverLikelyPattern(breakdown, covered, softmaxes, "likely unfused attention block");
     finding.subject = "Likely unfused attention";
-    finding.title = prose("{}{}", counted(finding.occurrences, "likely unfused attention block"),
-                          inMainSite(finding));
     finding.evidence = {
         prose("A softmax runs by itself under an attention module, or on the scores of a batched "
               "matmul. With the ops of that shape it takes {}, {}.",
@@ -255,8 +252,6 @@ Found attentionInBundle(const RuleInput& input) {
                             prose("Assumes that fusing removes half to all of the softmax and "
                                   "scaling time, and none of the matmuls'.")};
     finding.pathA = attentionAdvice();
-    finding.pathB = prose("{}. Comparing both forms needs the trace.",
-                          replayOp(breakdown.group(*softmaxes.front())));
     finding.limits = {
         prose("A bundle has no order of ops. Open the trace to confirm the pattern.")};
     return {finding};

@@ -196,12 +196,8 @@ Found normInBundle(const RuleInput& input) {
             return group.category != Category::Norm && normModule(stats) == module;
         });
 
-    Finding finding = coverGroups(breakdown, covered);
-    finding.likely = true;
-    finding.occurrences = coverGroups(breakdown, means).occurrences;
+    Finding finding = coverLikelyPattern(breakdown, covered, means, "likely unfused norm");
     finding.subject = "A likely unfused norm";
-    finding.title =
-        prose("{}{}", counted(finding.occurrences, "likely unfused norm"), inMainSite(finding));
     finding.evidence = {prose("A mean runs by itself in `{}`. That module's ops take {}, {}.",
                               module, finding.time, shareOfGpuTime(breakdown, finding.time))};
     listGroups(finding, breakdown, covered);
@@ -212,8 +208,6 @@ Found normInBundle(const RuleInput& input) {
                                       "the longest of these ops.")};
     }
     finding.pathA = normAdvice(!contains(toLower(module), "rms"));
-    finding.pathB = prose("{}. Comparing both forms needs the trace.",
-                          replayOp(breakdown.group(*means.front())));
     finding.limits = {
         prose("A bundle has no order of ops, and keeps one call stack per row. Open the trace to "
               "confirm the pattern.")};
