@@ -196,10 +196,7 @@ Nanos replayedTime(const ComparedRun& run) {
     Nanos time{};
     for (const CallId call : run.breakdown.calls) {
         for (const EventId event : profile.eventsOf(call)) {
-            const EventLinks& links = profile.links[event];
-            if (links.thread == kNone<ThreadId>) continue;
-            const StringId launch = profile.trace.threads[links.thread].runtime.name[links.launch];
-            if (contains(profile.text(launch), "GraphLaunch"))
+            if (profile.launchRoleOf(event) == RuntimeRole::GraphLaunch)
                 time += profile.trace.gpu.duration(event);
         }
     }

@@ -54,8 +54,9 @@ constexpr std::array kRuleList = std::to_array<RuleEntry>({
     {"dynamic-shapes", std::nullopt, Needs::Timestamps, dynamicShapes},
 });
 
-void runRule(const RuleEntry& rule, const Breakdown& breakdown, std::vector<Finding>& findings) {
-    for (Finding& finding : rule.run({breakdown, *breakdown.profile, findings})) {
+void runRule(const RuleEntry& rule, const Breakdown& breakdown, const OpSequence& ops,
+             std::vector<Finding>& findings) {
+    for (Finding& finding : rule.run({breakdown, *breakdown.profile, ops, findings})) {
         const Nanos whole = finding.coversIdle ? breakdown.activity.span : breakdown.activity.time;
         if (share(finding.time, whole) < kLeastFindingShare) continue;
         finding.rule = rule.name;
@@ -122,13 +123,14 @@ std::string headlineOf(const Breakdown& breakdown, std::span<const Finding> rank
 }
 
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
+    const OpSequence ops(breakdown);
     Findings findings;
     for (const RuleEntry& rule : kRuleList) {
         job.checkStop();
         if (breakdown.profile->bundle && rule.needs == Needs::Timestamps) {
             findings.notRun.emplace_back(rule.name);
         } else if (breakdown.activity.time > Nanos{}) {
-            runRule(rule, breakdown, findings.ranked);
+            runRule(rule, breakdown, ops, findings.ranked);
         }
     }
     rank(findings.ranked, breakdown.activity);

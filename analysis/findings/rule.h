@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/findings/finding.h"
+#include "analysis/findings/op_outline.h"
 
 // Every rule: a function from a run to its findings, one to a file under rules/. findings.cpp
 // lists them, names their findings, drops the small ones and ranks the rest.
@@ -9,6 +10,7 @@ namespace roofwalk {
 struct RuleInput {
     const Breakdown& breakdown;  // with no search
     const Profile& profile;
+    const OpSequence& ops;
     std::span<const Finding> earlier;  // from the rules before this one in the list
 
     const Finding* earlierFinding(std::string_view rule) const {

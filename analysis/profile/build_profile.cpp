@@ -19,11 +19,10 @@ constexpr std::uint32_t kNoOp = kNone<std::uint32_t>;
 // Walks each thread's launches in order, and tells the CallBuilder who owns each GPU event.
 class OwnerFinder {
 public:
-    OwnerFinder(Profile& profile, const Rules& rules, const RuntimeRoles& roles,
-                const Capture* capture, const Job& job)
+    OwnerFinder(Profile& profile, const Rules& rules, const Capture* capture, const Job& job)
         : m_profile(profile),
           m_trace(profile.trace),
-          m_roles(roles),
+
           m_job(job),
           m_forwardOps(profile.trace, profile.stacks, job),
           m_calls(profile, rules) {
@@ -99,7 +98,7 @@ private:
                                  here.op == kNoOp ? launch.duration() : self[here.op]};
             run.context.launchName = thread.runtime.name[row];
             run.context.launchArgs = thread.runtime.args[row];
-            if (m_roles[run.context.launchName] == RuntimeRole::GraphLaunch) {
+            if (m_profile.roles[run.context.launchName] == RuntimeRole::GraphLaunch) {
                 addReplay(run, launched);
                 continue;
             }
@@ -139,7 +138,7 @@ private:
 
     Profile& m_profile;
     const Trace& m_trace;
-    const RuntimeRoles& m_roles;
+
     const Job& m_job;
     ForwardOps m_forwardOps;
     CallBuilder m_calls;
@@ -164,16 +163,16 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.gpu = detectGpu(profile.trace);
     profile.steps = findSteps(profile.trace);
 
-    const RuntimeRoles roles(profile.trace);
-    LaunchLinks launches = linkLaunches(profile.trace, roles, job);
+    profile.roles = RuntimeRoles(profile.trace);
+    LaunchLinks launches = linkLaunches(profile.trace, profile.roles, job);
     profile.links = std::move(launches.links);
 
-    OwnerFinder owners(profile, rules, roles, capture, job);
+    OwnerFinder owners(profile, rules, capture, job);
     profile.isCpuOnly() ? owners.addCpuOps() : owners.addGpuWork();
     if (profile.capture) requireCaptureToFit(*profile.capture);
 
     assignGroupIds(profile);
-    profile.warnings = profileWarnings(profile, roles, launches.ambiguous);
+    profile.warnings = profileWarnings(profile, launches.ambiguous);
     return profile;
 }
 

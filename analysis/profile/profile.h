@@ -8,6 +8,7 @@
 #include "analysis/hardware/detect_gpu.h"
 #include "analysis/profile/category.h"
 #include "analysis/profile/kernel.h"
+#include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stacks.h"
 #include "analysis/trace/trace.h"
 
@@ -126,6 +127,7 @@ struct Profile {
     std::string name;  // the input's file name
     Trace trace;       // for a bundle, only the strings
     DetectedGpu gpu;
+    RuntimeRoles roles;
     Stacks stacks;
     Table<KernelNameId, KernelName> kernelNames;
     Table<KernelId, Kernel> kernels;
@@ -149,6 +151,12 @@ struct Profile {
     std::string_view text(StringId id) const { return trace.strings[id]; }
     GroupId groupOf(CallId call) const { return paths[calls[call].path].group; }
     GroupId groupOf(EventId event) const { return paths[links[event].path].group; }
+    // Other, if the launch was not recorded.
+    RuntimeRole launchRoleOf(EventId event) const {
+        const EventLinks& link = links[event];
+        if (link.thread == kNone<ThreadId>) return RuntimeRole::Other;
+        return roles[trace.threads[link.thread].runtime.name[link.launch]];
+    }
     const KernelName& nameOf(KernelId kernel) const { return kernelNames[kernels[kernel].name]; }
     std::span<const EventId> eventsOf(CallId call) const {
         return std::span(callEvents).subspan(calls[call].firstEvent, calls[call].eventCount);

@@ -78,19 +78,19 @@ void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
         [](const OpGroup& group) { return group.owner == Owner::NoLaunch; });
 }
 
-std::int64_t countLostKernels(const Profile& profile, const RuntimeRoles& roles) {
+std::int64_t countLostKernels(const Profile& profile) {
     const Trace& trace = profile.trace;
     Table<ThreadId, std::vector<bool>> ran;
     for (const Thread& thread : trace.threads) ran.emplace_back(thread.runtime.size());
     for (const EventLinks& links : profile.links) {
         if (links.thread != kNone<ThreadId>) ran[links.thread][links.launch] = true;
     }
-    const std::vector<CaptureWindow> captures = captureWindows(trace, roles);
+    const std::vector<CaptureWindow> captures = captureWindows(trace, profile.roles);
     std::int64_t lost = 0;
     for (const ThreadId id : trace.threads.ids()) {
         const RuntimeCalls& calls = trace.threads[id].runtime;
         for (std::size_t row = 0; row < calls.size(); ++row) {
-            const RuntimeRole role = roles[calls.name[row]];
+            const RuntimeRole role = profile.roles[calls.name[row]];
             if (ran[id][row] ||
                 (role != RuntimeRole::KernelLaunch && role != RuntimeRole::GraphLaunch))
                 continue;
@@ -122,18 +122,13 @@ void warnOfClockSkew(const Profile& profile, WarningList& warnings) {
 }
 
 // Events that end well after the next two on their stream have ended. Branches of a graph may.
-std::int64_t countOverruns(const Profile& profile, const RuntimeRoles& roles) {
+std::int64_t countOverruns(const Profile& profile) {
     const Trace& trace = profile.trace;
     Table<StreamId, std::array<Nanos, 2>> lastEnds(trace.streams.size(),
                                                    {Nanos::min(), Nanos::min()});
     std::int64_t overruns = 0;
     for (const EventId event : trace.gpu.ids()) {
-        const EventLinks& links = profile.links[event];
-        if (links.thread != kNone<ThreadId> &&
-            roles[trace.threads[links.thread].runtime.name[links.launch]] ==
-                RuntimeRole::GraphLaunch) {
-            continue;
-        }
+        if (profile.launchRoleOf(event) == RuntimeRole::GraphLaunch) continue;
         auto& [older, newer] = lastEnds[trace.gpu.stream[event]];
         overruns += older > std::max(newer, trace.gpu.end[event]) + kOverrunTolerance;
         older = std::exchange(newer, trace.gpu.end[event]);
@@ -143,8 +138,7 @@ std::int64_t countOverruns(const Profile& profile, const RuntimeRoles& roles) {
 
 }  // namespace
 
-std::vector<Warning> profileWarnings(const Profile& profile, const RuntimeRoles& roles,
-                                     std::int64_t ambiguousLaunches) {
+std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambiguousLaunches) {
     WarningList warnings(profile);
     if (profile.isCpuOnly()) {
         warnings.add("no-gpu-work", 1,
@@ -153,7 +147,7 @@ std::vector<Warning> profileWarnings(const Profile& profile, const RuntimeRoles&
     } else {
         warnOfMissingOps(profile, warnings);
     }
-    const std::int64_t lost = countLostKernels(profile, roles);
+    const std::int64_t lost = countLostKernels(profile);
     warnings.add(
         "launch-without-kernel", lost,
         fmt::format("No kernel was recorded for {}, so GPU time is too low. Call "
@@ -165,7 +159,7 @@ std::vector<Warning> profileWarnings(const Profile& profile, const RuntimeRoles&
                              "ranks' own files to be sure.",
                              counted(ambiguousLaunches, "GPU event")));
     warnOfClockSkew(profile, warnings);
-    const std::int64_t overruns = countOverruns(profile, roles);
+    const std::int64_t overruns = countOverruns(profile);
     warnings.add("suspect-duration", overruns,
                  fmt::format("{} ran far past the next events on the same stream, which cannot "
                              "happen. GPU time may be too high; record again to check.",

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "analysis/profile/profile.h"
-#include "analysis/profile/runtime_calls.h"
 
 namespace roofwalk {
 
 // The trace's damage, then what is missing or suspect for totals, owners and the roofline.
-std::vector<Warning> profileWarnings(const Profile& profile, const RuntimeRoles& roles,
-                                     std::int64_t ambiguousLaunches);
+std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambiguousLaunches);
 
 }  // namespace roofwalk

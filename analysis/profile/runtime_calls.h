@@ -22,6 +22,7 @@ enum class RuntimeRole : std::uint8_t {
 // The role of every runtime call's name in a trace, worked out once per name.
 class RuntimeRoles {
 public:
+    RuntimeRoles() = default;
     explicit RuntimeRoles(const Trace& trace);
     RuntimeRole operator[](StringId name) const { return m_roles[name]; }
 

@@ -13,7 +13,7 @@ constexpr std::size_t kLeastChainRepeats = 2;
 class ChainFinder {
 public:
     explicit ChainFinder(const RuleInput& input)
-        : m_profile(input.profile), m_ops(input.breakdown), m_taken(input.profile.calls.size()) {
+        : m_profile(input.profile), m_ops(input.ops), m_taken(input.profile.calls.size()) {
         for (const Finding& pattern : input.earlier) {
             for (const EventId event : pattern.events) m_taken[m_profile.links[event].call] = true;
         }
@@ -84,7 +84,7 @@ private:
     }
 
     const Profile& m_profile;
-    OpSequence m_ops;
+    const OpSequence& m_ops;
     Table<CallId, bool> m_taken;
     Memo<1, StackId> m_sites;
 };

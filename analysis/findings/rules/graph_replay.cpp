@@ -1,6 +1,5 @@
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
-#include "analysis/profile/runtime_calls.h"
 
 namespace roofwalk {
 namespace {
@@ -14,40 +13,38 @@ struct Replays {
     Nanos launchTime{};
 };
 
-Replays findReplays(const Breakdown& breakdown, const RuntimeRoles& roles) {
+Replays findReplays(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     Replays replays;
     const EventLinks* previous = nullptr;
     for (const CallId call : breakdown.calls) {
-        const EventLinks& links = profile.links[profile.eventsOf(call).front()];
-        if (links.thread == kNone<ThreadId>) continue;
-        const RuntimeCalls& runtime = profile.trace.threads[links.thread].runtime;
-        if (roles[runtime.name[links.launch]] != RuntimeRole::GraphLaunch) continue;
+        const EventId first = profile.eventsOf(call).front();
+        if (profile.launchRoleOf(first) != RuntimeRole::GraphLaunch) continue;
+        const EventLinks& links = profile.links[first];
         replays.calls.push_back(call);
         if (previous && previous->thread == links.thread && previous->launch == links.launch)
             continue;
         previous = &links;
         ++replays.launches;
-        replays.launchTime += runtime.range(links.launch).duration();
+        replays.launchTime +=
+            profile.trace.threads[links.thread].runtime.range(links.launch).duration();
     }
     return replays;
 }
 
-std::vector<Nanos> durationsOfRole(const Trace& trace, const RuntimeRoles& roles,
-                                   RuntimeRole role) {
+std::vector<Nanos> durationsOfRole(const Profile& profile, RuntimeRole role) {
     std::vector<Nanos> durations;
-    for (const Thread& thread : trace.threads) {
+    for (const Thread& thread : profile.trace.threads) {
         for (std::size_t row = 0; row < thread.runtime.size(); ++row) {
-            if (roles[thread.runtime.name[row]] == role)
+            if (profile.roles[thread.runtime.name[row]] == role)
                 durations.push_back(thread.runtime.range(row).duration());
         }
     }
     return durations;
 }
 
-Prose graphPayoff(const Trace& trace, const RuntimeRoles& roles, const Replays& replays,
-                  std::int64_t events) {
-    std::vector<Nanos> launches = durationsOfRole(trace, roles, RuntimeRole::KernelLaunch);
+Prose graphPayoff(const Profile& profile, const Replays& replays, std::int64_t events) {
+    std::vector<Nanos> launches = durationsOfRole(profile, RuntimeRole::KernelLaunch);
     const auto middle = launches.begin() + std::ssize(launches) / 2;
     std::ranges::nth_element(launches, middle);
     const Nanos perLaunch = launches.empty() ? kTypicalLaunch : *middle;
@@ -64,7 +61,7 @@ Prose graphPayoff(const Trace& trace, const RuntimeRoles& roles, const Replays& 
             text);
     }
     Nanos setUp{};
-    for (const CaptureWindow& window : captureWindows(trace, roles))
+    for (const CaptureWindow& window : captureWindows(profile.trace, profile.roles))
         setUp += window.range.duration();
     if (setUp == Nanos{}) {
         return prose(
@@ -72,7 +69,7 @@ Prose graphPayoff(const Trace& trace, const RuntimeRoles& roles, const Replays& 
             "recorded, so the replays needed to pay for it are unknown.",
             text, saved);
     }
-    for (const Nanos time : durationsOfRole(trace, roles, RuntimeRole::Instantiate)) setUp += time;
+    for (const Nanos time : durationsOfRole(profile, RuntimeRole::Instantiate)) setUp += time;
     return prose(
         "{} Capturing and instantiating took {}, so at {} saved a replay it breaks even after {}.",
         text, setUp, saved, counted((setUp + saved - Nanos{1}) / saved, "replay"));
@@ -82,8 +79,8 @@ Prose graphPayoff(const Trace& trace, const RuntimeRoles& roles, const Replays& 
 
 Found graphReplay(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    const RuntimeRoles roles(input.profile.trace);
-    const Replays replays = findReplays(breakdown, roles);
+
+    const Replays replays = findReplays(breakdown);
     if (replays.launches == 0) return {};
 
     Finding finding = coverCalls(breakdown, replays.calls);
@@ -95,7 +92,7 @@ Found graphReplay(const RuleInput& input) {
                           counted(replays.launches, "launch", "launches"));
     finding.evidence = {
         prose("They run {}, which take {}.", counted(events, "GPU event"), finding.time)};
-    finding.pathA = graphPayoff(input.profile.trace, roles, replays, events);
+    finding.pathA = graphPayoff(input.profile, replays, events);
     if (const auto& capture = input.profile.capture) {
         finding.evidence.push_back(
             prose("The capture `{}` gives ops to {} of that time.", capture->name,

@@ -3,7 +3,6 @@
 #include "analysis/base/text.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
-#include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stack_walker.h"
 
 namespace roofwalk {
@@ -16,13 +15,13 @@ struct Sync {
     Gap gap;
 };
 
-bool blocksHost(const Trace& trace, const RuntimeRoles& roles, StringId name) {
-    return roles[name] == RuntimeRole::Synchronize ||
-           (roles[name] == RuntimeRole::Memcpy && !contains(trace.strings[name], "Async"));
+bool blocksHost(const Profile& profile, StringId name) {
+    const RuntimeRole role = profile.roles[name];
+    return role == RuntimeRole::Synchronize ||
+           (role == RuntimeRole::Memcpy && !contains(profile.text(name), "Async"));
 }
 
 std::vector<Sync> findSyncs(const Profile& profile, std::span<const Gap> gaps) {
-    const RuntimeRoles roles(profile.trace);
     std::vector<Sync> syncs;
     for (const Gap& gap : gaps) {
         const EventLinks& next = profile.links[gap.next];
@@ -31,7 +30,7 @@ std::vector<Sync> findSyncs(const Profile& profile, std::span<const Gap> gaps) {
         const RuntimeCalls& calls = profile.trace.threads[next.thread].runtime;
         std::optional<std::size_t> first;
         for (std::size_t row = next.launch; row-- > 0 && calls.end[row] >= gap.range.start;) {
-            if (blocksHost(profile.trace, roles, calls.name[row])) first = row;
+            if (blocksHost(profile, calls.name[row])) first = row;
         }
         if (first) syncs.push_back({next.thread, *first, gap});
     }

@@ -118,9 +118,7 @@ std::optional<Cost> fusedAttentionCost(const Profile& profile, std::span<const C
     return fused;
 }
 
-std::vector<Occurrence> attentionOccurrences(const Breakdown& breakdown) {
-    const Profile& profile = *breakdown.profile;
-    const OpSequence ops(breakdown);
+std::vector<Occurrence> attentionOccurrences(const Profile& profile, const OpSequence& ops) {
     Table<GroupId, bool> softmaxes;
     for (const GroupId group : profile.groups.ids())
         softmaxes.add(isSoftmax(ops.outline(group)) && normalisesLastAxis(ops.outline(group)));
@@ -165,7 +163,7 @@ Prose attentionAdvice() {
 }
 
 Found attentionInTrace(const RuleInput& input) {
-    const std::vector<Occurrence> blocks = attentionOccurrences(input.breakdown);
+    const std::vector<Occurrence> blocks = attentionOccurrences(input.profile, input.ops);
     if (blocks.empty()) return {};
     Finding finding = coverPattern(input.breakdown, blocks, "block");
     double largest = 0;
@@ -206,7 +204,7 @@ Found attentionInTrace(const RuleInput& input) {
 // A bundle has no order of ops, so shapes and module names are all there is.
 Found attentionInBundle(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    const OpSequence ops(breakdown);
+    const OpSequence& ops = input.ops;
     const auto handles = [&](const Tensor& scores, const OpGroup& group) {
         const auto matmul = matmulShapeOf(group);
         return matmul && matmul->a->dims.size() == 3 &&

@@ -130,7 +130,7 @@ Prose normAdvice(bool isLayerNorm) {
 }
 
 Found normInTrace(const RuleInput& input) {
-    const OpSequence ops(input.breakdown);
+    const OpSequence& ops = input.ops;
     std::vector<Occurrence> norms;
     std::size_t layerNorms = 0;
     for (std::ptrdiff_t place = 0, free = 0; place < ops.size(); ++place) {

@@ -56,7 +56,7 @@ void addRotation(Occurrence& rope, const OpSequence& ops, std::ptrdiff_t cat,
 }  // namespace
 
 Found unfusedRope(const RuleInput& input) {
-    const OpSequence ops(input.breakdown);
+    const OpSequence& ops = input.ops;
     std::vector<Occurrence> ropes;
     std::ptrdiff_t free = 0;
     bool awaitsKeys = false;  // the queries' rotation has just ended
