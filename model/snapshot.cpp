@@ -32,9 +32,8 @@ Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query
     Snapshot next = previous;
     if (!previous.breakdown || previous.breakdown->profile != profile ||
         !differInSearchAlone(previous.breakdown->query, query)) {
-        Query whole = query;
-        whole.search.clear();
-        next.unsearched = std::make_shared<Breakdown>(breakDown(profile, whole, job));
+        next.unsearched =
+            std::make_shared<Breakdown>(breakDown(profile, query.withoutSearch(), job));
         next.findings = std::make_shared<Findings>(findingsOf(*next.unsearched, job));
         next.roofline = std::make_shared<Roofline>(rooflineOf(*next.unsearched));
         next.breakdown = next.unsearched;

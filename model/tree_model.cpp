@@ -29,14 +29,9 @@ void TreeModel::setSnapshot(Snapshot snapshot) {
 }
 
 void TreeModel::mark(std::span<const PathId> paths) {
-    const Tree& tree = *m_snapshot.tree;
-    m_marked.assign(tree.nodes.size(), false);
-    for (const PathId path : paths) {
-        for (NodeId node = tree.leafOf[path]; node != kNone<NodeId> && !m_marked[node];
-             node = tree.nodes[node].parent) {
-            m_marked[node] = true;
-        }
-    }
+    Table<NodeId, bool> marked = nodesOnPaths(*m_snapshot.tree, paths);
+    if (marked == m_marked) return;
+    m_marked = std::move(marked);
     // A change to more than one cell makes a view repaint all that it shows.
     if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(0, ShareColumn), {MarkedRole});
 }

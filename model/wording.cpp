@@ -4,10 +4,6 @@
 
 namespace roofwalk {
 
-std::string timeName(const Profile& profile) {
-    return profile.isCpuOnly() ? "CPU time" : "GPU time";
-}
-
 double shareOfRun(const Snapshot& snapshot, const Tally& tally) {
     const Breakdown& whole = *snapshot.unsearched;
     return share(whole.weight(tally), whole.weight(whole.total));

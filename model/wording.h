@@ -5,9 +5,6 @@
 // Phrases that several views use, so that they all say a thing the same way.
 namespace roofwalk {
 
-// "GPU time", or "CPU time" for a trace with no GPU work.
-std::string timeName(const Profile& profile);
-
 // Of the time in range. A search does not change the whole, so shares do not jump as one types.
 double shareOfRun(const Snapshot& snapshot, const Tally& tally);
 

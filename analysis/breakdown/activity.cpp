@@ -41,8 +41,7 @@ Verdict verdictOf(const Activity& activity, std::optional<Nanos> idleInLongGaps)
 void addWork(Activity& activity, const OpGroup& group, std::int64_t events, Nanos time) {
     activity.events += events;
     activity.time += time;
-    if (group.kind != Kind::Communication && group.kind != Kind::Memory)
-        activity.computeTime += time;
+    if (isCompute(group.kind)) activity.computeTime += time;
     if (group.owner == Owner::NoLaunch) activity.noLaunch += time;
 }
 

@@ -80,15 +80,4 @@ Flame flameOf(const Breakdown& breakdown, const TreeOptions& options, const Job&
     return flame;
 }
 
-Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths) {
-    Table<NodeId, bool> reached(tree.nodes.size());
-    for (const PathId path : paths) {
-        for (NodeId node = tree.leafOf[path]; node != kNone<NodeId> && !reached[node];
-             node = tree.nodes[node].parent) {
-            reached[node] = true;
-        }
-    }
-    return reached;
-}
-
 }  // namespace roofwalk

@@ -31,7 +31,4 @@ struct Flame {
 
 Flame flameOf(const Breakdown& breakdown, const TreeOptions& options, const Job& job = {});
 
-// For each node, whether any of these paths passes through it.
-Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths);
-
 }  // namespace roofwalk

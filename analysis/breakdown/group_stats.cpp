@@ -23,14 +23,10 @@ void setRates(GroupStats& stats, const OpGroup& group, const std::optional<GpuSp
 }
 
 Spread spreadOf(const Profile& profile, std::span<const CallId> calls) {
-    const bool onCpu = profile.isCpuOnly();
-    const auto timeOf = [&](CallId id) {
-        return onCpu ? profile.calls[id].cpuTime : profile.calls[id].time;
-    };
     std::vector<Nanos> times;
     times.reserve(calls.size());
     double sum = 0;
-    for (const CallId call : calls) sum += toSeconds(times.emplace_back(timeOf(call)));
+    for (const CallId call : calls) sum += toSeconds(times.emplace_back(profile.weightOf(call)));
     const auto count = static_cast<double>(times.size());
     double squares = 0;
     for (const Nanos time : times) squares += std::pow(toSeconds(time) - sum / count, 2);

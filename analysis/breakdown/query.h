@@ -25,6 +25,8 @@ struct Query {
     std::optional<GpuSpec> gpu;          // in place of the detected one
     // Case-blind and literal, in op, kernel, shape, category, library, module and frame names.
     std::string search;
+
+    Query withoutSearch() const { return {range, steps, device, gpu}; }
 };
 
 }  // namespace roofwalk

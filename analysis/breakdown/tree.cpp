@@ -256,6 +256,17 @@ Tree treeOfPaths(const Breakdown& breakdown, std::span<const PathId> paths,
     return builder.finish(paths);
 }
 
+Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths) {
+    Table<NodeId, bool> reached(tree.nodes.size());
+    for (const PathId path : paths) {
+        for (NodeId node = tree.leafOf[path]; node != kNone<NodeId> && !reached[node];
+             node = tree.nodes[node].parent) {
+            reached[node] = true;
+        }
+    }
+    return reached;
+}
+
 NodeId commonNode(const Tree& tree, std::span<const PathId> paths) {
     NodeId common = kNone<NodeId>;
     for (const PathId path : paths) {

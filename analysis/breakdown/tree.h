@@ -73,6 +73,8 @@ Tree treeOf(const Breakdown& breakdown, const TreeOptions& options = {}, const J
 Tree treeOfPaths(const Breakdown& breakdown, std::span<const PathId> paths,
                  const TreeOptions& options, const Job& job = {});
 
+// For each node, whether any of these paths passes through it.
+Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths);
 // The deepest node that all these paths pass through; kNone if none of them is in the tree.
 NodeId commonNode(const Tree& tree, std::span<const PathId> paths);
 

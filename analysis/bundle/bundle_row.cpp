@@ -9,10 +9,7 @@ namespace {
 using nlohmann::json;
 
 // Stored words, each list in the order of its enum. Never change one.
-constexpr std::string_view kOwnerWords[] = {"op", "graph-replay", "direct-launch", "no-launch"};
 constexpr std::string_view kEventWords[] = {"kernel", "memcpy", "memset"};
-constexpr std::string_view kTritonWords[] = {"no", "generated", "hand-written",
-                                             "probably-hand-written"};
 constexpr std::string_view kComputeSpecs[] = {"vector_fp64", "vector_fp32", "matrix_fp64",
                                               "matrix_fp32", "matrix_tf32", "matrix_bf16",
                                               "matrix_fp8",  "matrix_fp4",  "matrix_int8"};
@@ -60,7 +57,7 @@ json storedKernel(const Route& route) {
     const Kernel& kernel = route.kernel;
     json stored{{"name", route.kernelName},
                 {"kind", kEventWords[indexOf(kernel.kind)]},
-                {"triton", kTritonWords[indexOf(kernel.triton)]}};
+                {"triton", tritonOriginKey(kernel.triton)}};
     if (kernel.bytes) stored["bytes"] = *kernel.bytes;
     if (kernel.launch) {
         stored["grid"] = kernel.launch->grid;
@@ -80,8 +77,8 @@ std::optional<std::array<std::int64_t, 3>> parseExtents(const json& list) {
 Kernel parseStoredKernel(const json& stored) {
     Kernel kernel{.kind = enumOfWord<GpuEventKind>(kEventWords, textField(stored, "kind"))
                               .value_or(GpuEventKind::Kernel),
-                  .triton = enumOfWord<TritonOrigin>(kTritonWords, textField(stored, "triton"))
-                                .value_or(TritonOrigin::None),
+                  .triton = enumOfKey(tritonOriginKey, TritonOrigin::ProbablyHandWritten,
+                                      textField(stored, "triton"), TritonOrigin::None),
                   .bytes = numberField(stored, "bytes")};
     const auto grid = parseExtents(listField(stored, "grid"));
     const auto block = parseExtents(listField(stored, "block"));
@@ -119,7 +116,7 @@ Route parseStoredRoute(const json& stored) {
 
 json rowDetailJson(const Row& row) {
     const OpGroup& group = row.group;
-    json detail{{"owner", kOwnerWords[indexOf(group.owner)]},
+    json detail{{"owner", ownerKey(group.owner)},
                 {"placed_by", group.placedBy},
                 {"cost", storedCost(group.cost)}};
     if (group.transferBytes) detail["transfer_bytes"] = *group.transferBytes;
@@ -145,7 +142,7 @@ json rowDetailJson(const Row& row) {
 Row parseRowDetail(const json& detail) {
     Row row;
     OpGroup& group = row.group;
-    group.owner = enumOfWord<Owner>(kOwnerWords, textField(detail, "owner")).value_or(Owner::Op);
+    group.owner = enumOfKey(ownerKey, Owner::NoLaunch, textField(detail, "owner"), Owner::Op);
     group.placedBy = textField(detail, "placed_by");
     group.cost = parseStoredCost(field(detail, "cost"));
     group.transferBytes = numberField(detail, "transfer_bytes");

@@ -134,11 +134,8 @@ json storedUtilisation(const Metadata& metadata) {
     const auto percent = [&](std::optional<Nanos> part) {
         return 100 * share(part.value_or(Nanos{}), *metadata.span);
     };
-    const Nanos computing = *metadata.span - metadata.idle.value_or(Nanos{}) -
-                            metadata.exposedCommunication.value_or(Nanos{}) -
-                            metadata.exposedTransfers.value_or(Nanos{});
     return {{"total_time_ms", toMicros(*metadata.span) / 1e3},
-            {"computation_time_percent", percent(computing)},
+            {"computation_time_percent", percent(metadata.computing())},
             {"exposed_comm_time_percent", percent(metadata.exposedCommunication)},
             {"exposed_memcpy_time_percent", percent(metadata.exposedTransfers)},
             {"idle_time_percent", percent(metadata.idle)}};

@@ -19,6 +19,12 @@ struct Metadata {
     std::string scope;
     bool synthetic = false;
     std::vector<Warning> warnings;
+
+    // The span less its other parts, as far as those are known.
+    Nanos computing() const {
+        return span.value_or(Nanos{}) - idle.value_or(Nanos{}) -
+               exposedCommunication.value_or(Nanos{}) - exposedTransfers.value_or(Nanos{});
+    }
 };
 
 // From the first of `files` that is there; with none, the GPU is unknown. Throws Error.

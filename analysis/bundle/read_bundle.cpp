@@ -123,9 +123,7 @@ void keepOneProgramsFiles(std::vector<bundle::OpsFile>& files, std::vector<Warni
 
 void warnIfPartial(Profile& profile, const bundle::Metadata& metadata) {
     if (!metadata.span || !metadata.idle) return;
-    const Nanos computing = *metadata.span - *metadata.idle -
-                            metadata.exposedCommunication.value_or(Nanos{}) -
-                            metadata.exposedTransfers.value_or(Nanos{});
+    const Nanos computing = metadata.computing();
     Nanos held{};
     for (const Tally& tally : profile.bundle->paths) held += tally.time;
     std::erase_if(profile.warnings, [](const Warning& w) { return w.kind == "bundle-partial"; });

@@ -272,7 +272,7 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
 }
 
 std::string comparedTimeName(const Comparison& comparison) {
-    return comparison.after.breakdown.profile->isCpuOnly() ? "CPU time" : "GPU time";
+    return timeName(*comparison.after.breakdown.profile);
 }
 
 std::optional<std::string> regressionOf(const Comparison& comparison, double percent) {

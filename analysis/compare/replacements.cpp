@@ -2,6 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/compare/pieces.h"
+#include "analysis/cost/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -20,7 +21,7 @@ bool isFusedKernel(const Piece& piece) {
     if (piece.isTriton) return true;
     if (group.owner != Owner::Op || group.category == Category::Other) return false;
     return group.category == Category::Sdpa || group.category == Category::Norm ||
-           !group.name.starts_with("aten::") || contains(group.name, "fused");
+           !isAtenOp(group.name) || contains(group.name, "fused");
 }
 
 // Time that one run spends on an op and the other does not.

@@ -5,6 +5,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/cost/model.h"
+#include "analysis/cost/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -64,7 +65,7 @@ AttentionWindow attentionWindow(const Inputs& in) {
     // PyTorch's own ops put the diagonal top left, but those that wrap FlashAttention do not.
     const std::string_view op = in.call().name;
     const bool wrapsFlash = contains(op, "flash") && !contains(op, "for_cpu");
-    window.alignedToLastKey = maskType == 2 || wrapsFlash || !op.starts_with("aten::");
+    window.alignedToLastKey = maskType == 2 || wrapsFlash || !isAtenOp(op);
     return window;
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/base/ids.h"
 #include "analysis/base/text.h"
 #include "analysis/cost/model.h"
+#include "analysis/cost/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -47,11 +48,11 @@ const NamedModel* modelOf(std::string_view op) {
         const auto found = kModels.find(name);
         return found == kModels.end() ? nullptr : &found->second;
     };
-    constexpr std::string_view kAten = "aten::";
+
     // A user's kernel may well be called "softmax"; only autograd classes have no namespace.
     if (!contains(op, "::") && toLower(op) == op) return nullptr;
-    if (!op.starts_with(kAten)) return lookUp(op);
-    op.remove_prefix(kAten.size());
+    if (!isAtenOp(op)) return lookUp(op);
+    op = withoutAten(op);
     const NamedModel* model = lookUp(op);
     // An in-place op has its plain twin's arguments.
     return !model && op.ends_with('_') ? lookUp(op.substr(0, op.size() - 1)) : model;

@@ -3,6 +3,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/cost/model.h"
+#include "analysis/cost/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -51,7 +52,7 @@ std::optional<double> elementsAfterReducing(const Tensor& x, const Dims& axes) {
 }
 
 void writeReduced(Working& work, const Inputs& in, double elements, bool alongAxis) {
-    const std::string_view op = in.call().name.substr(std::string_view("aten::").size());
+    const std::string_view op = withoutAten(in.call().name);
     DType dtype = in.tensor("input")->dtype;
     if (isOneOf(op, {"all", "any"})) dtype = DType::Bool;
     if (op.starts_with("arg") || (isOneOf(op, {"sum", "prod"}) && !isFloating(dtype))) {

@@ -144,9 +144,8 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
 
 Findings findingsOf(const Breakdown& breakdown, const Job& job) {
     if (breakdown.query.search.empty()) return findingsOfWhole(breakdown, job);
-    Query unsearched = breakdown.query;
-    unsearched.search.clear();
-    return findingsOfWhole(breakDown(breakdown.profile, unsearched, job), job);
+
+    return findingsOfWhole(breakDown(breakdown.profile, breakdown.query.withoutSearch(), job), job);
 }
 
 }  // namespace roofwalk

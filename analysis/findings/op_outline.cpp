@@ -1,15 +1,15 @@
 #include "analysis/findings/op_outline.h"
 
 #include "analysis/base/text.h"
+#include "analysis/cost/op_name.h"
 
 namespace roofwalk {
 namespace {
 
 OpOutline outlineOf(const OpGroup& group) {
-    constexpr std::string_view kPrefix = "aten::";
     OpOutline outline{.group = &group};
-    if (group.name.starts_with(kPrefix)) {
-        outline.op = std::string_view(group.name).substr(kPrefix.size());
+    if (isAtenOp(group.name)) {
+        outline.op = withoutAten(group.name);
         if (outline.op.ends_with('_')) outline.op.remove_suffix(1);
     }
     for (const Argument& slot : group.args.slots) {

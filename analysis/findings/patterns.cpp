@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/text.h"
+#include "analysis/cost/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -153,9 +155,8 @@ void noteUncoveredBackward(Finding& finding, const Profile& profile) {
 Prose listOps(const Profile& profile, std::span<const CallId> calls) {
     constexpr std::size_t kMostOps = 12;
     Prose list;
-    for (const CallId call : calls.first(std::min(calls.size(), kMostOps))) {
-        std::string_view name = profile.groups[profile.groupOf(call)].name;
-        if (name.starts_with("aten::")) name.remove_prefix(6);
+    for (const CallId call : firstOf(calls, kMostOps)) {
+        const std::string_view name = withoutAten(profile.groups[profile.groupOf(call)].name);
         list += prose(list.pieces.empty() ? "`{}`" : ", `{}`", name);
     }
     if (calls.size() > kMostOps) list += prose(" and {} more", std::ssize(calls.subspan(kMostOps)));

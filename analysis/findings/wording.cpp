@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 
@@ -86,7 +87,7 @@ void listGroups(Finding& finding, const Breakdown& breakdown, const Groups& grou
 
 void listKernels(Finding& finding, const Breakdown& breakdown, std::span<const PathId> paths) {
     const std::vector<KernelShare> kernels = kernelsOf(breakdown, paths);
-    for (const KernelShare& kernel : std::span(kernels).first(std::min(kernels.size(), kListed))) {
+    for (const KernelShare& kernel : firstOf(kernels, kListed)) {
         finding.evidence.push_back(
             prose("`{}`: {} in {}.", elide(breakdown.profile->nameOf(kernel.kernel).shortName, 80),
                   kernel.time, counted(kernel.events, "launch", "launches")));

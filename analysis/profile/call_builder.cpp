@@ -31,9 +31,7 @@ std::uint32_t CallBuilder::pieceFor(std::uint32_t key, const Run& run, const Pla
             return entry->second;
         }
         fresh.run.cpuTime = {};
-        if (piece.placement->kind != Kind::Memory && piece.placement->kind != Kind::Communication) {
-            fresh.carriesOpCost = false;
-        }
+        if (isCompute(piece.placement->kind)) fresh.carriesOpCost = false;
     }
     const auto row = static_cast<std::uint32_t>(m_pieces.size());
     m_pieces.push_back(fresh);

@@ -25,6 +25,11 @@ inline constexpr std::array<Category, 9> kCategories{
 // What sort of Category::Other. Every other category has Kind::None.
 enum class Kind : std::uint8_t { None, Communication, Memory, Graph, Misc };
 
+// Compute time is GPU time less communication and transfers.
+constexpr bool isCompute(Kind kind) {
+    return kind != Kind::Communication && kind != Kind::Memory;
+}
+
 enum class Phase : std::uint8_t { Unknown, Forward, Backward, Optimizer };
 
 // Keys are for files and programs, labels for people.

@@ -44,7 +44,7 @@ GroupId GroupCatalog::groupOf(const CallFacts& call) {
     };
     // A copy's or a collective's size is on its GPU events and not on its op.
     const Kind kind = call.placement.kind;
-    const bool sizedByEvents = kind == Kind::Memory || kind == Kind::Communication;
+    const bool sizedByEvents = !isCompute(kind);
     std::uint32_t names = 0;
     std::uint32_t launches = 0;
     for (const KernelId kernel : call.kernels) {

@@ -105,6 +105,12 @@ TritonOrigin tritonOriginOf(const KernelEvidence& evidence,
 
 }  // namespace
 
+std::string_view tritonOriginKey(TritonOrigin origin) {
+    constexpr std::string_view kKeys[] = {"no", "generated", "hand-written",
+                                          "probably-hand-written"};
+    return kKeys[indexOf(origin)];
+}
+
 Kernel describeKernel(const KernelEvidence& evidence) {
     Kernel kernel{evidence.id, evidence.kind};
     if (evidence.kind == GpuEventKind::Kernel) {

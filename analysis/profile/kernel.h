@@ -34,6 +34,7 @@ struct KernelName {
 KernelName decodeKernelName(std::string_view name);
 
 enum class TritonOrigin : std::uint8_t { None, Generated, HandWritten, ProbablyHandWritten };
+std::string_view tritonOriginKey(TritonOrigin origin);  // "hand-written", as in JSON and bundles
 
 // One kernel (or memcpy, or memset) with one launch shape.
 struct Kernel {

@@ -9,6 +9,15 @@
 
 namespace roofwalk {
 
+std::string_view ownerKey(Owner owner) {
+    constexpr std::string_view kKeys[] = {"op", "graph-replay", "direct-launch", "no-launch"};
+    return kKeys[indexOf(owner)];
+}
+
+std::string timeName(const Profile& profile) {
+    return profile.isCpuOnly() ? "CPU time" : "GPU time";
+}
+
 std::string_view libraryOf(const Profile& profile, KernelId kernel) {
     if (kernel == kNone<KernelId>) return "Unknown";
     if (profile.kernels[kernel].triton != TritonOrigin::None) return "Triton";

@@ -16,6 +16,7 @@ namespace roofwalk {
 
 // Who owns a group's GPU events. With anything but an op, a kernel owns itself.
 enum class Owner : std::uint8_t { Op, GraphReplay, DirectLaunch, NoLaunch };
+std::string_view ownerKey(Owner owner);  // "graph-replay", as in JSON and bundles
 
 // Calls of one op with the same arguments, category and kernels: a row of the table.
 struct OpGroup {
@@ -148,6 +149,10 @@ struct Profile {
     // With no GPU work, every op is a call with no events, and CPU time is what there is to show.
     bool isCpuOnly() const { return !bundle && trace.gpu.size() == 0; }
 
+    Nanos weightOf(CallId call) const {
+        return isCpuOnly() ? calls[call].cpuTime : calls[call].time;
+    }
+
     std::string_view text(StringId id) const { return trace.strings[id]; }
     GroupId groupOf(CallId call) const { return paths[calls[call].path].group; }
     GroupId groupOf(EventId event) const { return paths[links[event].path].group; }
@@ -165,6 +170,9 @@ struct Profile {
         return callSiteOf(stacks, trace.strings, paths[path].siteStack());
     }
 };
+
+// "GPU time", or "CPU time" for a trace with no GPU work.
+std::string timeName(const Profile& profile);
 
 // "Triton" for any Triton kernel, else the library that its name shows, else "Unknown".
 std::string_view libraryOf(const Profile& profile, KernelId kernel);

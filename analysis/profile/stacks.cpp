@@ -35,6 +35,10 @@ StackId Stacks::child(StackId parent, StringId name, FrameKind kind) {
     return m_children.get([&] { return m_nodes.add({parent, name, kind}); }, parent, name, kind);
 }
 
+bool Stacks::has(FrameKind kind) const {
+    return std::ranges::find(m_nodes, kind, &StackNode::kind) != m_nodes.end();
+}
+
 std::vector<StackId> Stacks::chain(StackId stack) const {
     std::vector<StackId> nodes;
     for (; stack != kNone<StackId>; stack = m_nodes[stack].parent) nodes.push_back(stack);

@@ -27,6 +27,7 @@ public:
     std::size_t size() const { return m_nodes.size(); }
     auto ids() const { return m_nodes.ids(); }
 
+    bool has(FrameKind kind) const;
     // The nodes of a stack, outermost first.
     std::vector<StackId> chain(StackId stack) const;
 

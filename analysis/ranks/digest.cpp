@@ -63,7 +63,7 @@ Table<DeviceId, DeviceWork> workByDevice(const Profile& profile) {
         if (kind == Kind::Communication) {
             device.communication += trace.gpu.duration(event);
             if (trace.gpu.kind[event] == GpuEventKind::Kernel) device.collectives.push_back(event);
-        } else if (kind != Kind::Memory) {
+        } else if (isCompute(kind)) {
             device.computeTime += trace.gpu.duration(event);
         }
     }

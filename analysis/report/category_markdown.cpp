@@ -54,9 +54,6 @@ private:
         if (share(here, m_time) >= kWorthMentioning) m_related.push_back({row, here});
     }
 
-    std::string_view timeName() const {
-        return m_page.profile().isCpuOnly() ? "CPU time" : "GPU time";
-    }
     bool isSignificant() const {
         return share(m_time, m_breakdown.weight(m_breakdown.total)) >= kSignificantShare;
     }
@@ -186,11 +183,11 @@ private:
             }
             name += fmt::format(" ({})", join(kinds, ", "));
         }
-        return fmt::format("{} takes {}, {} of {}, in {} of {}.", name, formatTime(m_time),
-                           m_page.shareText(m_time),
-                           m_page.profile().bundle ? "the bundle's GPU time" : timeName(),
-                           counted(m_total.calls, "call"),
-                           counted(std::ssize(m_groups), "op group"));
+        return fmt::format(
+            "{} takes {}, {} of {}, in {} of {}.", name, formatTime(m_time),
+            m_page.shareText(m_time),
+            m_page.profile().bundle ? "the bundle's GPU time" : timeName(m_page.profile()),
+            counted(m_total.calls, "call"), counted(std::ssize(m_groups), "op group"));
     }
 
     std::string expectation() const {
@@ -256,7 +253,7 @@ private:
                          {"Arguments"},
                          {"Calls", kRight},
                          {"Time", kRight},
-                         {fmt::format("Of {}", timeName()), kRight},
+                         {fmt::format("Of {}", timeName(m_page.profile())), kRight},
                          {"Rate", kRight},
                          {"Of roof", kRight},
                          {"Bound"},

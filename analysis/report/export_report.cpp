@@ -112,9 +112,8 @@ void requireNotTheInput(const Profile& profile, const fs::path& folder) {
 std::vector<fs::path> exportReport(const Breakdown& breakdown, const Findings& findings,
                                    const fs::path& folder, const ExportOptions& options) {
     if (!breakdown.query.search.empty()) {
-        Query whole = breakdown.query;
-        whole.search.clear();
-        return exportReport(breakDown(breakdown.profile, whole), findings, folder, options);
+        return exportReport(breakDown(breakdown.profile, breakdown.query.withoutSearch()), findings,
+                            folder, options);
     }
     if (!options.force && !options.findingsOnly) requireNotTheInput(*breakdown.profile, folder);
     const std::vector<OutputFile> files = reportFiles(breakdown, findings, folder, options);

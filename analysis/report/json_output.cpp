@@ -52,7 +52,6 @@ OutputJson categoriesJson(const Breakdown& breakdown) {
 }
 
 OutputJson kernelJson(const Profile& profile, const KernelShare& share) {
-    constexpr std::array kOrigins{"", "generated", "hand-written", "probably-hand-written"};
     const Kernel& kernel = profile.kernels[share.kernel];
     const KernelName& name = profile.kernelNames[kernel.name];
     const auto launchJson = [&](const LaunchShape& launch) {
@@ -73,7 +72,8 @@ OutputJson kernelJson(const Profile& profile, const KernelShare& share) {
             {"calls", share.events},
             {"time_us", toMicros(share.time)},
             {"library", libraryOf(profile, share.kernel)},
-            {"triton", textOrNull(kOrigins[indexOf(kernel.triton)])},
+            {"triton",
+             textOrNull(kernel.triton == TritonOrigin::None ? "" : tritonOriginKey(kernel.triton))},
             {"tile", orNull(name.tile,
                             [](Tile tile) {
                                 return OutputJson{{"m", tile.m}, {"n", tile.n}};
@@ -125,7 +125,6 @@ void addContextJson(OutputJson& op, const Breakdown& breakdown, const GroupStats
 }
 
 OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
-    constexpr std::array kOwners{"op", "graph-replay", "direct-launch", "no-launch"};
     const OpGroup& group = breakdown.group(stats);
     const nlohmann::json inputs = opArgsJson(group.args);
     const auto input = [&](const char* key) {
@@ -136,7 +135,7 @@ OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
                   {"category", categoryKey(group.category)},
                   {"kind", textOrNull(kindKey(group.kind))},
                   {"placed_by", group.placedBy},
-                  {"owner", kOwners[indexOf(group.owner)]},
+                  {"owner", ownerKey(group.owner)},
                   {"input_dims", input("Input Dims")},
                   {"input_types", input("Input type")},
                   {"input_strides", input("Input Strides")},

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/ranks/ranks.h"
 #include "analysis/report/note.h"
@@ -62,8 +63,7 @@ Note::Section transfersSection(const Ranks& ranks, std::size_t mostRows) {
         section.sentences.push_back(fmt::format("These are the longest {} of {} types and sizes.",
                                                 mostRows, ranks.transfers.size()));
     }
-    for (const TransferStats& stats :
-         std::span(ranks.transfers).first(std::min(ranks.transfers.size(), mostRows))) {
+    for (const TransferStats& stats : firstOf(ranks.transfers, mostRows)) {
         const Collective& collective = stats.collective;
         section.rows.push_back(
             {collective.name, collective.bytes ? formatBytes(*collective.bytes) : "not recorded",

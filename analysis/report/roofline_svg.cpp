@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/breakdown/roofline.h"
+#include "analysis/cost/op_name.h"
 #include "analysis/report/page.h"
 #include "analysis/report/palette.h"
 #include "analysis/report/svg.h"
@@ -108,9 +110,8 @@ void drawDots(svg::LogChart& chart, const Breakdown& breakdown, const std::vecto
     }
     const std::vector<const GroupStats*> rows =
         only ? groupsIn(breakdown, *only) : std::vector<const GroupStats*>{};
-    for (const Dot& dot : std::span(dots).first(std::min(dots.size(), kMostLabelledDots))) {
-        std::string_view name = breakdown.profile->groups[dot.group].name;
-        if (name.starts_with("aten::")) name.remove_prefix(6);
+    for (const Dot& dot : firstOf(dots, kMostLabelledDots)) {
+        const std::string_view name = withoutAten(breakdown.profile->groups[dot.group].name);
         const auto row = std::ranges::find(rows, dot.group, &GroupStats::id);
         const std::string number =
             row == rows.end() ? "" : fmt::format("#{} ", row - rows.begin() + 1);

@@ -68,9 +68,9 @@ std::string largestOpCell(const Page& page, const CategoryStats& category) {
 
 std::string categoriesTable(const Page& page) {
     constexpr auto kRight = md::Table::Right;
-    const bool isCpuOnly = page.profile().isCpuOnly();
+
     md::Table table({{"Category"},
-                     {isCpuOnly ? "CPU time" : "GPU time", kRight},
+                     {timeName(page.profile()), kRight},
                      {"Share", kRight},
                      {"Calls", kRight},
                      {"Largest op"}});

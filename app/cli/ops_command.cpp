@@ -25,7 +25,7 @@ void printOps(Console& console, const Breakdown& breakdown,
     const bool onCpu = breakdown.profile->isCpuOnly();
     const Nanos whole = onCpu ? breakdown.total.cpuTime : breakdown.activity.time;
     TextTable table{"llllrrrrl",
-                    {"Id", "Op", "Arguments", "Category", "Calls", onCpu ? "CPU time" : "GPU time",
+                    {"Id", "Op", "Arguments", "Category", "Calls", timeName(*breakdown.profile),
                      "Share", "Of roof", "Bound"}};
     for (const GroupStats* stats : rows) {
         const OpGroup& group = breakdown.group(*stats);

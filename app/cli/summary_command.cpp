@@ -74,8 +74,7 @@ void printCategories(Console& console, const Breakdown& breakdown) {
                         formatPercent(share(breakdown.total.time, breakdown.activity.time))));
     }
     if (breakdown.categories.empty()) return;
-    TextTable table{
-        "lrrl", {"Category", breakdown.profile->isCpuOnly() ? "CPU time" : "GPU time", "Share"}};
+    TextTable table{"lrrl", {"Category", timeName(*breakdown.profile), "Share"}};
     for (const CategoryStats& stats : breakdown.categories) {
         const double fraction = share(breakdown.weight(stats), total);
         table.rows.push_back({std::string(categoryLabel(stats.category, stats.kind)),

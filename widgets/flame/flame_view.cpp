@@ -220,10 +220,7 @@ Html FlameView::note() const {
                           formatPercent(shareOfRun(document().snapshot(), breakdown.total)) +
                           " of " + timeName(profile) + ".");
     }
-    for (const StackId stack : profile.stacks.ids()) {
-        const FrameKind kind = profile.stacks[stack].kind;
-        if (kind == FrameKind::Python || kind == FrameKind::Module) return {};
-    }
+    if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) return {};
     return html::muted(html::text("No Python stacks: record with with_stack=True to see them."));
 }
 

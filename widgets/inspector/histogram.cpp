@@ -27,7 +27,7 @@ void Histogram::setGroup(const GroupStats& stats) {
     m_bins.assign(kBins, {});
     m_tallest = 0;
     for (const CallId id : stats.callIds) {
-        const Nanos time = profile.isCpuOnly() ? profile.calls[id].cpuTime : profile.calls[id].time;
+        const Nanos time = profile.weightOf(id);
         const double along = span > 0 ? std::clamp((position(time) - low) / span, 0.0, 1.0) : 0.5;
         Bin& bin = m_bins[std::min(static_cast<int>(along * kBins), kBins - 1)];
         m_tallest = std::max(m_tallest, ++bin.calls);

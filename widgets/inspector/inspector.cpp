@@ -2,6 +2,7 @@
 
 #include <QScrollBar>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
@@ -280,11 +281,9 @@ void Inspector::showOps(Groups groups) {
                         [&run, id = stats.id] { run.select(selectionOfGroups({id})); }});
     };
     if (run.selection().empty()) {
-        for (const GroupStats& stats :
-             std::span(breakdown.groups).first(std::min(breakdown.groups.size(), kMostOps)))
-            add(stats);
+        for (const GroupStats& stats : firstOf(breakdown.groups, kMostOps)) add(stats);
     } else if (groups.size() > 1 || selectedFinding()) {
-        for (const GroupStats* stats : groups.first(std::min(groups.size(), kMostOps))) add(*stats);
+        for (const GroupStats* stats : firstOf(groups, kMostOps)) add(*stats);
     }
     m_ops->parentWidget()->setVisible(!rows.empty());
     m_ops->setRows(std::move(rows));

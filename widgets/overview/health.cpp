@@ -6,13 +6,6 @@
 namespace roofwalk {
 namespace {
 
-bool hasPythonFrames(const Profile& profile) {
-    for (const StackId id : profile.stacks.ids()) {
-        if (profile.stacks[id].kind == FrameKind::Python) return true;
-    }
-    return false;
-}
-
 Html recordedLine(bool recorded, const char* yes, const char* no, const char* option) {
     if (recorded) return html::text(yes);
     return html::text(no) + html::muted(html::text(": ") + html::code(option));
@@ -52,8 +45,8 @@ void showHealth(TextBlock& block, Document& document) {
                                                   [&document] { document.showView("roofline"); }));
     }
     facts.emplace_back("Shapes", recordedLine(hasShapes, "Recorded", "None", "record_shapes=True"));
-    facts.emplace_back("Python stacks", recordedLine(hasPythonFrames(profile), "Recorded", "None",
-                                                     "with_stack=True"));
+    facts.emplace_back("Python stacks", recordedLine(profile.stacks.has(FrameKind::Python),
+                                                     "Recorded", "None", "with_stack=True"));
     if (!profile.bundle) {
         facts.emplace_back("Steps",
                            recordedLine(!profile.steps.empty(), "Recorded", "None", "prof.step()"));

@@ -10,8 +10,7 @@ void selectCompute(Document& document) {
     const Breakdown& breakdown = document.unsearched();
     std::vector<GroupId> groups;
     for (const GroupStats& stats : breakdown.groups) {
-        const Kind kind = breakdown.group(stats).kind;
-        if (kind != Kind::Communication && kind != Kind::Memory) groups.push_back(stats.id);
+        if (isCompute(breakdown.group(stats).kind)) groups.push_back(stats.id);
     }
     document.select(selectionOfGroups(std::move(groups), "Compute"));
 }

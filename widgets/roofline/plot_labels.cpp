@@ -2,6 +2,7 @@
 
 #include <QtMath>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "model/qt_text.h"
 #include "widgets/common/painting.h"
@@ -80,8 +81,7 @@ PlotLabeller::PlotLabeller(QPainter& painter, const Plot& plot, const PlotFrame&
     constexpr std::size_t kDotsKeptClear = 256;
     painter.setFont(uiFont(kLabelScale));
     painter.setRenderHint(QPainter::Antialiasing);
-    for (const PlotDot& dot :
-         std::span(plot.dots).first(std::min(plot.dots.size(), kDotsKeptClear))) {
+    for (const PlotDot& dot : firstOf(plot.dots, kDotsKeptClear)) {
         m_taken.push_back(squareAround(frame.toPixel(dot.at), frame.radiusOf(dot) * 0.85));
     }
 }

@@ -6,6 +6,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/cost/op_name.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/common/painting.h"
@@ -20,9 +21,7 @@ constexpr double kNarrowestDecades = 0.25;
 constexpr double kDecadesBeyondFit = 6;
 
 QString dotName(const OpGroup& group) {
-    constexpr std::string_view kCommonPrefix = "aten::";
-    const std::string_view name = group.name;
-    return qt(elide(name.substr(name.starts_with(kCommonPrefix) ? kCommonPrefix.size() : 0), 30));
+    return qt(elide(withoutAten(group.name), 30));
 }
 
 HoverCard hoverCardOf(const Snapshot& snapshot, GroupId id) {

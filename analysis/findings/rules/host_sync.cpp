@@ -1,6 +1,7 @@
 #include <map>
 
 #include "analysis/base/text.h"
+#include "analysis/cost/op_name.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
 #include "analysis/profile/stack_walker.h"
@@ -49,8 +50,7 @@ struct SyncSource {
 std::string outermostOp(const Stacks& stacks, const StringPool& strings, StackId stack) {
     for (const StackId node : stacks.chain(stack)) {
         const std::string_view name = strings[stacks[node].name];
-        if (stacks[node].kind == FrameKind::Op && name.starts_with("aten::"))
-            return std::string(name);
+        if (stacks[node].kind == FrameKind::Op && isAtenOp(name)) return std::string(name);
     }
     return {};
 }
