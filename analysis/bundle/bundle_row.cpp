@@ -1,7 +1,7 @@
 #include "analysis/bundle/bundle_row.h"
 
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
-#include "analysis/bundle/json_fields.h"
 
 namespace roofwalk::bundle {
 namespace {

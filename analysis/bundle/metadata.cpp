@@ -4,9 +4,9 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/bundle_row.h"
-#include "analysis/bundle/json_fields.h"
 #include "analysis/hardware/gpu_table.h"
 
 namespace roofwalk::bundle {

@@ -5,10 +5,10 @@
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
 #include "analysis/base/format.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/csv.h"
-#include "analysis/bundle/json_fields.h"
 #include "analysis/bundle/place_row.h"
 #include "analysis/bundle/python_literal.h"
 

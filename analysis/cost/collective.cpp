@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/cost/op_args.h"
 
@@ -40,10 +41,9 @@ std::string_view collectiveType(std::string_view text) {
 // A field as text, from the kernel or else its op.
 std::string collectiveField(const CollectiveEvidence& evidence, const char* key) {
     for (const nlohmann::json* args : {&evidence.kernelArgs, &evidence.opArgs}) {
-        const auto found = args->find(key);
-        if (found == args->end()) continue;
-        if (found->is_string()) return found->get<std::string>();
-        if (found->is_number_integer()) return std::to_string(found->get<std::int64_t>());
+        const nlohmann::json& value = field(*args, key);
+        if (value.is_string()) return value.get<std::string>();
+        if (value.is_number_integer()) return std::to_string(value.get<std::int64_t>());
     }
     return {};
 }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/format.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 
 namespace roofwalk {
@@ -38,12 +39,6 @@ std::optional<Dims> dimsFromJson(const json& list) {
 const json& cellOf(const json& column, std::size_t row) {
     static const json kMissing;
     return column.is_array() && row < column.size() ? column[row] : kMissing;
-}
-
-const json& columnOf(const json& args, const char* key) {
-    static const json kMissing;
-    const auto found = args.find(key);
-    return found == args.end() ? kMissing : *found;
 }
 
 std::optional<Tensor> tensorFromJson(DType dtype, const json& dims, const json& strides) {
@@ -87,10 +82,10 @@ std::optional<Argument> argumentFromJson(const json& type, const json& dims, con
 }
 
 // Sizes or strides of a slot, nested for a list.
-json layoutJson(const Argument& argument, Dims Tensor::*field) {
-    if (argument.kind != ArgKind::TensorList) return argument.tensor.*field;
+json layoutJson(const Argument& argument, Dims Tensor::*sizes) {
+    if (argument.kind != ArgKind::TensorList) return argument.tensor.*sizes;
     json nested = json::array();
-    for (const Tensor& tensor : argument.list) nested.push_back(tensor.*field);
+    for (const Tensor& tensor : argument.list) nested.push_back(tensor.*sizes);
     return nested;
 }
 
@@ -184,10 +179,10 @@ std::optional<Dims> OpArgs::integers(std::size_t slot) const {
 OpArgs parseOpArgs(const json& eventArgs) {
     if (!eventArgs.is_object()) return {};
     const json& dims =
-        columnOf(eventArgs, eventArgs.contains("Input dims") ? "Input dims" : "Input Dims");
-    const json& types = columnOf(eventArgs, "Input type");
-    const json& strides = columnOf(eventArgs, "Input Strides");
-    const json& values = columnOf(eventArgs, "Concrete Inputs");
+        field(eventArgs, eventArgs.contains("Input dims") ? "Input dims" : "Input Dims");
+    const json& types = field(eventArgs, "Input type");
+    const json& strides = field(eventArgs, "Input Strides");
+    const json& values = field(eventArgs, "Concrete Inputs");
     if (dims.empty()) return {};
     if (!dims.is_array() ||
         (!types.empty() && (!types.is_array() || types.size() != dims.size()))) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/error.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/runtime_calls.h"
@@ -47,9 +48,8 @@ private:
 
 // ROCm names the kernel on its launch call, and Inductor on its op.
 std::string launchedKernel(const Profile& profile, const LaunchContext& context) {
-    const nlohmann::json named =
-        parseEventArgs(profile.text(context.launchArgs)).value("kernel", nlohmann::json());
-    if (named.is_string()) return named.get<std::string>();
+    std::string named = textField(parseEventArgs(profile.text(context.launchArgs)), "kernel");
+    if (!named.empty()) return named;
     const std::string_view op = profile.text(context.opName);
     return std::string(op.starts_with("triton_") ? op : "");
 }

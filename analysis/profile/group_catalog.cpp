@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/format.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/profile/group_key.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 // ROCm labels some host copies "DtoD"; the launch call's kind (1 up, 2 down) is right.
 bool leavesTheDevice(std::string_view copyName, const nlohmann::json& launchArgs) {
-    const nlohmann::json kind = launchArgs.value("kind", nlohmann::json());
+    const std::string kind = textField(launchArgs, "kind");
     return containsAny(copyName, {"HtoD", "DtoH", "HtoH", "PtoP", "HtoA", "AtoH"}) || kind == "1" ||
            kind == "2";
 }

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 
 namespace roofwalk {
@@ -20,29 +21,21 @@ std::optional<std::int64_t> launchCount(const nlohmann::json& value) {
 }
 
 std::optional<std::int64_t> launchCountAt(const nlohmann::json& args, const char* key) {
-    const auto found = args.find(key);
-    return found == args.end() ? std::nullopt : launchCount(*found);
-}
-
-std::string launchTextAt(const nlohmann::json& args, const char* key) {
-    const auto found = args.find(key);
-    return found != args.end() && found->is_string() ? found->get<std::string>() : "";
+    return launchCount(field(args, key));
 }
 
 // Inductor writes 0 for a count that it could not make.
 std::optional<double> inductorCountAt(const nlohmann::json& args, const char* key, double unit) {
-    const auto found = args.find(key);
-    if (found == args.end() || !found->is_number() || found->get<double>() <= 0)
-        return std::nullopt;
-    return std::round(found->get<double>() * unit);
+    const std::optional<double> count = numberField(args, key);
+    return count > 0 ? std::optional(std::round(*count * unit)) : std::nullopt;
 }
 
 std::optional<Extents> launchExtentsAt(const nlohmann::json& args, const char* key) {
-    const auto found = args.find(key);
-    if (found == args.end() || !found->is_array() || found->size() != 3) return std::nullopt;
+    const nlohmann::json& list = listField(args, key);
+    if (list.size() != 3) return std::nullopt;
     Extents extents{};
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-        extents[axis] = launchCount((*found)[axis]).value_or(0);
+        extents[axis] = launchCount(list[axis]).value_or(0);
         if (extents[axis] < 1 || extents[axis] > UINT32_MAX) return std::nullopt;
     }
     return extents;
@@ -125,12 +118,14 @@ Kernel describeKernel(const KernelEvidence& evidence) {
 }
 
 std::optional<TritonLaunch> parseTritonLaunch(const nlohmann::json& opArgs) {
-    if (launchTextAt(opArgs, "kernel_backend") != "triton") return std::nullopt;
-    return TritonLaunch{
-        launchTextAt(opArgs, "kernel_kwargs"),        launchCountAt(opArgs, "num_warps"),
-        launchCountAt(opArgs, "num_stages"),          launchTextAt(opArgs, "kernel_file"),
-        launchTextAt(opArgs, "kernel_hash"),          inductorCountAt(opArgs, "kernel_flop", 1),
-        inductorCountAt(opArgs, "kernel_num_gb", 1e9)};
+    if (textField(opArgs, "kernel_backend") != "triton") return std::nullopt;
+    return TritonLaunch{textField(opArgs, "kernel_kwargs"),
+                        launchCountAt(opArgs, "num_warps"),
+                        launchCountAt(opArgs, "num_stages"),
+                        textField(opArgs, "kernel_file"),
+                        textField(opArgs, "kernel_hash"),
+                        inductorCountAt(opArgs, "kernel_flop", 1),
+                        inductorCountAt(opArgs, "kernel_num_gb", 1e9)};
 }
 
 }  // namespace roofwalk

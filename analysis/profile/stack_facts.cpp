@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 
 namespace roofwalk {
@@ -55,11 +56,9 @@ StackId StackFacts::withArgumentFrames(StackId stack, StringId opArgs) {
     const auto rebuild = [&] {
         const std::string_view args = m_profile.text(opArgs);
         if (!contains(args, "\"Call stack\"")) return stack;
-        const nlohmann::json text = parseEventArgs(args).value("Call stack", nlohmann::json());
-        if (!text.is_string()) return stack;
-
+        const std::string text = textField(parseEventArgs(args), "Call stack");
         Stacks& stacks = m_profile.stacks;
-        const auto frames = split(text.get_ref<const std::string&>(), ';');  // innermost first
+        const auto frames = split(text, ';');  // innermost first
         StackId rebuilt = kNone<StackId>;
         for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
             if (frame->empty()) continue;

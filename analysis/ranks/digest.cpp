@@ -2,18 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
+#include "analysis/profile/launch_context.h"
 
 namespace roofwalk {
 namespace {
 
 // Tools that merge ranks note the rank on each event.
 std::optional<std::int64_t> rankNotedOn(const Profile& profile, EventId event) {
-    const auto args =
-        nlohmann::json::parse(profile.text(profile.trace.gpu.args[event]), nullptr, false);
+    const nlohmann::json args = parseEventArgs(profile.text(profile.trace.gpu.args[event]));
     for (const char* key : {"rank", "Rank"}) {
-        const auto found = args.find(key);
-        if (found != args.end() && found->is_number_unsigned()) return found->get<std::int64_t>();
+        if (const auto rank = countField(args, key)) return rank;
     }
     return std::nullopt;
 }

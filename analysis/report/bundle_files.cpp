@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/bundle_row.h"
 #include "analysis/bundle/csv.h"
-#include "analysis/bundle/json_fields.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/python_literal.h"
 #include "analysis/report/page.h"
@@ -65,7 +65,7 @@ nlohmann::json kernelDetails(const Breakdown& breakdown, const GroupStats& stats
 
 std::string argumentLiteral(const OpGroup& group, std::string_view column) {
     const nlohmann::json arguments = opArgsJson(group.args);
-    const nlohmann::json& value = bundle::field(arguments, column);
+    const nlohmann::json& value = field(arguments, column);
     return value.is_null() ? "" : pythonLiteral(value, Sequences::AsTuples);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/report/json_output.h"
 
+#include "analysis/base/json_fields.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/report/json_document.h"
@@ -127,9 +128,7 @@ void addContextJson(OutputJson& op, const Breakdown& breakdown, const GroupStats
 OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
     const OpGroup& group = breakdown.group(stats);
     const nlohmann::json inputs = opArgsJson(group.args);
-    const auto input = [&](const char* key) {
-        return inputs.contains(key) ? OutputJson(inputs[key]) : OutputJson();
-    };
+    const auto input = [&](const char* key) { return OutputJson(field(inputs, key)); };
     OutputJson op{{"id", group.id},
                   {"name", group.name},
                   {"category", categoryKey(group.category)},

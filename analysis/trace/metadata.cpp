@@ -2,17 +2,17 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 
 namespace roofwalk {
 namespace {
 
 std::optional<std::int64_t> integerMember(const nlohmann::json& object, const char* key) {
-    const auto found = object.find(key);
-    if (found == object.end()) return std::nullopt;
-    if (found->is_string()) return parseInteger(found->get_ref<const std::string&>());
-    if (!found->is_number() || std::abs(found->get<double>()) > 1e18) return std::nullopt;
-    return found->get<std::int64_t>();
+    const nlohmann::json& value = field(object, key);
+    if (value.is_string()) return parseInteger(value.get_ref<const std::string&>());
+    if (!value.is_number() || std::abs(value.get<double>()) > 1e18) return std::nullopt;
+    return value.get<std::int64_t>();
 }
 
 DeviceProperties readDeviceProperties(const nlohmann::json& entry) {
@@ -20,10 +20,10 @@ DeviceProperties readDeviceProperties(const nlohmann::json& entry) {
         return static_cast<int>(
             std::clamp<std::int64_t>(integerMember(entry, key).value_or(0), 0, 1 << 24));
     };
-    const auto name = entry.find("name");
+
     DeviceProperties device{
         .id = integerMember(entry, "id").value_or(0),
-        .name = name != entry.end() && name->is_string() ? name->get<std::string>() : "",
+        .name = textField(entry, "name"),
         .memoryBytes = integerMember(entry, "totalGlobalMem").value_or(0),
         .computeMajor = small("computeMajor"),
         .computeMinor = small("computeMinor"),

@@ -1,4 +1,4 @@
-#include "analysis/bundle/json_fields.h"
+#include "analysis/base/json_fields.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
 
-namespace roofwalk::bundle {
+namespace roofwalk {
 namespace {
 
 using nlohmann::json;
@@ -74,4 +74,4 @@ json readJsonFile(const std::filesystem::path& path) {
     }
 }
 
-}  // namespace roofwalk::bundle
+}  // namespace roofwalk

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 // Reading JSON that other programs wrote, where any member may be absent or of another type.
-namespace roofwalk::bundle {
+namespace roofwalk {
 
 // Null if `object` is no object, or lacks the member.
 const nlohmann::json& field(const nlohmann::json& object, std::string_view key);
@@ -27,4 +27,4 @@ nlohmann::json valueOrNull(const std::optional<Value>& value) {
     return value ? nlohmann::json(*value) : nlohmann::json();
 }
 
-}  // namespace roofwalk::bundle
+}  // namespace roofwalk
