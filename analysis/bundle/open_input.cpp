@@ -26,8 +26,7 @@ Profile profileOfTrace(Trace trace, const OpenOptions& options, const Job& job) 
     return buildProfile(std::move(trace), options.rules, job, &capture);
 }
 
-Profile profileOfInput(const std::filesystem::path& path, const OpenOptions& options,
-                       const Job& job) {
+Profile openInput(const std::filesystem::path& path, const OpenOptions& options, const Job& job) {
     try {
         Profile profile = bundleFolderOf(path) ? readBundle(path, options.rules, job)
                                                : profileOfTrace(readTrace(path, job), options, job);
@@ -40,11 +39,6 @@ Profile profileOfInput(const std::filesystem::path& path, const OpenOptions& opt
     } catch (const std::bad_alloc&) {
         throw Error(fmt::format("There is not enough memory to open {}.", quotedPath(path)));
     }
-}
-
-std::shared_ptr<const Profile> openInput(const std::filesystem::path& path,
-                                         const OpenOptions& options, const Job& job) {
-    return std::make_shared<const Profile>(profileOfInput(path, options, job));
 }
 
 std::shared_ptr<const Profile> openSample(const OpenOptions& options, const Job& job) {

@@ -10,17 +10,13 @@
 namespace roofwalk {
 
 struct OpenOptions {
-    Rules rules = Rules::builtIn();
+    Rules rules;
     std::filesystem::path capture;  // a trace of the graph capture; empty for none
 };
 
-// Opens a trace or a category bundle. Throws Error, also for running out of memory, or Cancelled.
-std::shared_ptr<const Profile> openInput(const std::filesystem::path& path,
-                                         const OpenOptions& options = {}, const Job& job = {});
-
-// The same, for a caller that has something to add before sharing the profile.
-Profile profileOfInput(const std::filesystem::path& path, const OpenOptions& options = {},
-                       const Job& job = {});
+// Opens one trace or category bundle. Throws Error, also for running out of memory, or Cancelled.
+Profile openInput(const std::filesystem::path& path, const OpenOptions& options = {},
+                  const Job& job = {});
 
 // The last component of a path, also of "run/" and ".".
 std::string inputName(const std::filesystem::path& path);

@@ -13,7 +13,6 @@ namespace roofwalk {
 std::optional<std::filesystem::path> bundleFolderOf(const std::filesystem::path& path);
 
 // Reads a bundle of TraceLens, early or current, or of our own. Throws Error.
-Profile readBundle(const std::filesystem::path& path, const Rules& rules = Rules::builtIn(),
-                   const Job& job = {});
+Profile readBundle(const std::filesystem::path& path, const Rules& rules = {}, const Job& job = {});
 
 }  // namespace roofwalk

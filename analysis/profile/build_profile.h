@@ -10,7 +10,7 @@ struct Capture;
 
 // Links each GPU event to its launch and owner, then groups, places and costs the ops. With a
 // capture, replayed kernels get their ops too; throws Error if it fits no replay.
-Profile buildProfile(Trace trace, const Rules& rules = Rules::builtIn(), const Job& job = {},
+Profile buildProfile(Trace trace, const Rules& rules = {}, const Job& job = {},
                      const Capture* capture = nullptr);
 
 }  // namespace roofwalk

@@ -4,14 +4,8 @@
 
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
-#include "analysis/profile/rule_list.h"
 
 namespace roofwalk {
-
-// The user's rules. The built-in ones are shared by all.
-struct Rules::List : RuleList {
-    using RuleList::RuleList;
-};
 
 namespace {
 
@@ -63,12 +57,6 @@ std::optional<Placement> placeByUser(const RuleList& user, const PlacementEviden
 
 }  // namespace
 
-Rules::Rules() : m_list(std::make_shared<List>()) {}
-
-Rules Rules::builtIn() {
-    return {};
-}
-
 Rules Rules::withUserFile(const std::filesystem::path& path) {
     return withUserText(readTextFile(path), path);
 }
@@ -78,12 +66,12 @@ Rules Rules::withUserText(std::string_view text, const std::filesystem::path& or
     file.requireFormat(1);
     file.allowOnly({"format", "rules"});
     Rules rules;
-    rules.m_list = std::make_shared<List>(file["rules"]);
+    rules.m_user = RuleList(file["rules"]);
     return rules;
 }
 
 Placement Rules::place(const PlacementEvidence& evidence) const {
-    if (auto byUser = placeByUser(*m_list, evidence)) return std::move(*byUser);
+    if (auto byUser = placeByUser(m_user, evidence)) return std::move(*byUser);
 
     const RuleList& builtIn = builtInRules().list;
     auto byEvent = placeByEvent(evidence);
@@ -94,8 +82,8 @@ Placement Rules::place(const PlacementEvidence& evidence) const {
     if (byOp) return placeByOp(builtIn, *byOp, "op name");
 
     for (const std::string_view op : evidence.enclosingOps) {
-        if (const auto match = m_list->matchOp(op)) {
-            return placeByOp(*m_list, *match, "your rule: enclosing op");
+        if (const auto match = m_user.matchOp(op)) {
+            return placeByOp(m_user, *match, "your rule: enclosing op");
         }
         if (const auto match = builtIn.matchOp(op))
             return placeByOp(builtIn, *match, "enclosing op");
@@ -109,7 +97,7 @@ Placement Rules::place(const PlacementEvidence& evidence) const {
 }
 
 CostResult Rules::costOf(const OpCall& call) const {
-    for (const Rule& rule : m_list->rules()) {
+    for (const Rule& rule : m_user.rules()) {
         if (!rule.cost || !firstMatch(rule.ops, toLower(call.name))) continue;
         const bool multipliesMatrices =
             rule.category == Category::Gemm || rule.category == Category::Sdpa ||
@@ -120,7 +108,7 @@ CostResult Rules::costOf(const OpCall& call) const {
 }
 
 std::vector<std::string> Rules::equivalentOps(std::string_view name) const {
-    for (const Rule& rule : m_list->rules()) {
+    for (const Rule& rule : m_user.rules()) {
         if (rule.equivalent.empty()) continue;
         const std::string lower = toLower(name);
         if (firstMatch(rule.ops, lower) || firstMatch(rule.kernels, lower)) return rule.equivalent;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 
 #include "analysis/cost/cost.h"
 #include "analysis/profile/category.h"
 #include "analysis/profile/kernel.h"
+#include "analysis/profile/rule_list.h"
 
 namespace roofwalk {
 
@@ -26,11 +26,9 @@ struct PlacementEvidence {
     bool replayed = false;  // by a graph launch
 };
 
-// The category rules: a user's first, then those of resources/rules.json. Cheap to copy.
+// The category rules: a user's first, then those of resources/rules.json.
 class Rules {
 public:
-    Rules();  // the built-in rules alone
-    static Rules builtIn();
     // Throws Error, naming the place of the mistake.
     static Rules withUserFile(const std::filesystem::path& path);
     static Rules withUserText(std::string_view text, const std::filesystem::path& origin);
@@ -44,8 +42,7 @@ public:
     std::vector<std::string> equivalentOps(std::string_view name) const;
 
 private:
-    struct List;
-    std::shared_ptr<const List> m_list;
+    RuleList m_user;
 };
 
 }  // namespace roofwalk

@@ -50,7 +50,7 @@ Profile openRankOfFolder(const std::filesystem::path& folder, const OpenOptions&
                            ? choice.known
                            : std::make_shared<const Ranks>(readRanks(folder, options.rules, job));
     const RankStats& rank = chosenRank(*ranks, choice.rank);
-    Profile profile = profileOfInput(rank.file, options, job);
+    Profile profile = openInput(rank.file, options, job);
     attachPeers(profile, rank.file, ranks);
     if (profile.peers && !rank.device) {
         profile.peers->rank = rank.rank;
@@ -74,7 +74,7 @@ std::shared_ptr<const Profile> openRun(const std::filesystem::path& path,
                         "In a file of merged ranks, choose a device.",
                         quotedPath(path)));
     }
-    Profile profile = profileOfInput(path, options, job);
+    Profile profile = openInput(path, options, job);
     if (profile.trace.devices.size() > 1) {
         auto ranks = std::make_shared<const Ranks>(ranksOf(profile, path));
         if (!ranks->collectives.empty()) attachPeers(profile, path, std::move(ranks));

@@ -78,8 +78,7 @@ struct Ranks {
 
 // Reads a folder of traces, or one file of merged ranks, a few files at a time. A file that cannot
 // be used becomes a warning. Throws Error if there is no trace at all.
-Ranks readRanks(const std::filesystem::path& path, const Rules& rules = Rules::builtIn(),
-                const Job& job = {});
+Ranks readRanks(const std::filesystem::path& path, const Rules& rules = {}, const Job& job = {});
 
 // The same for a file of merged ranks that is already open.
 Ranks ranksOf(const Profile& profile, const std::filesystem::path& file);

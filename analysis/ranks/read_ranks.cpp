@@ -147,7 +147,7 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
 Ranks readRanks(const fs::path& path, const Rules& rules, const Job& job) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) return readRankFolder(path, rules, job);
-    return ranksOf(profileOfInput(path, {.rules = rules}, job), path);
+    return ranksOf(openInput(path, {.rules = rules}, job), path);
 }
 
 Ranks ranksOf(const Profile& profile, const fs::path& file) {

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "analysis/base/format.h"
-#include "analysis/bundle/open_input.h"
 #include "analysis/findings/finding.h"
+#include "analysis/ranks/open_run.h"
 
 int main(int argc, char** argv) {
     using namespace roofwalk;
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
     const auto load = [&](const std::stop_token& stop) {
         try {
             const Job job{stop};
-            findingsOf(breakDown(openInput(argv[1], {}, job), {}, job), job);
+            findingsOf(breakDown(openRun(argv[1], {}, job), {}, job), job);
         } catch (const Cancelled&) {
             // As asked.
         }

@@ -1,8 +1,8 @@
 #include "analysis/bundle/read_bundle.h"
 
 #include "analysis/breakdown/group_details.h"
-#include "analysis/bundle/open_input.h"
 #include "analysis/findings/finding.h"
+#include "analysis/ranks/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/temp_folder.h"
 
@@ -35,7 +35,7 @@ TEST_CASE("a TraceLens row keeps its name and time, and gets our cost and its ca
     folder.write("category_data/cpu_idle_ops.csv", "\n");
     folder.write("metadata/gemm_metadata.json", bundleMetadata("MI300X"));
     const std::string entry = GENERATE("", "category_data", "category_data/gemm_ops.csv");
-    const Breakdown breakdown = breakDown(openInput(folder.path() / entry));
+    const Breakdown breakdown = breakDown(openRun(folder.path() / entry));
 
     REQUIRE(breakdown.groups.size() == 1);
     const GroupStats& stats = breakdown.groups[0];
@@ -77,7 +77,7 @@ TEST_CASE("a misfiled softmax moves to reduce, and its parent chain shows the at
     folder.write("category_data/other_tree_data.json",
                  R"({"9": {"op_name": "aten::_softmax", "parent_chain":
                     ["aten::softmax", "net.py(30): forward", "SelfAttention_3", "nn.Module: Block_3"]}})");
-    const Breakdown breakdown = breakDown(openInput(folder.path()));
+    const Breakdown breakdown = breakDown(openRun(folder.path()));
 
     CHECK(categoryTotal(breakdown, Category::Reduce).time == 900'500ns);
     CHECK(modulePath(breakdown.profile->callSite(PathId{})) == "Block > SelfAttention");

@@ -33,7 +33,7 @@ Breakdown replayWithCapture(const TraceBuilder& captured, int replays = 2) {
     }
     const Capture capture{"capture.json", readTraceBytes(captured.json())};
     return breakDown(std::make_shared<const Profile>(
-        buildProfile(readTraceBytes(trace.json()), Rules::builtIn(), {}, &capture)));
+        buildProfile(readTraceBytes(trace.json()), {}, {}, &capture)));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "analysis/report/markdown.h"
 
-#include "analysis/bundle/open_input.h"
+#include "analysis/ranks/open_run.h"
 #include "tests/analysis/report/report_fixture.h"
 #include "tests/support/catch.h"
 #include "tests/support/temp_folder.h"
@@ -52,7 +52,7 @@ TEST_CASE("a hostile name stays text in markdown, SVG and CSV, and reads back wh
     CHECK_FALSE(contains(files["category_findings/triton_roofline.svg"], "<module>"));
     CHECK_CONTAINS(files["category_data/triton_ops.csv"], "\n\"'" + name + "\",triton,");
 
-    const Breakdown breakdown = breakDown(openInput(folder.path()));
+    const Breakdown breakdown = breakDown(openRun(folder.path()));
     const GroupStats* row = &breakdown.groups.at(0);
     CHECK(breakdown.group(*row).name == name);
     CHECK_CONTAINS(opsCsv(breakdown, {&row, 1}), ",\"'" + name + "\",triton,");
