@@ -7,9 +7,6 @@
 namespace roofwalk {
 namespace {
 
-// Of GPU time; of the span, for idle time.
-constexpr double kLeastFindingShare = 0.01;
-
 enum class Needs : std::uint8_t { Totals, Timestamps };
 
 struct RuleEntry {

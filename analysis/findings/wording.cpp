@@ -10,10 +10,6 @@
 
 namespace roofwalk {
 
-std::string formatThreshold(double fraction) {
-    return fmt::format("{:.0f}%", fraction * 100);
-}
-
 std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time) {
     const std::string_view whole = breakdown.profile->bundle ? "the bundle's GPU time" : "GPU time";
     return fmt::format("{} of {}", formatPercent(share(time, breakdown.activity.time)), whole);

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/findings/cover.h"
 #include "analysis/findings/prose.h"
+#include "analysis/findings/thresholds.h"
 
 // Phrases and savings that several rules share.
 namespace roofwalk {
@@ -10,8 +11,6 @@ namespace roofwalk {
 // How many groups, shapes or kernels a finding lists before it sums up the rest.
 constexpr std::size_t kListed = 5;
 
-// "5%": a threshold is a round number, and needs no decimals.
-std::string formatThreshold(double fraction);
 // "43% of GPU time".
 std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time);
 

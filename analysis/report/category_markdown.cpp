@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/roofline.h"
+#include "analysis/findings/thresholds.h"
 #include "analysis/report/category_depth.h"
 #include "analysis/report/finding_markdown.h"
 #include "analysis/report/markdown.h"
@@ -118,8 +119,8 @@ private:
         }
         return fmt::format(
             "**Little to gain here:** these ops reach {} of the achievable rate, and no rule finds "
-            "a problem worth 1% of GPU time.",
-            standing.reached(standing.achievable));
+            "a problem worth {} of GPU time.",
+            standing.reached(standing.achievable), formatThreshold(kLeastFindingShare));
     }
 
     std::string waitingGpu() const {
@@ -202,8 +203,10 @@ private:
                                md::text(formatPercent(share(m_time, computeTime))));
         }
         if (m_category == Category::Triton) {
-            return "Custom kernels have no standard efficiency; one under 40% of its roof counts "
-                   "as slow.";
+            return fmt::format(
+                "Custom kernels have no standard efficiency; one under {} of its roof counts as "
+                "slow.",
+                formatThreshold(kSlowTriton));
         }
         if (m_category != Category::Other) return {};
         return isSignificant() ? "This category is usually low priority, but not in this run."

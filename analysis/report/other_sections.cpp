@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/findings/thresholds.h"
 #include "analysis/report/category_depth.h"
 #include "analysis/report/finding_markdown.h"
 #include "analysis/report/markdown.h"
@@ -39,9 +40,10 @@ std::string exposureSentence(const Activity& activity, Nanos total) {
     if (!activity.hasSpan) return fmt::format("Collectives take {}.", formatTime(total));
     return fmt::format(
         "Collectives take {}. For {} no other kernel runs beside them: {} of the "
-        "span, against a threshold of 5%.",
+        "span, against a threshold of {}.",
         formatTime(total), formatTime(activity.exposedCommunication),
-        md::text(formatPercent(share(activity.exposedCommunication, activity.span))));
+        md::text(formatPercent(share(activity.exposedCommunication, activity.span))),
+        formatThreshold(kExposedShare));
 }
 
 std::string linkSentence(const Breakdown& breakdown) {

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/findings/thresholds.h"
 #include "analysis/report/category_depth.h"
 #include "analysis/report/finding_markdown.h"
 #include "analysis/report/markdown.h"
@@ -10,8 +11,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr double kHealthyReductionLow = 0.5;  // of peak bandwidth
-constexpr double kHealthyReductionHigh = 0.7;
 constexpr std::size_t kMostSoftmaxRows = 10;
 
 std::string bandwidthSection(const Page& page) {
@@ -40,9 +39,8 @@ std::string bandwidthSection(const Page& page) {
     const double peak = page.breakdown.gpu->bandwidth;
     return md::section(3, "Bandwidth",
                        md::paragraph(fmt::format(
-                           "A healthy reduction reaches 50–70% of peak bandwidth, here {} "
-                           "to {}. Of this category's time, {}.",
-                           formatBandwidth(peak * kHealthyReductionLow),
+                           "{}, here {} to {}. Of this category's time, {}.",
+                           healthyReductionText(), formatBandwidth(peak * kHealthyReductionLow),
                            formatBandwidth(peak * kHealthyReductionHigh), listInWords(parts))));
 }
 
@@ -72,8 +70,8 @@ std::string softmaxRole(const Page& page, const GroupStats& stats, const Pattern
     const auto covered = attention.time.find(stats.id);
     if (covered == attention.time.end()) {
         if (page.breakdown.group(stats).owner != Owner::Op) return "unknown: it has no op";
-        // Attention of under 1% of GPU time makes no finding, so there it would not have shown.
-        const bool wouldShow = share(stats.time, page.breakdown.total.time) >= 0.01;
+        // Very small attention makes no finding, so there it would not have shown.
+        const bool wouldShow = share(stats.time, page.breakdown.total.time) >= kLeastFindingShare;
         return wouldShow ? "standalone" : "standalone, or in attention too small to matter";
     }
     const std::size_t row = attention.finding.at(stats.id);
@@ -109,7 +107,7 @@ std::string softmaxSection(const Page& page) {
     if (inside == Nanos{}) {
         split = fmt::format("Softmax takes {}. No finding places it inside unfused attention{}.",
                             formatTime(all),
-                            share(all, page.breakdown.total.time) < 0.01
+                            share(all, page.breakdown.total.time) < kLeastFindingShare
                                 ? ", but attention this small would make none"
                                 : "");
     }

@@ -4,6 +4,7 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/roofline.h"
+#include "analysis/findings/thresholds.h"
 #include "analysis/report/finding_markdown.h"
 #include "analysis/report/markdown.h"
 #include "analysis/report/note.h"
@@ -88,7 +89,8 @@ std::string rankedFindings(const Page& page) {
     if (findings.ranked.empty()) {
         return page.profile().isCpuOnly()
                    ? ""
-                   : md::paragraph("No rule finds anything worth 1% of GPU time.");
+                   : md::paragraph(fmt::format("No rule finds anything worth {} of GPU time.",
+                                               formatThreshold(kLeastFindingShare)));
     }
     constexpr auto kRight = md::Table::Right;
     md::Table table({{"#", kRight},

@@ -5,13 +5,13 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/eager_estimate.h"
+#include "analysis/findings/thresholds.h"
 #include "analysis/report/category_depth.h"
 #include "analysis/report/markdown.h"
 
 namespace roofwalk {
 namespace {
 
-constexpr double kSlowTritonEfficiency = 0.4;  // of the data-sheet roof
 constexpr std::size_t kMostTritonKernels = 10;
 
 // The group's longest Triton kernel.
@@ -51,11 +51,12 @@ std::string speedFact(const OpGroup& group, const GroupStats& stats) {
         return reason ? "**Efficiency:** unknown; " + md::text(noCostText(*reason)) : "";
     }
     const Efficiency& efficiency = *stats.efficiency;
-    const bool isSlow = efficiency.ofPeak < kSlowTritonEfficiency;
-    const bool mayBeFine = efficiency.ofPeakAtMost.value_or(0) >= kSlowTritonEfficiency;
-    const char* judgement = isSlow ? "below the 40% threshold" : "above the 40% threshold";
+    const bool isSlow = efficiency.ofPeak < kSlowTriton;
+    const bool mayBeFine = efficiency.ofPeakAtMost.value_or(0) >= kSlowTriton;
+    const std::string threshold = "the " + formatThreshold(kSlowTriton) + " threshold";
+    std::string judgement = (isSlow ? "below " : "above ") + threshold;
     if (isSlow && mayBeFine)
-        judgement = "either side of the 40% threshold, depending on in-place use";
+        judgement = "either side of " + threshold + ", depending on in-place use";
     if (efficiency.bound == Bound::Latency) judgement = "too small a call for the roof to matter";
     return fmt::format("**Efficiency:** {}-bound, {} of the roof: {}", boundKey(efficiency.bound),
                        efficiencyCell(stats), judgement);

@@ -1,6 +1,7 @@
 #include "widgets/findings/finding_text.h"
 
 #include "analysis/base/format.h"
+#include "analysis/findings/thresholds.h"
 #include "model/wording.h"
 
 namespace roofwalk {
@@ -44,8 +45,9 @@ EmptyReason whyNoFindings(Document& document) {
                 "to the profiler's activities."};
     }
     if (document.unsearched().groups.empty()) return *whyNoOps(document);
-    return {"Nothing worth changing here",
-            "No rule found a problem that takes 1% of the time or more."};
+    return {"Nothing worth changing here", "No rule found a problem that takes " +
+                                               qt(formatThreshold(kLeastFindingShare)) +
+                                               " of the time or more."};
 }
 
 }  // namespace roofwalk

@@ -5,7 +5,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr double kExposedShare = 0.05;  // of the span
 // Below this a collective measures the interconnect's latency, and its bandwidth means nothing.
 constexpr double kLatencyBoundBytes = 1 << 20;
 constexpr double kFarBelowLink = 0.1;

@@ -5,7 +5,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr double kHealthyReduction = 0.5;     // of peak bandwidth
 constexpr double kSlowReductionShare = 0.05;  // of compute time, all together
 constexpr std::int64_t kShortRow = 32;        // fewer elements than a warp has threads
 
@@ -67,7 +66,7 @@ Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
 Found slowReduction(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups slow = groupsWhere(breakdown, [](const GroupStats& stats, const OpGroup& group) {
-        return group.category == Category::Reduce && isUnderRoof(stats, kHealthyReduction);
+        return group.category == Category::Reduce && isUnderRoof(stats, kHealthyReductionLow);
     });
     const double ofCompute = share(timeOf(slow), breakdown.activity.computeTime);
     if (ofCompute <= kSlowReductionShare) return {};
@@ -79,10 +78,9 @@ Found slowReduction(const RuleInput& input) {
         prose("{}{} reaches only {} of peak bandwidth", code(breakdown.group(longest).name),
               inMainSite(finding), formatPercent(longest.efficiency->ofPeak));
     finding.evidence = {
-        prose("A healthy reduction reaches 50–70% of peak bandwidth. Those under {} take {}, which "
-              "is {} of compute time (threshold {}).",
-              formatPercent(kHealthyReduction), finding.time, formatPercent(ofCompute),
-              formatThreshold(kSlowReductionShare))};
+        prose("{}. Those under {} take {}, which is {} of compute time (threshold {}).",
+              healthyReductionText(), formatPercent(kHealthyReductionLow), finding.time,
+              formatPercent(ofCompute), formatThreshold(kSlowReductionShare))};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
         return smallGrid(breakdown, stats).value_or(accessPattern(breakdown.group(stats)));
     });

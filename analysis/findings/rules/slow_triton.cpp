@@ -5,8 +5,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr double kSlowTriton = 0.4;  // of the data-sheet roof
-
 struct TritonHint {
     std::optional<Prose> (*evidence)(const Breakdown&, const GroupStats&);
     std::string_view advice;
