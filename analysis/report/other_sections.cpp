@@ -3,7 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/thresholds.h"
-#include "analysis/report/category_depth.h"
+#include "analysis/report/category_sections.h"
 #include "analysis/report/finding_markdown.h"
 #include "analysis/report/markdown.h"
 

@@ -4,7 +4,7 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/thresholds.h"
-#include "analysis/report/category_depth.h"
+#include "analysis/report/category_sections.h"
 #include "analysis/report/finding_markdown.h"
 #include "analysis/report/markdown.h"
 

@@ -6,7 +6,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/eager_estimate.h"
 #include "analysis/findings/thresholds.h"
-#include "analysis/report/category_depth.h"
+#include "analysis/report/category_sections.h"
 #include "analysis/report/markdown.h"
 
 namespace roofwalk {
