@@ -10,7 +10,7 @@
 #include "analysis/bundle/csv.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/python_literal.h"
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 
 namespace roofwalk {
 namespace {

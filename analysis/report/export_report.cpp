@@ -5,8 +5,8 @@
 #include "analysis/breakdown/roofline.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/report/bundle_files.h"
+#include "analysis/report/markdown/page.h"
 #include "analysis/report/ownership.h"
-#include "analysis/report/page.h"
 #include "analysis/report/write_files.h"
 
 namespace roofwalk {

@@ -3,7 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/bundle/csv.h"
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 
 namespace roofwalk {
 

@@ -1,5 +1,5 @@
 #include "analysis/base/error.h"
-#include "analysis/report/compare_json.h"
+#include "analysis/report/json/compare_json.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
-#include "analysis/report/json_output.h"
+#include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
 

@@ -1,7 +1,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/hardware/gpu_table.h"
-#include "analysis/report/json_output.h"
+#include "analysis/report/json/json_output.h"
 #include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/note.h"
 #include "app/cli/command.h"
 
 // What `compare` and `ranks` share: both give a Note, on the terminal or as a markdown file.

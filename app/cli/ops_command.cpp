@@ -2,7 +2,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/report/json_output.h"
+#include "analysis/report/json/json_output.h"
 #include "analysis/report/report.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"

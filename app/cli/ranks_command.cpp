@@ -1,4 +1,4 @@
-#include "analysis/report/ranks_json.h"
+#include "analysis/report/json/ranks_json.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
 

@@ -1,9 +1,9 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
-#include "analysis/report/json_document.h"
-#include "analysis/report/json_output.h"
-#include "analysis/report/replay.h"
+#include "analysis/report/json/json_document.h"
+#include "analysis/report/json/json_output.h"
+#include "analysis/report/replay/replay.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
 

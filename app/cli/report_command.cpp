@@ -1,6 +1,6 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
-#include "analysis/report/json_output.h"
+#include "analysis/report/json/json_output.h"
 #include "analysis/report/ownership.h"
 #include "analysis/report/report.h"
 #include "app/cli/input.h"

@@ -3,7 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
-#include "analysis/report/json_output.h"
+#include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
 

@@ -5,7 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/compare/compare_text.h"
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/note.h"
 #include "model/qt_text.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"

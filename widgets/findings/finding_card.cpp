@@ -3,7 +3,7 @@
 #include <QTimer>
 
 #include "analysis/base/format.h"
-#include "analysis/report/replay_plan.h"
+#include "analysis/report/replay/replay_plan.h"
 #include "widgets/commands/export_replay.h"
 #include "widgets/findings/finding_text.h"
 #include "widgets/theme/style_sheet.h"

@@ -5,7 +5,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 #include "analysis/report/report.h"
 #include "model/qt_text.h"
 #include "model/wording.h"

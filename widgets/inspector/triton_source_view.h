@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "analysis/report/triton_source.h"
+#include "analysis/report/replay/triton_source.h"
 #include "model/document.h"
 #include "widgets/common/rich_text.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/compare/compare_text.h"
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/note.h"
 #include "tests/support/catch.h"
 #include "tests/support/rank_traces.h"
 

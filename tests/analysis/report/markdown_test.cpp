@@ -1,4 +1,4 @@
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 #include "analysis/ranks/open_run.h"
 #include "tests/analysis/report/report_fixture.h"

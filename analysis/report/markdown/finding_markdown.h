@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 
 // Findings are named by their row in Findings::ranked, and numbered the same in every file.
 namespace roofwalk {

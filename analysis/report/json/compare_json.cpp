@@ -1,7 +1,7 @@
-#include "analysis/report/compare_json.h"
+#include "analysis/report/json/compare_json.h"
 
 #include "analysis/compare/compare_text.h"
-#include "analysis/report/json_document.h"
+#include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
 namespace {

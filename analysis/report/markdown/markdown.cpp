@@ -1,4 +1,4 @@
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 #include <fmt/format.h>
 

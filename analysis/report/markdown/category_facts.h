@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 
 namespace roofwalk {
 

@@ -5,9 +5,9 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/roofline.h"
-#include "analysis/report/category_sections.h"
-#include "analysis/report/finding_markdown.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/category_sections.h"
+#include "analysis/report/markdown/finding_markdown.h"
+#include "analysis/report/markdown/markdown.h"
 #include "analysis/report/report.h"
 
 namespace roofwalk {

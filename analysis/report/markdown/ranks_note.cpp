@@ -3,7 +3,7 @@
 #include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/ranks/ranks.h"
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/note.h"
 
 namespace roofwalk {
 namespace {

@@ -1,10 +1,10 @@
-#include "analysis/report/category_facts.h"
+#include "analysis/report/markdown/category_facts.h"
 
 #include <algorithm>
 
 #include "analysis/base/format.h"
-#include "analysis/report/finding_markdown.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/finding_markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk {
 namespace {

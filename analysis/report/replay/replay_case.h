@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/report/replay_plan.h"
-#include "analysis/report/triton_source.h"
+#include "analysis/report/replay/replay_plan.h"
+#include "analysis/report/replay/triton_source.h"
 
 namespace roofwalk {
 

@@ -6,9 +6,9 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/thresholds.h"
-#include "analysis/report/category_sections.h"
-#include "analysis/report/finding_markdown.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/category_sections.h"
+#include "analysis/report/markdown/finding_markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/category_facts.h"
+#include "analysis/report/markdown/category_facts.h"
 
 // The parts of a category's file that have a source file to themselves.
 namespace roofwalk {

@@ -3,7 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/compare/compare_text.h"
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/note.h"
 
 namespace roofwalk {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/report/json_document.h"
+#include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
 

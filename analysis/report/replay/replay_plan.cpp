@@ -1,4 +1,4 @@
-#include "analysis/report/replay_plan.h"
+#include "analysis/report/replay/replay_plan.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/breakdown/roofline.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk {
 namespace {

@@ -1,9 +1,9 @@
-#include "analysis/report/json_output.h"
+#include "analysis/report/json/json_output.h"
 
 #include "analysis/base/json_fields.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/hardware/gpu_table.h"
-#include "analysis/report/json_document.h"
+#include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
 namespace {

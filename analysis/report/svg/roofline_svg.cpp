@@ -6,9 +6,9 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/breakdown/roofline.h"
 #include "analysis/cost/op_name.h"
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/page.h"
 #include "analysis/report/palette.h"
-#include "analysis/report/svg.h"
+#include "analysis/report/svg/svg.h"
 
 namespace roofwalk {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "analysis/report/replay_plan.h"
+#include "analysis/report/replay/replay_plan.h"
 
 namespace roofwalk {
 

@@ -5,9 +5,9 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/roofline.h"
 #include "analysis/findings/thresholds.h"
-#include "analysis/report/finding_markdown.h"
-#include "analysis/report/markdown.h"
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/finding_markdown.h"
+#include "analysis/report/markdown/markdown.h"
+#include "analysis/report/markdown/note.h"
 
 namespace roofwalk {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/report/triton_source.h"
+#include "analysis/report/replay/triton_source.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "analysis/report/ranks_json.h"
+#include "analysis/report/json/ranks_json.h"
 
-#include "analysis/report/json_document.h"
+#include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
 namespace {

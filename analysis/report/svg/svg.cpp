@@ -1,4 +1,4 @@
-#include "analysis/report/svg.h"
+#include "analysis/report/svg/svg.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk::svg {
 namespace {

@@ -1,10 +1,10 @@
-#include "analysis/report/finding_markdown.h"
+#include "analysis/report/markdown/finding_markdown.h"
 
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk {
 namespace {

@@ -1,8 +1,8 @@
-#include "analysis/report/replay_case.h"
+#include "analysis/report/replay/replay_case.h"
 
 #include "analysis/base/text.h"
 #include "analysis/bundle/bundle_format.h"
-#include "analysis/report/json_document.h"
+#include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
 namespace {

@@ -1,12 +1,12 @@
-#include "analysis/report/replay.h"
+#include "analysis/report/replay/replay.h"
 
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
 #include "analysis/base/resources.h"
-#include "analysis/report/markdown.h"
+#include "analysis/report/markdown/markdown.h"
 #include "analysis/report/ownership.h"
-#include "analysis/report/replay_case.h"
+#include "analysis/report/replay/replay_case.h"
 #include "analysis/report/write_files.h"
 
 namespace roofwalk {

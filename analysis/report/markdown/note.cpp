@@ -1,7 +1,7 @@
-#include "analysis/report/note.h"
+#include "analysis/report/markdown/note.h"
 
-#include "analysis/report/markdown.h"
-#include "analysis/report/page.h"
+#include "analysis/report/markdown/markdown.h"
+#include "analysis/report/markdown/page.h"
 
 namespace roofwalk {
 namespace {
