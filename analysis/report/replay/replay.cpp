@@ -7,6 +7,7 @@
 #include "analysis/report/markdown/markdown.h"
 #include "analysis/report/ownership.h"
 #include "analysis/report/replay/replay_case.h"
+#include "analysis/report/replay/replay_script.h"
 #include "analysis/report/write_files.h"
 
 namespace roofwalk {
@@ -89,7 +90,7 @@ ReplayFolder exportReplay(const Breakdown& breakdown, const ReplayPlan& plan,
     }
     std::vector<OutputFile> files{
         {folder / "README.md", withSignature(replayReadme(breakdown, plan, written.missingSource))},
-        {folder / "replay.py", signedPython(resource("replay/replay.py"))},
+        {folder / "replay.py", signedPython(replayScript())},
         {folder / "case.json", replayCaseJson(breakdown, plan, source)},
     };
     const std::filesystem::path kernel = folder / "kernel.py", baseline = folder / "baseline.py";
