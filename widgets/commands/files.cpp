@@ -4,6 +4,7 @@
 #include <QFileDialog>
 #include <QGuiApplication>
 
+#include "analysis/bundle/read_bundle.h"
 #include "analysis/report/write_files.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
@@ -34,6 +35,17 @@ void askToOpenFolder(QWidget* parent, Document& document) {
     const QString path =
         QFileDialog::getExistingDirectory(parent, "Open a folder", folderOfLatestFile());
     if (!path.isEmpty()) openPath(document, path);
+}
+
+void askToCompare(QWidget* parent, Document& document) {
+    const QString chosen = QFileDialog::getOpenFileName(
+        parent, "Compare with the run before",
+        QFileInfo(suggestedPath(document, {})).absolutePath(),
+        "Profiler traces (*.json *.gz);;Any file of a category bundle (*_ops.csv);;All files (*)");
+    if (chosen.isEmpty()) return;
+    document.baseline().open(
+        {bundleFolderOf(toPath(chosen)).value_or(toPath(chosen)), document.source().rulesFile});
+    document.showView("compare");
 }
 
 void askForCapture(QWidget* parent, Document& document) {

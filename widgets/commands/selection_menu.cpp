@@ -11,7 +11,7 @@
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
 #include "widgets/common/controls.h"
-#include "widgets/ops/rows_view.h"
+#include "widgets/common/rows_view.h"
 #include "widgets/view_list.h"
 
 namespace roofwalk {

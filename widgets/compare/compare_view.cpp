@@ -1,9 +1,6 @@
 #include "widgets/compare/compare_view.h"
 
-#include <QFileDialog>
-
 #include "analysis/base/format.h"
-#include "analysis/bundle/read_bundle.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/markdown/note.h"
 #include "model/qt_text.h"
@@ -203,17 +200,6 @@ void CompareView::saveMarkdown() {
         saveFileAs(this, document(), "comparison.md",
                    noteMarkdown(compareNote(*comparison, kMostOpRows)));
     }
-}
-
-void askToCompare(QWidget* parent, Document& document) {
-    const QString chosen = QFileDialog::getOpenFileName(
-        parent, "Compare with the run before",
-        QFileInfo(suggestedPath(document, {})).absolutePath(),
-        "Profiler traces (*.json *.gz);;Any file of a category bundle (*_ops.csv);;All files (*)");
-    if (chosen.isEmpty()) return;
-    document.baseline().open(
-        {bundleFolderOf(toPath(chosen)).value_or(toPath(chosen)), document.source().rulesFile});
-    document.showView("compare");
 }
 
 }  // namespace roofwalk

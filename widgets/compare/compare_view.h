@@ -33,7 +33,4 @@ private:
     EmptyState* m_empty;
 };
 
-// Asks for the run before the change, and shows the comparison.
-void askToCompare(QWidget* parent, Document& document);
-
 }  // namespace roofwalk

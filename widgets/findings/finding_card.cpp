@@ -5,7 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/report/replay/replay_plan.h"
 #include "widgets/commands/export_replay.h"
-#include "widgets/findings/finding_text.h"
+#include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {

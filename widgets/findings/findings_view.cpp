@@ -12,7 +12,7 @@
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
-#include "widgets/findings/finding_text.h"
+#include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {

@@ -9,8 +9,8 @@
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
-#include "widgets/findings/finding_text.h"
 #include "widgets/inspector/op_facts.h"
+#include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {

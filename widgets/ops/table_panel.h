@@ -3,7 +3,7 @@
 #include "model/op_table_model.h"
 #include "widgets/common/document_view.h"
 #include "widgets/common/empty_state.h"
-#include "widgets/ops/rows_view.h"
+#include "widgets/common/rows_view.h"
 
 namespace roofwalk {
 

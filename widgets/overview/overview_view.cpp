@@ -6,9 +6,9 @@
 #include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/empty_state.h"
-#include "widgets/findings/finding_text.h"
-#include "widgets/overview/health.h"
-#include "widgets/overview/span_parts.h"
+#include "widgets/summaries/finding_text.h"
+#include "widgets/summaries/health.h"
+#include "widgets/summaries/span_parts.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {

@@ -2,8 +2,8 @@
 
 #include "analysis/ranks/ranks.h"
 #include "model/document.h"
+#include "widgets/canvas/plot_frame.h"
 #include "widgets/common/item_canvas.h"
-#include "widgets/roofline/plot.h"
 
 namespace roofwalk {
 

@@ -24,7 +24,7 @@ void DotLayer::redraw(std::span<const PlotDot> dots, const PlotFrame& frame, dou
             if (dot.matches != matching) continue;
             const QPoint at =
                 ((frame.toPixel(dot.at) - frame.pixels.topLeft()) * pixelRatio).toPoint();
-            const double radius = frame.radiusOf(dot) * pixelRatio;
+            const double radius = dot.radiusIn(frame) * pixelRatio;
             const int reach = static_cast<int>(radius) + 1;
             if (!m_image.rect().adjusted(-reach, -reach, reach, reach).contains(at)) continue;
             const QImage& sprite = spriteFor(matching ? dot.color : dimmed, radius);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/snapshot.h"
+#include "widgets/canvas/plot_frame.h"
 
 // What the roofline chart draws. Coordinates are log10 of the true values, with y upwards.
 namespace roofwalk {
@@ -21,6 +22,10 @@ struct PlotDot {
     double size = 0;  // 1 for the longest; area follows time
     QRgb color = 0;
     bool matches = true;  // the search
+
+    double radiusIn(const PlotFrame& frame) const {
+        return std::max(2.75, size * std::clamp(frame.pixels.height() / 24, 9.0, 20.0));
+    }
 };
 
 // A ceiling: it rises with slope 1 until `ridge`, and is flat from there on.
@@ -55,23 +60,5 @@ Plot plotOf(const Snapshot& snapshot, PlotMode mode, const std::set<CategoryKey>
 
 // The height of the data-sheet roof above a group's dot, if it has one.
 std::optional<double> ceilingOf(const Breakdown& breakdown, const PlotDot& dot, PlotMode mode);
-
-// Between plot coordinates and pixels.
-struct PlotFrame {
-    QRectF range;
-    QRectF pixels;
-
-    QPointF toPixel(QPointF at) const {
-        return {pixels.left() + (at.x() - range.left()) / range.width() * pixels.width(),
-                pixels.bottom() - (at.y() - range.top()) / range.height() * pixels.height()};
-    }
-    QPointF toPlot(QPointF pixel) const {
-        return {range.left() + (pixel.x() - pixels.left()) / pixels.width() * range.width(),
-                range.top() + (pixels.bottom() - pixel.y()) / pixels.height() * range.height()};
-    }
-    double radiusOf(const PlotDot& dot) const {
-        return std::max(2.75, dot.size * std::clamp(pixels.height() / 24, 9.0, 20.0));
-    }
-};
 
 }  // namespace roofwalk

@@ -82,14 +82,14 @@ PlotLabeller::PlotLabeller(QPainter& painter, const Plot& plot, const PlotFrame&
     painter.setFont(uiFont(kLabelScale));
     painter.setRenderHint(QPainter::Antialiasing);
     for (const PlotDot& dot : firstOf(plot.dots, kDotsKeptClear)) {
-        m_taken.push_back(squareAround(frame.toPixel(dot.at), frame.radiusOf(dot) * 0.85));
+        m_taken.push_back(squareAround(frame.toPixel(dot.at), dot.radiusIn(frame) * 0.85));
     }
 }
 
 void PlotLabeller::markSelected(const PlotDot& dot, std::optional<double> ceiling,
                                 const QString& distance) {
     const QPointF centre = m_frame.toPixel(dot.at);
-    const double ring = m_frame.radiusOf(dot) + 3.5;
+    const double ring = dot.radiusIn(m_frame) + 3.5;
     m_painter.setBrush(Qt::NoBrush);
     m_painter.setPen(QPen(theme().text, 2));
     m_painter.drawEllipse(centre, ring, ring);
@@ -201,7 +201,7 @@ void PlotLabeller::labelSlope(const PlotRoof& roof) {
 
 void PlotLabeller::labelDot(const PlotDot& dot, const QString& name) {
     const QPointF centre = m_frame.toPixel(dot.at);
-    const double reach = m_frame.radiusOf(dot) + 3;
+    const double reach = dot.radiusIn(m_frame) + 3;
     const QSizeF size = sizeOf(name) + QSizeF(4, 0);
     const auto at = [&](double dx, double dy) { return QRectF(centre + QPointF(dx, dy), size); };
     const double corner = reach * 0.7;

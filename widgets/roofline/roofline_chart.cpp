@@ -118,7 +118,7 @@ void RooflineChart::drawForeground(QPainter* painter, const QRectF&) {
     }
     painter->setClipping(false);
     if (m_hovered) {
-        const double ring = frame().radiusOf(*m_hovered) + 1.5;
+        const double ring = m_hovered->radiusIn(frame()) + 1.5;
         painter->setPen(QPen(theme().text, 1.2));
         painter->setBrush(Qt::NoBrush);
         painter->drawEllipse(frame().toPixel(m_hovered->at), ring, ring);
@@ -171,7 +171,7 @@ void RooflineChart::paintLabels(QPainter& painter) const {
         return std::ranges::any_of(
             dots.first(std::min(&dot - dots.data(), kLargest)), [&](const PlotDot& larger) {
                 return QLineF(frame().toPixel(larger.at), frame().toPixel(dot.at)).length() <
-                       frame().radiusOf(larger);
+                       larger.radiusIn(frame());
             });
     };
     for (const PlotDot& dot : dots) {
@@ -191,7 +191,7 @@ const PlotDot* RooflineChart::dotAt(QPointF pixel) const {
     const PlotDot* nearest = nullptr;
     double least = 1;
     for (const PlotDot& dot : m_plot.dots) {
-        const QPointF offset = (frame().toPixel(dot.at) - pixel) / (frame().radiusOf(dot) + kSlack);
+        const QPointF offset = (frame().toPixel(dot.at) - pixel) / (dot.radiusIn(frame()) + kSlack);
         const double distance = QPointF::dotProduct(offset, offset);
         if (!dot.matches || distance >= least) continue;
         least = distance;

@@ -12,7 +12,6 @@
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
-#include "widgets/compare/compare_view.h"
 #include "widgets/ops/table_panel.h"
 #include "widgets/shell/tool_bar.h"
 #include "widgets/view_list.h"

@@ -5,7 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "model/qt_text.h"
-#include "widgets/overview/health.h"
+#include "widgets/summaries/health.h"
 
 namespace roofwalk {
 

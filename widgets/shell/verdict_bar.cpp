@@ -3,7 +3,7 @@
 #include "analysis/base/format.h"
 #include "model/qt_text.h"
 #include "widgets/common/painting.h"
-#include "widgets/overview/span_parts.h"
+#include "widgets/summaries/span_parts.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {

@@ -1,4 +1,4 @@
-#include "widgets/overview/span_parts.h"
+#include "widgets/summaries/span_parts.h"
 
 #include "analysis/base/format.h"
 #include "model/qt_text.h"

@@ -1,4 +1,4 @@
-#include "widgets/findings/finding_text.h"
+#include "widgets/summaries/finding_text.h"
 
 #include "analysis/base/format.h"
 #include "analysis/findings/thresholds.h"

@@ -1,4 +1,4 @@
-#include "widgets/overview/health.h"
+#include "widgets/summaries/health.h"
 
 #include "analysis/base/format.h"
 #include "widgets/commands/choose_gpu.h"

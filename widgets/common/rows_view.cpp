@@ -1,4 +1,4 @@
-#include "widgets/ops/rows_view.h"
+#include "widgets/common/rows_view.h"
 
 #include <QHeaderView>
 #include <QMouseEvent>
