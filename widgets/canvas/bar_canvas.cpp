@@ -51,22 +51,14 @@ void BarCanvas::addMoveActions(DocumentView& view) {
     const auto panBy = [this](double right, double down) {
         return [this, right, down] { pan({right * m_viewport.width() / 10, down * em(3.6)}); };
     };
-    addViewAction(view, "Zoom in", {Qt::Key_W, Qt::Key_Plus, Qt::Key_Equal}, zoomBy(kZoomPerKey));
-    addViewAction(view, "Zoom out", {Qt::Key_S, Qt::Key_Minus}, zoomBy(1 / kZoomPerKey));
-    addViewAction(view, "Pan left", {Qt::Key_A, Qt::Key_Left}, panBy(-1, 0));
-    addViewAction(view, "Pan right", {Qt::Key_D, Qt::Key_Right}, panBy(1, 0));
-    addViewAction(view, "Scroll up", {Qt::Key_Up}, panBy(0, -1));
-    addViewAction(view, "Scroll down", {Qt::Key_Down}, panBy(0, 1));
-    addViewAction(view, "Fit", {Qt::Key_0}, [this] { showAll(); });
-}
-
-void BarCanvas::addViewAction(DocumentView& view, const QString& text,
-                              const QList<QKeySequence>& keys, const Callback& run) {
-    QAction* action = addLocalAction(&view, text, keys, [&view, run] {
-        if (view.catchUp()) run();
-    });
-    action->setShortcutContext(Qt::WidgetShortcut);
-    addAction(action);
+    view.addCanvasAction(this, "Zoom in", {Qt::Key_W, Qt::Key_Plus, Qt::Key_Equal},
+                         zoomBy(kZoomPerKey));
+    view.addCanvasAction(this, "Zoom out", {Qt::Key_S, Qt::Key_Minus}, zoomBy(1 / kZoomPerKey));
+    view.addCanvasAction(this, "Pan left", {Qt::Key_A, Qt::Key_Left}, panBy(-1, 0));
+    view.addCanvasAction(this, "Pan right", {Qt::Key_D, Qt::Key_Right}, panBy(1, 0));
+    view.addCanvasAction(this, "Scroll up", {Qt::Key_Up}, panBy(0, -1));
+    view.addCanvasAction(this, "Scroll down", {Qt::Key_Down}, panBy(0, 1));
+    view.addCanvasAction(this, "Fit", {Qt::Key_0}, [this] { showAll(); });
 }
 
 void BarCanvas::redraw() {

@@ -26,10 +26,6 @@ public:
 
     // Gives `view` the keys that move this canvas.
     void addMoveActions(DocumentView& view);
-    // An action in the View menu, whose keys work while this canvas has the focus.
-    void addViewAction(DocumentView& view, const QString& text, const QList<QKeySequence>& keys,
-                       const Callback& run);
-
     // After a change to anything that paintBars() shows.
     void redraw();
 

@@ -6,19 +6,10 @@
 
 namespace roofwalk {
 
-void BarList::setRows(std::vector<Row> rows) {
-    m_rows = std::move(rows);
-    setFixedHeight(qRound(itemRect(itemCount()).top()));
-    update();
-}
-
-QRectF BarList::itemRect(int item) const {
-    const int height = em(1) + 16;
-    return QRect(0, item * height, width(), height);
-}
+BarList::BarList(const QString& name) : RowList(name, em(1) + 16) {}
 
 QString BarList::describe(int item) const {
-    const Row& row = m_rows[item];
+    const Row& row = rows()[item];
     const QString figures = row.value + ", " + qt(formatPercent(row.share));
     return QStringList{(row.label + " " + row.detail).trimmed(), figures, row.note}
         .join('\n')
@@ -26,7 +17,7 @@ QString BarList::describe(int item) const {
 }
 
 void BarList::paintItem(QPainter& painter, int item) const {
-    const Row& row = m_rows[item];
+    const Row& row = rows()[item];
     paintHoverShade(painter, item);
     if (row.isSelected) paintRounded(painter, itemRect(item), 4, theme().selected);
 
@@ -44,7 +35,7 @@ void BarList::paintItem(QPainter& painter, int item) const {
 
 void BarList::activate(int item) {
     // A copy, as running it may replace the rows.
-    if (const Callback run = m_rows[item].run) run();
+    if (const Callback run = rows()[item].run) run();
 }
 
 }  // namespace roofwalk

@@ -20,6 +20,15 @@ bool DocumentView::catchUp() {
     return true;
 }
 
+void DocumentView::addCanvasAction(QWidget* canvas, const QString& text,
+                                   const QList<QKeySequence>& keys, const Callback& run) {
+    QAction* action = addLocalAction(this, text, keys, [this, run] {
+        if (catchUp()) run();
+    });
+    action->setShortcutContext(Qt::WidgetShortcut);
+    canvas->addAction(action);
+}
+
 void DocumentView::showEvent(QShowEvent* event) {
     catchUp();
     QFrame::showEvent(event);

@@ -3,6 +3,7 @@
 #include <QFrame>
 
 #include "model/document.h"
+#include "widgets/common/controls.h"
 
 namespace roofwalk {
 
@@ -15,6 +16,9 @@ public:
 
     // False when no run is open, and there is nothing to catch up with.
     bool catchUp();
+    // An action in the View menu, whose keys work only while `canvas` has the focus.
+    void addCanvasAction(QWidget* canvas, const QString& text, const QList<QKeySequence>& keys,
+                         const Callback& run);
 
 protected:
     Document& document() const { return m_document; }

@@ -61,6 +61,15 @@ QRectF paintSwatch(QPainter& painter, const QRectF& box, const QColor& color) {
     return box.adjusted(em(1), 0, 0, 0);
 }
 
+void paintFoldMark(QPainter& painter, QPointF centre, bool isFolded) {
+    const QPolygonF mark = isFolded ? QPolygonF({{-1.5, -3}, {1.5, 0}, {-1.5, 3}})
+                                    : QPolygonF({{-3, -1.5}, {0, 1.5}, {3, -1.5}});
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(theme().muted, 1.4, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.drawPolyline(mark.translated(centre));
+    painter.setRenderHint(QPainter::Antialiasing, false);
+}
+
 void paintBar(QPainter& painter, const QRectF& track, double fraction, const QColor& color) {
     const double radius = track.height() / 2;
     paintRounded(painter, track, radius, withAlpha(theme().faint, 0.2));

@@ -71,6 +71,10 @@ Html muted(const Html& inner) {
     return colored(inner, theme().muted);
 }
 
+Html muted(std::string_view plain) {
+    return muted(text(plain));
+}
+
 Html swatch(const QColor& color) {
     return colored(Html::trusted("■&nbsp;"), color);
 }

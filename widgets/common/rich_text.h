@@ -7,8 +7,8 @@
 
 namespace roofwalk {
 
-// Markup. Text becomes markup only through html::text and html::code, which escape it, so nothing
-// in a trace can turn into a tag.
+// Markup. Text becomes markup only through the functions that take a string_view, which escape it,
+// so nothing in a trace can turn into a tag.
 class Html {
 public:
     Html() = default;
@@ -33,6 +33,7 @@ Html strong(const Html& inner);
 Html large(const Html& inner);
 Html colored(const Html& inner, const QColor& color);
 Html muted(const Html& inner);
+Html muted(std::string_view plain);
 Html swatch(const QColor& color);
 Html dotted(const std::vector<Html>& parts);  // "a · b", leaving out empty parts
 

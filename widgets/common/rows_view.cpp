@@ -218,7 +218,9 @@ void RowsView::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
             cell.rect.setRight(visualRect(next).right());
         itemDelegate()->paint(painter, cell, index.siblingAtColumn(column));
     }
-    if (model()->hasChildren(index.siblingAtColumn(0))) paintArrow(*painter, index);
+    if (const QModelIndex name = index.siblingAtColumn(0); model()->hasChildren(name)) {
+        paintFoldMark(*painter, QRectF(arrowRect(name)).center(), !isExpanded(name));
+    }
     if (hasFocus() && currentIndex().siblingAtColumn(0) == index.siblingAtColumn(0)) {
         painter->fillRect(QRect(row.topLeft(), QSize(2, row.height())), theme().accent);
     }
@@ -238,15 +240,6 @@ QRect RowsView::arrowRect(const QModelIndex& index) const {
     const int furthest = std::max(0, columnViewportPosition(0) + columnWidth(0) - em(9));
     return {std::min(name.left() - indentation(), furthest) + 4, name.top(), em(1.1),
             name.height()};
-}
-
-void RowsView::paintArrow(QPainter& painter, const QModelIndex& index) const {
-    const QPolygonF open{{-3, -1.5}, {0, 1.5}, {3, -1.5}};
-    const QPolygonF closed{{-1.5, -3}, {1.5, 0}, {-1.5, 3}};
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(theme().muted, 1.3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-    painter.drawPolyline((isExpanded(index.siblingAtColumn(0)) ? open : closed)
-                             .translated(QRectF(arrowRect(index)).center()));
 }
 
 }  // namespace roofwalk

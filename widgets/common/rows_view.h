@@ -27,7 +27,7 @@ protected:
 
 private:
     QRect arrowRect(const QModelIndex& index) const;
-    void paintArrow(QPainter& painter, const QModelIndex& index) const;
+
     std::vector<int> columnsToShow() const;
     void toggleColumn(int column);
     void chooseColumns(const QStringList& keys);

@@ -190,8 +190,7 @@ void CompareView::showWords(const Comparison& comparison) {
     if (other.profile->trace.synthetic) basis.push_back(other.profile->name + " is synthetic.");
     for (const Warning& warning : other.warnings)
         basis.push_back(other.profile->name + ": " + warning.message);
-    for (const std::string& note : basis)
-        words += html::paragraph(html::muted(html::text(note)), 3);
+    for (const std::string& note : basis) words += html::paragraph(html::muted(note), 3);
     m_words->setContent(words);
 }
 

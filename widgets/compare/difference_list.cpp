@@ -12,29 +12,24 @@ QString beforeAndAfter(const TimePair& time) {
     return qt(formatTime(time.before) + " → " + formatTime(time.after));
 }
 
-}  // namespace
+Nanos largestDifference(const std::vector<DifferenceRow>& rows) {
+    Nanos largest{};
+    for (const DifferenceRow& row : rows)
+        largest = std::max(largest, std::chrono::abs(row.time.difference()));
+    return largest;
+}
 
 QColor differenceColor(const TimePair& time) {
     if (time.difference() == Nanos{}) return theme().muted;
     return time.difference() < Nanos{} ? theme().good : theme().bad;
 }
 
-void DifferenceList::setRows(std::vector<Row> rows) {
-    m_rows = std::move(rows);
-    m_largest = {};
-    for (const Row& row : m_rows)
-        m_largest = std::max(m_largest, std::chrono::abs(row.time.difference()));
-    setFixedHeight(qRound(itemRect(itemCount()).top()));
-    update();
-}
+}  // namespace
 
-QRectF DifferenceList::itemRect(int item) const {
-    const int height = em(1) + 9;
-    return QRect(0, item * height, width(), height);
-}
+DifferenceList::DifferenceList(const QString& name) : RowList(name, em(1) + 9) {}
 
 QString DifferenceList::describe(int item) const {
-    const Row& row = m_rows[item];
+    const Row& row = rows()[item];
     const QString figures =
         beforeAndAfter(row.time) + ": " + qt(differenceText(row.time.difference()));
     return QStringList{(row.label + " " + row.detail).trimmed(), figures, row.note}
@@ -43,7 +38,7 @@ QString DifferenceList::describe(int item) const {
 }
 
 void DifferenceList::paintItem(QPainter& painter, int item) const {
-    const Row& row = m_rows[item];
+    const Row& row = rows()[item];
     if (row.run) paintHoverShade(painter, item);
     if (row.isSelected) paintRounded(painter, itemRect(item), 4, theme().selected);
 
@@ -61,7 +56,8 @@ void DifferenceList::paintItem(QPainter& painter, int item) const {
               Qt::AlignRight);
 
     const QRectF track = takeColumn(6);
-    const double length = track.width() / 2 * share(row.time.difference(), m_largest);
+    const double length =
+        track.width() / 2 * share(row.time.difference(), largestDifference(rows()));
     painter.fillRect(QRectF(track.center().x(), track.center().y() - 3.5, length, 7).normalized(),
                      withAlpha(color, 0.8));
     painter.fillRect(QRectF(track.center().x() - 0.5, track.top(), 1, track.height()),
@@ -77,7 +73,7 @@ void DifferenceList::paintItem(QPainter& painter, int item) const {
 
 void DifferenceList::activate(int item) {
     // A copy, as running it may replace the rows.
-    if (const Callback run = m_rows[item].run) run();
+    if (const Callback run = rows()[item].run) run();
 }
 
 }  // namespace roofwalk

@@ -2,41 +2,33 @@
 
 #include "analysis/compare/compare.h"
 #include "widgets/common/controls.h"
-#include "widgets/common/item_canvas.h"
+#include "widgets/common/row_list.h"
 
 namespace roofwalk {
 
-// Times before and after, each with a bar that goes left for faster and right for slower.
-class DifferenceList : public ItemCanvas {
+struct DifferenceRow {
+    QString label;
+    QString detail;  // quieter, after the label
+    TimePair time;
+    QString status;  // shown in place of the percentage: "noise", "appeared"
+    QColor swatch = Qt::transparent;
+    bool isNoise = false;
+    QString note;  // for the tooltip
+    Callback run;
+    bool isSelected = false;
+};
+
+// Times before and after, each with a bar that goes left in green for faster, and right in red for
+// slower.
+class DifferenceList : public RowList<DifferenceRow> {
 public:
-    struct Row {
-        QString label;
-        QString detail;  // quieter, after the label
-        TimePair time;
-        QString status;  // shown in place of the percentage: "noise", "appeared"
-        QColor swatch = Qt::transparent;
-        bool isNoise = false;
-        QString note;  // for the tooltip
-        Callback run;
-        bool isSelected = false;
-    };
+    explicit DifferenceList(const QString& name);
 
-    using ItemCanvas::ItemCanvas;
-    void setRows(std::vector<Row> rows);
-
-    int itemCount() const override { return static_cast<int>(m_rows.size()); }
-    QRectF itemRect(int item) const override;
     QString describe(int item) const override;
 
 private:
     void paintItem(QPainter& painter, int item) const override;
     void activate(int item) override;
-
-    std::vector<Row> m_rows;
-    Nanos m_largest{};
 };
-
-// Green for faster, red for slower.
-QColor differenceColor(const TimePair& time);
 
 }  // namespace roofwalk

@@ -16,21 +16,20 @@ Html cardHead(TextBlock& block, Document& document, std::size_t row) {
     const Html title =
         block.link(html::colored(html::strong(html::prose(finding.title)), theme().text),
                    [&document, row] { document.selectFinding(row); });
-    Html category = html::muted(html::text("Whole run"));
+    Html category = html::muted("Whole run");
     if (finding.category) {
         const Kind kind = *finding.category != Category::Other || finding.groups.empty()
                               ? Kind::None
                               : document.profile().groups[finding.groups.front()].kind;
         category = html::swatch(colorOf(*finding.category, kind)) +
-                   html::muted(html::text(categoryLabel(*finding.category, kind)));
+                   html::muted(categoryLabel(*finding.category, kind));
     }
     const Html likely =
         finding.likely ? html::colored(html::text("likely"), theme().warning) : Html();
     return html::paragraph(title, 0) +
-           html::paragraph(
-               html::dotted({category, html::muted(html::text(formatTime(finding.time))),
-                             findingFigures(document.unsearched(), finding), likely}),
-               2) +
+           html::paragraph(html::dotted({category, html::muted(formatTime(finding.time)),
+                                         findingFigures(document.unsearched(), finding), likely}),
+                           2) +
            findingEvidence(finding);
 }
 

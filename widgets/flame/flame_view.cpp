@@ -79,7 +79,7 @@ QLayout* FlameView::makeControls() {
 
 void FlameView::addFlameActions() {
     const auto add = [this](const QString& text, const QKeySequence& keys, const Callback& run) {
-        m_canvas->addViewAction(*this, text, {keys}, run);
+        addCanvasAction(m_canvas, text, {keys}, run);
     };
     m_canvas->addMoveActions(*this);
     add("Fit the selection", Qt::Key_F, [this] {
@@ -221,7 +221,7 @@ Html FlameView::note() const {
                           " of " + timeName(profile) + ".");
     }
     if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) return {};
-    return html::muted(html::text("No Python stacks: record with with_stack=True to see them."));
+    return html::muted("No Python stacks: record with with_stack=True to see them.");
 }
 
 }  // namespace roofwalk

@@ -146,7 +146,7 @@ void Inspector::showHeading(Groups groups) {
         m_heading->setContent(html::paragraph(title, 0) + below);
     };
     const auto quiet = [](const std::string& text) {
-        return html::paragraph(html::muted(html::text(text)), 2);
+        return html::paragraph(html::muted(text), 2);
     };
     if (const Finding* finding = selectedFinding()) {
         return heading(html::large(html::text(finding->subject)),
@@ -220,8 +220,7 @@ void Inspector::showRelatedFindings() {
         const Html name = m_findings->link(html::text(ranked[row].subject),
                                            [&run, row] { run.selectFinding(row); });
         const Html saving =
-            ranked[row].saving ? html::muted(html::text("saves " + savingText(*ranked[row].saving)))
-                               : Html();
+            ranked[row].saving ? html::muted("saves " + savingText(*ranked[row].saving)) : Html();
         content += html::paragraph(html::dotted({name, saving}), 2);
         ++shown;
     }
@@ -305,11 +304,11 @@ void Inspector::showOneGroup(const GroupStats* stats) {
         m_spread->link(html::text(formatTime(spread.max)), [this, call = spread.slowest] {
             document().select(selectionOfCall(document().profile(), call));
         });
-    m_spread->setContent(html::facts(
-        {{"Median", html::text(formatTime(spread.median)) +
-                        html::muted(html::text(", deviation " + formatTime(spread.deviation)))},
-         {"p95", html::text(formatTime(spread.p95))},
-         {"Slowest", slowest}}));
+    m_spread->setContent(
+        html::facts({{"Median", html::text(formatTime(spread.median)) +
+                                    html::muted(", deviation " + formatTime(spread.deviation))},
+                     {"p95", html::text(formatTime(spread.p95))},
+                     {"Slowest", slowest}}));
 }
 
 }  // namespace roofwalk

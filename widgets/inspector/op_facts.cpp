@@ -28,7 +28,7 @@ Html argumentHtml(const Argument& argument) {
     if (argument.kind != ArgKind::TensorList) return html::code(elide(argument.value, 120));
     std::vector<std::string> shapes;
     for (const Tensor& tensor : argument.list) shapes.push_back(formatDims(tensor.dims));
-    return shapes.empty() ? html::muted(html::text("a list of tensors"))
+    return shapes.empty() ? html::muted("a list of tensors")
                           : html::code(listInWords(shapes, kMostListed));
 }
 
@@ -54,8 +54,7 @@ void addLaunchFacts(html::Facts& facts, const LaunchShape& launch, const Detecte
         "Occupancy",
         html::text((occupancy->isUpperBound ? "at most " : "") +
                    formatPercent(occupancy->fraction)) +
-            html::muted(
-                html::text(", limited by " + std::string(occupancyLimitLabel(occupancy->limit)))));
+            html::muted(", limited by " + std::string(occupancyLimitLabel(occupancy->limit))));
     facts.emplace_back("Waves", html::text(formatNumber(occupancy->waves)));
 }
 
@@ -118,14 +117,13 @@ Html costFacts(const Breakdown& breakdown, const GroupStats& stats) {
     const Cost* cost = group.knownCost();
     if (!cost) {
         const std::string reason(noCostText(std::get<NoCost>(group.cost)));
-        return html::paragraph(html::muted(html::text("Not on the roofline: " + reason + ".")), 2) +
+        return html::paragraph(html::muted("Not on the roofline: " + reason + "."), 2) +
                trafficFacts(group, stats);
     }
     const std::string bytes = formatBytes(cost->bytes) +
                               (cost->bytesAtMost ? " to " + formatBytes(*cost->bytesAtMost) : "");
     const auto withRate = [](const Html& amount, const Html& rate) {
-        return amount.empty() || rate.empty() ? amount
-                                              : amount + html::muted(html::text(" at ")) + rate;
+        return amount.empty() || rate.empty() ? amount : amount + html::muted(" at ") + rate;
     };
     const bool computes = cost->flops && *cost->flops > 0;
     html::Facts facts{
@@ -143,8 +141,7 @@ Html costFacts(const Breakdown& breakdown, const GroupStats& stats) {
         facts.emplace_back(
             "Efficiency",
             html::text(roofText(*efficiency)) +
-                html::muted(
-                    html::text("\n" + formatPercent(efficiency->ofAchievable) + " of achievable")));
+                html::muted("\n" + formatPercent(efficiency->ofAchievable) + " of achievable"));
         if (efficiency->ofPeak > 1)
             aboveRoof =
                 html::colored(html::text(explainAboveRoof(*cost, *breakdown.gpu)), theme().warning);
@@ -168,15 +165,13 @@ Html kernelFacts(TextBlock& block, Document& document, std::span<const PathId> p
         const std::string figures = counted(kernels[row].events, "launch", "launches") + " · " +
                                     formatTime(kernels[row].time);
         content += html::paragraph(html::code(elide(name.shortName, 160)), row == 0 ? 2 : 10);
-        content += html::paragraph(html::dotted({html::muted(html::text(figures)), copy}), 0);
+        content += html::paragraph(html::dotted({html::muted(figures), copy}), 0);
         if (oneGroup && row < kMostWithFacts)
             content += html::facts(factsOfKernel(profile, kernels[row].kernel));
     }
     if (kernels.size() > kMostKernels) {
         content += html::paragraph(
-            html::muted(
-                html::text("and " + counted(std::ssize(kernels) - kMostKernels, "more kernel"))),
-            10);
+            html::muted("and " + counted(std::ssize(kernels) - kMostKernels, "more kernel")), 10);
     }
     if (oneGroup && !kernels.empty()) {
         const OpGroup& group = profile.groups[document.selection().groups.front()];
@@ -186,10 +181,10 @@ Html kernelFacts(TextBlock& block, Document& document, std::span<const PathId> p
 }
 
 Html aboutGroup(const OpGroup& group) {
-    return html::facts({{"Category", html::text(categoryLabel(group.category, group.kind)) +
-                                         html::muted(html::text(
-                                             group.placedBy.empty() ? "" : ": " + group.placedBy))},
-                        {"Id", html::code(group.id)}});
+    return html::facts(
+        {{"Category", html::text(categoryLabel(group.category, group.kind)) +
+                          html::muted(group.placedBy.empty() ? "" : ": " + group.placedBy)},
+         {"Id", html::code(group.id)}});
 }
 
 Html runFacts(const Breakdown& breakdown) {
@@ -202,13 +197,11 @@ Html runFacts(const Breakdown& breakdown) {
                                   (ranks ? " of " + std::to_string(*ranks) : "");
                        })}};
     if (!breakdown.gpu || profile.isCpuOnly()) return html::facts(facts);
-    Html peaks =
-        html::text(formatBandwidth(breakdown.gpu->bandwidth)) + html::muted(html::text(" memory"));
+    Html peaks = html::text(formatBandwidth(breakdown.gpu->bandwidth)) + html::muted(" memory");
     for (const Math math : {Math::Matrix16, Math::VectorFp32}) {
         const std::optional<double> peak = peakRate(*breakdown.gpu, math);
         if (peak)
-            peaks += html::text("\n" + formatFlopRate(*peak) + " ") +
-                     html::muted(html::text(mathLabel(math)));
+            peaks += html::text("\n" + formatFlopRate(*peak) + " ") + html::muted(mathLabel(math));
     }
     facts.emplace_back("Peaks of", html::text(breakdown.gpu->name + "\n") + peaks);
     return html::facts(facts);

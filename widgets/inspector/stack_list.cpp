@@ -52,35 +52,35 @@ std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& f
 
 }  // namespace
 
-StackList::StackList(Document& document) : ItemCanvas("Call stack"), m_document(document) {}
+StackList::StackList(Document& document) : RowList("Call stack", em(1) + 5), m_document(document) {}
 
 bool StackList::showPaths(std::span<const PathId> paths, Options options) {
     const Breakdown& breakdown = m_document.breakdown();
     const Tree tree =
         treeOfPaths(breakdown, paths, {Grouping::CallStack, options.foldFramework, true, true});
-    m_rows.clear();
-    addBranch(tree, nodesWorthShowing(breakdown, tree, rowBudget(options)), kRootNode, 0);
-    resizeToRows();
-    return m_rows.size() + 1 < tree.nodes.size();
+    std::vector<Row> frames;
+    addBranch(frames, tree, nodesWorthShowing(breakdown, tree, rowBudget(options)), kRootNode, 0);
+    setRows(std::move(frames));
+    return rows().size() + 1 < tree.nodes.size();
 }
 
 bool StackList::showHostWork(const Finding& finding, Options options) {
     std::vector<BusyFrame> frames = hostFramesOf(m_document.unsearched(), finding);
-    m_rows.clear();
-    for (; !frames.empty() && m_rows.size() < rowBudget(options); frames.pop_back()) {
+    std::vector<Row> shown;
+    for (; !frames.empty() && shown.size() < rowBudget(options); frames.pop_back()) {
         const std::string_view name = m_document.profile().text(frames.back().name);
         const FrameKind kind = frames.back().kind;
         if (options.foldFramework && kind == FrameKind::Python && isFrameworkFrame(name)) continue;
         const bool isModule = kind == FrameKind::Module;
-        m_rows.push_back({std::string(isModule ? moduleClass(name) : name), isModule});
+        shown.push_back({std::string(isModule ? moduleClass(name) : name), isModule});
     }
-    resizeToRows();
+    setRows(std::move(shown));
     return !frames.empty();
 }
 
 // The rows below `node`. It recurses no deeper than there are rows.
-void StackList::addBranch(const Tree& tree, const Table<NodeId, bool>& shown, NodeId node,
-                          int indent) {
+void StackList::addBranch(std::vector<Row>& frames, const Tree& tree,
+                          const Table<NodeId, bool>& shown, NodeId node, int indent) const {
     const Breakdown& breakdown = m_document.breakdown();
     const Nanos all = breakdown.weight(tree.nodes[kRootNode]);
     for (const NodeId id : tree.nodes[node].children) {
@@ -91,23 +91,13 @@ void StackList::addBranch(const Tree& tree, const Table<NodeId, bool>& shown, No
                                                         : tree.label(id)),
                 child.level == Level::Module, indent + (branches ? 1 : 0)};
         if (branches) row.share = share(breakdown.weight(child), all);
-        m_rows.push_back(row);
-        addBranch(tree, shown, id, row.indent);
+        frames.push_back(row);
+        addBranch(frames, tree, shown, id, row.indent);
     }
 }
 
-void StackList::resizeToRows() {
-    setFixedHeight(qRound(itemRect(itemCount()).top()));
-    update();
-}
-
-QRectF StackList::itemRect(int item) const {
-    const int height = em(1) + 5;
-    return QRect(0, item * height, width(), height);
-}
-
 QString StackList::describe(int item) const {
-    const Row& row = m_rows[item];
+    const Row& row = rows()[item];
     const std::optional<SourceLine> line = parseSourceLine(row.name);
     const bool isHere = line && !localSourceFile(m_document, *line).isEmpty();
     return qt(row.name) + (isHere ? "\nClick to open it in the editor." : "\nClick to copy it.");
@@ -115,7 +105,7 @@ QString StackList::describe(int item) const {
 
 void StackList::paintItem(QPainter& painter, int item) const {
     constexpr int kDeepestIndent = 6;
-    const Row& row = m_rows[item];
+    const Row& row = rows()[item];
     paintHoverShade(painter, item);
     QRectF box = itemRect(item).adjusted(6, 0, -6, 0);
     const int indent = std::min(row.indent, kDeepestIndent);
@@ -146,7 +136,7 @@ void StackList::paintItem(QPainter& painter, int item) const {
 }
 
 void StackList::activate(int item) {
-    const std::string name = m_rows[item].name;
+    const std::string name = rows()[item].name;
     const std::optional<SourceLine> line = parseSourceLine(name);
     if (!line) return copyText(m_document, qt(name), qt(name));
     const QString file = localSourceFile(m_document, *line);

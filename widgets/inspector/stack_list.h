@@ -1,13 +1,20 @@
 #pragma once
 
 #include "model/document.h"
-#include "widgets/common/item_canvas.h"
+#include "widgets/common/row_list.h"
 
 namespace roofwalk {
 
+struct StackRow {
+    std::string name;  // a frame as recorded, or a module's class
+    bool isModule = false;
+    int indent = 0;
+    std::optional<double> share;  // where a branch starts
+};
+
 // Call stacks, innermost frame first, merged where they agree and weighted by time. A click on a
 // frame opens it in the editor if its file is here, and copies its place if not.
-class StackList : public ItemCanvas {
+class StackList : public RowList<StackRow> {
 public:
     struct Options {
         bool foldFramework = true;
@@ -20,25 +27,15 @@ public:
     bool showPaths(std::span<const PathId> paths, Options options);
     bool showHostWork(const Finding& finding, Options options);  // of a finding on idle time
 
-    int itemCount() const override { return static_cast<int>(m_rows.size()); }
-    QRectF itemRect(int item) const override;
     QString describe(int item) const override;
 
 private:
-    struct Row {
-        std::string name;  // a frame as recorded, or a module's class
-        bool isModule = false;
-        int indent = 0;
-        std::optional<double> share;  // where a branch starts
-    };
-
-    void addBranch(const Tree& tree, const Table<NodeId, bool>& shown, NodeId node, int indent);
-    void resizeToRows();
+    void addBranch(std::vector<Row>& frames, const Tree& tree, const Table<NodeId, bool>& shown,
+                   NodeId node, int indent) const;
     void paintItem(QPainter& painter, int item) const override;
     void activate(int item) override;
 
     Document& m_document;
-    std::vector<Row> m_rows;
 };
 
 }  // namespace roofwalk

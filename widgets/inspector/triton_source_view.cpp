@@ -38,7 +38,7 @@ bool TritonSourceView::showGroup(const GroupStats* stats) {
 void TritonSourceView::lookFor(const TritonSourceQuery& query) {
     m_query = query;
     m_code->hide();
-    m_note->setContent(html::paragraph(html::muted(html::text("Looking for it…")), 2));
+    m_note->setContent(html::paragraph(html::muted("Looking for it…"), 2));
     m_search.start([query](const Job& job) { return findTritonSource(query, job); },
                    [this](const std::optional<TritonSource>& source) {
                        if (source) return showSource(*source);
@@ -66,8 +66,7 @@ void TritonSourceView::showAbsence(const std::string& why) {
         query.sourceDir = toPath(tritonSourceFolder());
         lookFor(query);
     });
-    m_note->setContent(html::paragraph(html::muted(html::text(why)), 2) +
-                       html::paragraph(choose, 2));
+    m_note->setContent(html::paragraph(html::muted(why), 2) + html::paragraph(choose, 2));
 }
 
 }  // namespace roofwalk

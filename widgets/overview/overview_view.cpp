@@ -105,13 +105,12 @@ OverviewView::OverviewView(Document& document)
 void OverviewView::showSnapshot() {
     m_figures->setTiles(figuresOf(document()));
     const std::string leadIn = leadInText(document().unsearched());
-    m_leadIn->setContent(leadIn.empty() ? Html() : html::muted(html::text(leadIn)));
+    m_leadIn->setContent(leadIn.empty() ? Html() : html::muted(leadIn));
     showTopFindings();
     showHealth(*m_health, document());
     m_categoriesCard->setTitle(qt(timeName(document().profile()) + " by category"));
     const std::optional<EmptyReason> reason = whyNoOps(document());
-    m_noCategories->setContent(reason ? html::muted(html::text(reason->title.toStdString()))
-                                      : Html());
+    m_noCategories->setContent(reason ? html::muted(reason->title.toStdString()) : Html());
     m_span->setRows(spanParts(document()));
     m_spanCard->setVisible(m_span->itemCount() > 0);
     m_steps->setSteps(document().unsearched().steps);
@@ -160,7 +159,7 @@ void OverviewView::showTopFindings() {
         html::text(ranked.size() == 1 ? "The evidence and the fix →"
                                       : "All " + counted(std::ssize(ranked), "finding") + " →");
     m_allFindings->setContent(ranked.empty()
-                                  ? html::muted(html::text(whyNoFindings(run).advice.toStdString()))
+                                  ? html::muted(whyNoFindings(run).advice.toStdString())
                                   : m_allFindings->link(all, [&run] { run.showView("findings"); }));
 }
 

@@ -62,32 +62,24 @@ RooflineView::RooflineView(Document& document)
 }
 
 void RooflineView::addChartActions() {
-    // Bare keys belong to the chart alone, and the menu finds them on the view.
-    const auto add = [this](const QString& text, const QList<QKeySequence>& keys,
-                            const Callback& run) {
-        QAction* action = addLocalAction(this, text, keys, [this, run] {
-            if (catchUp()) run();
-        });
-        action->setShortcutContext(Qt::WidgetShortcut);
-        m_chart->addAction(action);
-    };
     const auto zoom = [this](double factor) {
         return [this, factor] { m_chart->zoom(factor, m_chart->frame().pixels.center()); };
     };
     const auto pan = [this](double right, double down) {
         return [this, right, down] { m_chart->pan(QPointF(-right, -down) * em(4)); };
     };
-    add("Zoom in", {Qt::Key_Plus, Qt::Key_Equal}, zoom(1.5));
-    add("Zoom out", {Qt::Key_Minus}, zoom(1 / 1.5));
-    add("Fit", {Qt::Key_0}, [this] { m_chart->fit(); });
-    add("Pan left", {Qt::Key_A, Qt::Key_Left}, pan(-1, 0));
-    add("Pan right", {Qt::Key_D, Qt::Key_Right}, pan(1, 0));
-    add("Pan up", {Qt::Key_W, Qt::Key_Up}, pan(0, -1));
-    add("Pan down", {Qt::Key_S, Qt::Key_Down}, pan(0, 1));
-    add("Switch between compute and bandwidth", {Qt::Key_B},
-        [this] { setMode(m_mode == PlotMode::Compute ? PlotMode::Bandwidth : PlotMode::Compute); });
-    add("Save as PNG…", {}, [this] { savePng(); });
-    add("Save the report's SVG…", {}, [this] { saveSvg(); });
+    addCanvasAction(m_chart, "Zoom in", {Qt::Key_Plus, Qt::Key_Equal}, zoom(1.5));
+    addCanvasAction(m_chart, "Zoom out", {Qt::Key_Minus}, zoom(1 / 1.5));
+    addCanvasAction(m_chart, "Fit", {Qt::Key_0}, [this] { m_chart->fit(); });
+    addCanvasAction(m_chart, "Pan left", {Qt::Key_A, Qt::Key_Left}, pan(-1, 0));
+    addCanvasAction(m_chart, "Pan right", {Qt::Key_D, Qt::Key_Right}, pan(1, 0));
+    addCanvasAction(m_chart, "Pan up", {Qt::Key_W, Qt::Key_Up}, pan(0, -1));
+    addCanvasAction(m_chart, "Pan down", {Qt::Key_S, Qt::Key_Down}, pan(0, 1));
+    addCanvasAction(m_chart, "Switch between compute and bandwidth", {Qt::Key_B}, [this] {
+        setMode(m_mode == PlotMode::Compute ? PlotMode::Bandwidth : PlotMode::Compute);
+    });
+    addCanvasAction(m_chart, "Save as PNG…", {}, [this] { savePng(); });
+    addCanvasAction(m_chart, "Save the report's SVG…", {}, [this] { saveSvg(); });
 }
 
 void RooflineView::showProfile() {
@@ -168,14 +160,14 @@ void RooflineView::showCoverage() {
                 html::text(" ");
     }
     if (!m_chart->plot().arrows.empty()) line += html::text("Arrows run from before to after. ");
-    line += html::muted(html::text(coverageText(roofline) + " "));
+    line += html::muted(coverageText(roofline) + " ");
     const Nanos noFlops = timeOfDots(roofline.bandwidthDots) - timeOfDots(roofline.dots);
     if (m_mode == PlotMode::Compute && noFlops > Nanos{}) {
         line +=
-            html::muted(html::text(formatPercent(share(noFlops, roofline.total)) +
-                                   " has no FLOPs and is under ")) +
+            html::muted(formatPercent(share(noFlops, roofline.total)) +
+                        " has no FLOPs and is under ") +
             m_coverage->link(html::text("Bandwidth"), [this] { setMode(PlotMode::Bandwidth); }) +
-            html::muted(html::text("."));
+            html::muted(".");
     }
 
     m_coverage->setContent(line);

@@ -101,12 +101,10 @@ void StartPage::showContent() {
         const QFileInfo file(path);
         const Html name = m_recent->link(html::text(elide(file.fileName().toStdString(), 34)),
                                          [this, path] { openPath(m_document, path); });
-        files += html::paragraph(
-            name + html::muted(html::text("\n" + elide(file.path().toStdString(), 34))));
+        files += html::paragraph(name + html::muted("\n" + elide(file.path().toStdString(), 34)));
     }
-    m_recent->setContent(files.empty()
-                             ? html::muted(html::text("Traces that you open will be listed here."))
-                             : files);
+    m_recent->setContent(files.empty() ? html::muted("Traces that you open will be listed here.")
+                                       : files);
     const Html copy = m_snippet->link(html::text("Copy the snippet"), [this] {
         copyText(m_document, kRecordingSnippet, "the snippet");
     });

@@ -30,11 +30,11 @@ Html findingSites(const Finding& finding) {
     for (const FindingSite& site : finding.sites) {
         if (site.site.empty() || ++count > kMostSites) continue;
         if (count > 1) lines += html::text("\n");
-        lines += html::dotted(
-            {html::code(callSiteText(site.site)), html::muted(html::text(formatTime(site.time)))});
+        lines +=
+            html::dotted({html::code(callSiteText(site.site)), html::muted(formatTime(site.time))});
     }
     if (count > kMostSites)
-        lines += html::muted(html::text("\nand " + std::to_string(count - kMostSites) + " more"));
+        lines += html::muted("\nand " + std::to_string(count - kMostSites) + " more");
     return lines;
 }
 

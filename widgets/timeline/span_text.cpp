@@ -147,7 +147,7 @@ Html hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFr
         text += html::text(".");
     }
     if (profile.trace.threads[thread].frames.size() == 0) {
-        text += html::muted(html::text(" Record with with_stack=True to see its Python code."));
+        text += html::muted(" Record with with_stack=True to see its Python code.");
     }
     return text;
 }

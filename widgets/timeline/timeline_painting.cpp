@@ -11,15 +11,6 @@ namespace {
 
 constexpr std::size_t kMostArrows = 32;
 
-void paintFoldMark(QPainter& painter, QPointF centre, bool isFolded) {
-    const QPolygonF mark = isFolded ? QPolygonF({{-1.5, -3}, {1.5, 0}, {-1.5, 3}})
-                                    : QPolygonF({{-3, -1.5}, {0, 1.5}, {3, -1.5}});
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(theme().muted, 1.4, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-    painter.drawPolyline(mark.translated(centre));
-    painter.setRenderHint(QPainter::Antialiasing, false);
-}
-
 // A curve that leaves and arrives going up, with a halo to part it from the bars that it crosses.
 void paintRisingArrow(QPainter& painter, QPointF from, QPointF to) {
     constexpr double kHead = 7;

@@ -28,7 +28,7 @@ TimelineView::TimelineView(Document& document)
     QVBoxLayout* layout = columnLayout(content);
     layout->addLayout(makeTopRow());
     layout->addWidget(m_canvas, 1);
-    layout->addLayout(makeBottomRow());
+    layout->addWidget(makeBottomRow());
     m_empty = new EmptyState(content);
     columnLayout(this)->addWidget(m_empty);
     addTimelineActions();
@@ -64,7 +64,7 @@ QLayout* TimelineView::makeTopRow() {
     return row;
 }
 
-QLayout* TimelineView::makeBottomRow() {
+QWidget* TimelineView::makeBottomRow() {
     m_matchCount->setObjectName("match count");
     QHBoxLayout* stepper = rowLayout(m_stepper, 2);
     stepper->addWidget(m_matchCount);
@@ -79,14 +79,12 @@ QLayout* TimelineView::makeBottomRow() {
     row->setContentsMargins(10, 4, 6, 4);
     row->addWidget(m_details, 1, Qt::AlignVCenter);
     row->addWidget(m_stepper);
-    QVBoxLayout* column = columnLayout();
-    column->addWidget(strip);
-    return column;
+    return strip;
 }
 
 void TimelineView::addTimelineActions() {
     const auto add = [this](const QString& text, const QKeySequence& keys, const Callback& run) {
-        m_canvas->addViewAction(*this, text, {keys}, run);
+        addCanvasAction(m_canvas, text, {keys}, run);
     };
     m_canvas->addMoveActions(*this);
     add("Fit the selection", Qt::Key_F, [this] { fitSelection(); });
@@ -122,7 +120,7 @@ void TimelineView::showProfile() {
     m_framesButton->setVisible(
         std::ranges::any_of(document().profile().trace.threads,
                             [](const Thread& thread) { return thread.frames.size() > 0; }));
-    m_details->setContent(html::muted(html::text("Laying out the tracks…")));
+    m_details->setContent(html::muted("Laying out the tracks…"));
     m_stepper->hide();
     m_layingOut.start(
         [profile = document().breakdown().profile](const Job& job) {
@@ -206,10 +204,10 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
 void TimelineView::showDetails(const Html& more) {
     const std::optional<SpanRef> span = m_canvas->focused();
     if (!span) {
-        return m_details->setContent(html::muted(html::text(
+        return m_details->setContent(html::muted(
             std::string("The wheel or W and S zoom; a drag or A and D pan. Drag along the ruler to "
                         "measure and filter.") +
-            (m_timeline->profile->isCpuOnly() ? "" : " Click a gap to see why the GPU waited."))));
+            (m_timeline->profile->isCpuOnly() ? "" : " Click a gap to see why the GPU waited.")));
     }
     Html text = spanDetails(*m_timeline, *span) + more;
     const EventId event = eventOf(*m_timeline, *span);

@@ -17,7 +17,7 @@ private:
     void showSelection() override;
 
     QLayout* makeTopRow();
-    QLayout* makeBottomRow();
+    QWidget* makeBottomRow();
     void addTimelineActions();
     void forgetRun();
     std::optional<EmptyReason> whyNoTracks() const;
