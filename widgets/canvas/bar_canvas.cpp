@@ -3,10 +3,11 @@
 #include <QApplication>
 #include <QWheelEvent>
 
+#include "widgets/theme/style_sheet.h"
+
 namespace roofwalk {
 namespace {
 
-constexpr int kScrollBarWidth = 10;
 constexpr double kWheelNotch = 120;  // in QWheelEvent's eighths of a degree
 constexpr double kZoomPerNotch = 1.3;
 constexpr double kZoomPerKey = 1.4;

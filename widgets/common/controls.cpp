@@ -2,6 +2,7 @@
 
 #include <QEvent>
 #include <QPainter>
+#include <QScrollBar>
 
 #include "model/qt_text.h"
 #include "widgets/theme/style_sheet.h"
@@ -157,6 +158,11 @@ void clearLayout(QLayout* layout) {
     }
 }
 
+void fillWithSurface(QWidget* widget) {
+    widget->setBackgroundRole(QPalette::Base);
+    widget->setAutoFillBackground(true);
+}
+
 QHBoxLayout* addHeaderStrip(QBoxLayout* panel) {
     auto* strip = new QFrame;
     setLook(strip, "header");
@@ -170,8 +176,14 @@ QHBoxLayout* addHeaderStrip(QBoxLayout* panel) {
 QVBoxLayout* addScrollingPage(QBoxLayout* parent, int margin, int spacing) {
     auto* page = new QWidget;
     QVBoxLayout* layout = columnLayout(page, spacing);
-    layout->setContentsMargins(margin, margin, margin, margin);
     auto* area = new QScrollArea;
+    // The bar keeps its place when it is not needed, or its coming would wrap all the text anew.
+    QScrollBar* bar = area->verticalScrollBar();
+    area->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    bar->setEnabled(false);
+    QObject::connect(bar, &QScrollBar::rangeChanged, bar,
+                     [bar](int, int most) { bar->setEnabled(most > 0); });
+    layout->setContentsMargins(margin, margin, std::max(margin - kScrollBarWidth, 0), margin);
     area->setFrameShape(QFrame::NoFrame);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     area->setWidgetResizable(true);

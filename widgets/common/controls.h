@@ -58,6 +58,8 @@ QVBoxLayout* columnLayout(QWidget* parent = nullptr, int spacing = 0);
 QHBoxLayout* rowLayout(QWidget* parent = nullptr, int spacing = 0);
 void clearLayout(QLayout* layout);
 
+// Through the palette: Qt paints nothing behind such a widget, as it does behind a styled one.
+void fillWithSurface(QWidget* widget);
 // The strip along the top of a panel. Returns its layout, having added it to `panel`.
 QHBoxLayout* addHeaderStrip(QBoxLayout* panel);
 // Fills `parent` with a page that scrolls up and down, and returns the page's layout.

@@ -11,19 +11,29 @@ namespace {
 
 // Shaping text is most of the cost of painting a table, and the same cells are painted again and
 // again.
-QStaticText shapedText(const QFont& font, const QString& text, int room, Qt::TextElideMode elide) {
-    using Key = std::pair<std::pair<QFont, QString>, std::pair<int, int>>;
+QStaticText shapedText(const QFont& font, const QString& text) {
     constexpr int kMostTexts = 4000;
     // Never destroyed, as its fonts must not outlive the application.
-    static auto* const cache = new QCache<Key, QStaticText>(kMostTexts);
-    const Key key{{font, text}, {room, elide}};
-    if (const QStaticText* known = cache->object(key)) return *known;
-    QStaticText shaped(
-        QFontMetricsF(font).elidedText(QString(text).replace('\n', ' '), elide, room));
+    static auto* const cache = new QCache<std::pair<QFont, QString>, QStaticText>(kMostTexts);
+    if (const QStaticText* known = cache->object({font, text})) return *known;
+    QStaticText shaped(QString(text).replace('\n', ' '));
     shaped.setTextFormat(Qt::PlainText);
     shaped.prepare({}, font);
-    cache->insert(key, new QStaticText(shaped));
+    cache->insert({font, text}, new QStaticText(shaped));
     return shaped;
+}
+
+QStaticText fittedText(const QFont& font, const QString& text, int room, Qt::TextElideMode elide) {
+    using Key = std::pair<std::pair<QFont, QString>, std::pair<int, int>>;
+    constexpr int kMostTexts = 1000;
+    static auto* const shortened = new QCache<Key, QString>(kMostTexts);
+    const QStaticText whole = shapedText(font, text);
+    if (whole.size().width() <= room) return whole;
+    const Key key{{font, text}, {room, elide}};
+    if (!shortened->contains(key))
+        shortened->insert(key,
+                          new QString(QFontMetricsF(font).elidedText(whole.text(), elide, room)));
+    return shapedText(font, *shortened->object(key));
 }
 
 }  // namespace
@@ -31,7 +41,7 @@ QStaticText shapedText(const QFont& font, const QString& text, int room, Qt::Tex
 double paintText(QPainter& painter, const QRectF& box, const QString& text, const QColor& color,
                  Qt::Alignment side, Qt::TextElideMode elide) {
     if (box.width() <= 0) return 0;
-    const QStaticText shaped = shapedText(painter.font(), text, qRound(box.width()) + 1, elide);
+    const QStaticText shaped = fittedText(painter.font(), text, qRound(box.width()) + 1, elide);
     const QSizeF spare = box.size() - shaped.size();
     const double along = side & Qt::AlignRight ? 1 : side & Qt::AlignHCenter ? 0.5 : 0;
     painter.setPen(color);
@@ -41,7 +51,7 @@ double paintText(QPainter& painter, const QRectF& box, const QString& text, cons
 }
 
 double textWidth(const QFont& font, const QString& text) {
-    return std::ceil(QFontMetricsF(font).horizontalAdvance(text));
+    return std::ceil(shapedText(font, text).size().width());
 }
 
 void paintRounded(QPainter& painter, const QRectF& box, double radius, const QColor& fill,

@@ -4,8 +4,17 @@
 #include <QMouseEvent>
 
 #include "model/qt_text.h"
+#include "widgets/common/painting.h"
 
 namespace roofwalk {
+
+namespace {
+
+int factNameWidth() {
+    return em(7.2);
+}
+
+}  // namespace
 
 Html Html::trusted(QString markup) {
     Html result;
@@ -28,6 +37,13 @@ Html tagged(const char* tag, const QString& attributes, const Html& inner) {
 
 Html styled(const char* tag, const QString& style, const Html& inner) {
     return tagged(tag, "style=\"" + style + "\"", inner);
+}
+
+// A paragraph whose later lines are indented. A table would do too, but Qt lays each cell of one
+// out three times.
+Html hanging(const Html& inner, int indent, const char* style) {
+    return styled("p", QString("margin:0 0 0 %1px; text-indent:-%1px; ").arg(indent) + style,
+                  inner);
 }
 
 QString sizeOf(const QFont& font) {
@@ -93,25 +109,23 @@ Html paragraph(const Html& inner, int spaceAbove) {
 }
 
 Html bullets(const std::vector<Html>& items) {
-    Html rows;
-    for (const Html& item : items) {
-        const Html cells = styled("td", "padding:4px 6px 0 0", muted(text("•"))) +
-                           styled("td", "padding-top:4px", paragraph(item, 0));
-        rows += tagged("tr", {}, cells);
-    }
-    return tagged("table", "cellspacing=0", rows);
+    const Html bullet = muted("•\u00A0\u00A0");
+    const int indent = qRound(textWidth(uiFont(), "•  "));
+    Html list;
+    for (const Html& item : items)
+        list += hanging(bullet + item, indent, "margin-top:4px; line-height:115%");
+    return list;
 }
 
 Html facts(const Facts& rows) {
-    Html body;
+    Html list;
     for (const auto& [name, value] : rows) {
         if (value.empty()) continue;
-        const QString nameCell = QString("width=%1 style=\"padding:3px 6px 0 0\"").arg(em(7));
-        body += tagged(
-            "tr", {},
-            tagged("td", nameCell, muted(text(name))) + styled("td", "padding-top:3px", value));
+        const bool fitsBeside = textWidth(uiFont(), qt(name)) < factNameWidth() - 2;
+        list += hanging(muted(name + (fitsBeside ? '\t' : '\n')) + value, factNameWidth(),
+                        "margin-top:3px; white-space:pre-wrap");
     }
-    return tagged("table", "cellspacing=0 width=100%", body);
+    return list;
 }
 
 }  // namespace html
@@ -125,11 +139,13 @@ TextBlock::TextBlock(const QString& name, int inset) {
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setContextMenuPolicy(Qt::NoContextMenu);
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setTabStopDistance(factNameWidth());
     setOpenLinks(false);
     setAcceptDrops(false);  // so that a dropped file reaches the window
     setViewportMargins(inset, 0, inset, 0);
     viewport()->setAutoFillBackground(false);
     document()->setDocumentMargin(0);
+    document()->setUndoRedoEnabled(false);
     connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
             [this](const QSizeF& size) {
                 // Halfway through new content the document is empty, which must not move the page.

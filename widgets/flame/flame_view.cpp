@@ -32,7 +32,7 @@ FlameView::FlameView(Document& document)
     : DocumentView(document),
       m_canvas(new FlameCanvas([this](std::optional<NodeId> node) { pick(node); })),
       m_empty(new EmptyState(m_canvas)) {
-    setLook(this, "panel");
+    fillWithSurface(this);
     setFocusProxy(m_canvas);
     QVBoxLayout* layout = columnLayout(this, 4);
     layout->addLayout(makeControls());

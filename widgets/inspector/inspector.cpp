@@ -76,9 +76,9 @@ Inspector::Inspector(Document& document)
       m_histogram(new Histogram(document)) {
     setObjectName("inspector");
     setAccessibleName("Inspector");
-    setLook(this, "panel");
+    fillWithSurface(this);
     QVBoxLayout* page = addScrollingPage(columnLayout(this), 8, em(1));
-    page->setContentsMargins(8, 12, 8, 12);
+    page->setContentsMargins(8, 12, 0, 12);
     m_scroller = findChild<QScrollArea*>();
     setFocusProxy(m_scroller);
     const auto section = [&](const QString& title, QWidget* content) {
@@ -138,6 +138,10 @@ void Inspector::showSelection() {
     showSection(m_kernels, kernelFacts(*m_kernels, document(), m_paths));
     showOneGroup(groups.size() == 1 && !finding ? groups.front() : nullptr);
     if (selection.empty()) showSection(m_about, runFacts(breakdown));
+    // Sections, page and scroll area each settle in turn, and would otherwise be painted in
+    // between.
+    for (int level = 0; level < 3; ++level)
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
 }
 
 void Inspector::showHeading(Groups groups) {

@@ -16,7 +16,7 @@ namespace roofwalk {
 TablePanel::TablePanel(Document& document)
     : DocumentView(document),
       m_showAll(textButton("Show all", [&document] { document.select({}); })) {
-    setLook(this, "panel");
+    fillWithSurface(this);
     setFocusProxy(m_rows);
     m_title->setFont(uiFont(1, QFont::DemiBold));
     m_summary->setObjectName("table summary");

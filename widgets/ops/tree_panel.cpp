@@ -39,7 +39,7 @@ std::vector<NodeId> namesakes(const Tree& before, std::span<const NodeId> nodes,
 }  // namespace
 
 TreePanel::TreePanel(Document& document) : DocumentView(document) {
-    setLook(this, "panel");
+    fillWithSurface(this);
     setFocusProxy(m_rows);
     m_grouping =
         menuButton("Group by", [&document](QMenu* menu) { fillGroupingMenu(menu, document); });

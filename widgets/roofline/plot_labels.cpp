@@ -120,6 +120,14 @@ void PlotLabeller::markSelected(const PlotDot& dot, std::optional<double> ceilin
     paintText(m_painter, box, distance, theme().surface, Qt::AlignHCenter);
 }
 
+void PlotLabeller::showNotice(const QString& text) {
+    QRectF box(m_frame.pixels.topLeft() + QPointF(6, 4), sizeOf(text) + QSizeF(10, 6));
+    box.setRight(std::min(box.right(), m_frame.pixels.right()));
+    m_taken.push_back(box);
+    paintRounded(m_painter, box, 4, theme().text);
+    paintText(m_painter, box.adjusted(4, 0, -4, 0), text, theme().surface, Qt::AlignHCenter);
+}
+
 void PlotLabeller::labelRoofs() {
     for (const PlotRoof& roof : m_plot.roofs) {
         if (roof.isAchievable) continue;
@@ -221,12 +229,13 @@ void PlotLabeller::labelDot(const PlotDot& dot, const QString& name) {
     const auto box = claim(boxes);
     if (!box) return;
     if (std::ranges::find(boxes, *box) - boxes.begin() >= touching) {
-        QRegion clear = m_frame.pixels.toRect();
+        const QLineF line(centre + QPointF(0, reach - 2), QPointF(centre.x(), box->top()));
+        QRegion clear = QRectF(line.p1(), line.p2()).adjusted(-2, 0, 2, 0).toAlignedRect();
         for (const QRectF& taken : m_taken) clear -= taken.toRect();
         m_painter.save();
         m_painter.setClipRegion(clear);  // the line passes behind other labels
         m_painter.setPen(QPen(theme().muted, 1));
-        m_painter.drawLine(centre + QPointF(0, reach - 2), QPointF(centre.x(), box->top()));
+        m_painter.drawLine(line);
         m_painter.restore();
     }
     paintRounded(m_painter, *box, 3, withAlpha(theme().surface, 0.75));

@@ -16,6 +16,7 @@ public:
 
     // A ring round the dot, and a line up to its roof with `distance` beside it.
     void markSelected(const PlotDot& dot, std::optional<double> ceiling, const QString& distance);
+    void showNotice(const QString& text);
     void labelRoofs();
     void labelCorner();  // what the dashes mean, and how many dots are out of view
     void labelDot(const PlotDot& dot, const QString& name);

@@ -4,6 +4,7 @@
 #include <QLineSeries>
 #include <QLogValueAxis>
 
+#include "widgets/roofline/plot_labels.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
@@ -18,8 +19,9 @@ double antilog(double exponent) {
 RoofAxes::RoofAxes() : m_xAxis(new QLogValueAxis), m_yAxis(new QLogValueAxis) {
     setFrameShape(QFrame::NoFrame);
     setAcceptDrops(false);  // so that a dropped file reaches the window
-    setRenderHint(QPainter::Antialiasing);
-    setViewportUpdateMode(FullViewportUpdate);
+    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+    viewport()->setAutoFillBackground(false);
+    connect(scene(), &QGraphicsScene::changed, this, [this] { onAxesChanged(); });
     chart()->legend()->hide();
     chart()->setBackgroundVisible(false);
     // QChart::setPlotArea leaves the grid behind after a resize, so QtCharts places the plot.
@@ -27,7 +29,6 @@ RoofAxes::RoofAxes() : m_xAxis(new QLogValueAxis), m_yAxis(new QLogValueAxis) {
     connect(chart(), &QChart::plotAreaChanged, this, [this](const QRectF& area) {
         const QRect whole = area.toRect();
         m_frame.pixels = QRect(whole.topLeft(), whole.size().expandedTo({1, 1}));
-        viewport()->update();
     });
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
     chart()->addAxis(m_xAxis, Qt::AlignBottom);
@@ -58,11 +59,17 @@ void RoofAxes::setRange(const QRectF& range) {
     m_xAxis->setRange(antilog(range.left()), antilog(range.right()));
     m_yAxis->setRange(antilog(range.top()), antilog(range.bottom()));
     placeRoofs();
-    viewport()->update();
+    onAxesChanged();
+}
+
+void RoofAxes::paintAxes(QPainter& painter, PlotMode mode) {
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.fillRect(viewport()->rect(), theme().surface);
+    render(&painter, viewport()->rect(), viewport()->rect());
+    paintAxisLabels(painter, frame(), mode);
 }
 
 void RoofAxes::applyColors() {
-    setBackgroundBrush(theme().surface);
     for (QLogValueAxis* axis : {m_xAxis, m_yAxis}) {
         axis->setLinePen(QPen(theme().border));
         axis->setGridLinePen(QPen(theme().grid));

@@ -18,6 +18,10 @@ public:
 protected:
     void setRoofs(std::span<const PlotRoof> roofs);
     void setRange(const QRectF& range);
+    // What QtCharts draws, and the numbers along the axes. It takes milliseconds, so keep it until
+    // onAxesChanged().
+    void paintAxes(QPainter& painter, PlotMode mode);
+    virtual void onAxesChanged() = 0;
 
 private:
     void applyColors();

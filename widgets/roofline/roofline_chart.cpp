@@ -41,6 +41,15 @@ HoverCard hoverCardOf(const Snapshot& snapshot, GroupId id) {
     return card;
 }
 
+// Empty unless the selection is one op group without a cost.
+QString whyNoDot(const Document& document) {
+    const std::vector<GroupId>& groups = document.selection().groups;
+    const auto* reason = groups.size() == 1
+                             ? std::get_if<NoCost>(&document.profile().groups[groups.front()].cost)
+                             : nullptr;
+    return reason ? "No dot: " + qt(noCostText(*reason)) : QString();
+}
+
 }  // namespace
 
 RooflineChart::RooflineChart(Document& document) : m_document(document) {
@@ -65,7 +74,7 @@ void RooflineChart::showSelection() {
     for (const PlotDot& dot : m_plot.dots) {
         if (selection.contains(dot.group)) m_selected.push_back(dot);
     }
-    m_selectedDotsAreStale = true;
+    setAccessibleDescription(whyNoDot(m_document));
     viewport()->update();
     // A dot that was selected elsewhere must not be ringed out of sight.
     if (m_selected.size() != 1 || frame().range.contains(m_selected.front().at)) return;
@@ -99,48 +108,58 @@ void RooflineChart::moveTo(QRectF range) {
     range.moveCenter({std::clamp(range.center().x(), limits.left(), limits.right()),
                       std::clamp(range.center().y(), limits.top(), limits.bottom())});
     m_isFitted = false;
-    m_allDotsAreStale = m_selectedDotsAreStale = true;
+
     m_hovered = nullptr;
     setRange(range);
 }
 
-void RooflineChart::drawForeground(QPainter* painter, const QRectF&) {
-    painter->save();
-    painter->setWorldMatrixEnabled(false);  // from the scene's coordinates to the viewport's
-    paintAxisLabels(*painter, frame(), m_plot.mode);
-    painter->setClipRect(frame().pixels);
-    paintDots(*painter);
-    paintArrows(*painter, m_plot, frame());
-    paintLabels(*painter);
-    if (m_drag == Drag::Box) {
-        paintRounded(*painter, QRectF(m_pressedAt, m_pointer).normalized(), 0,
-                     withAlpha(theme().accent, 0.12), theme().accent);
-    }
-    painter->setClipping(false);
-    if (m_hovered) {
-        const double ring = m_hovered->radiusIn(frame()) + 1.5;
-        painter->setPen(QPen(theme().text, 1.2));
-        painter->setBrush(Qt::NoBrush);
-        painter->drawEllipse(frame().toPixel(m_hovered->at), ring, ring);
-        paintHoverCard(*painter, hoverCardOf(m_document.snapshot(), m_hovered->group), m_pointer,
-                       viewport()->rect().adjusted(4, 4, -4, -4));
-    }
-    painter->restore();
+void RooflineChart::onAxesChanged() {
+    m_backdropOpacity.reset();
+    viewport()->update();
 }
 
-void RooflineChart::paintDots(QPainter& painter) {
-    const double ratio = painter.device()->devicePixelRatio();
-    const bool resized = m_allDots.image().size() != (frame().pixels.size() * ratio).toSize();
-    if (std::exchange(m_allDotsAreStale, false) || resized)
-        m_allDots.redraw(m_plot.dots, frame(), ratio);
+void RooflineChart::paintEvent(QPaintEvent*) {
     const bool fadesOthers = !m_selected.empty() && m_selected.size() < m_plot.dots.size();
-    painter.setOpacity(!fadesOthers ? 1 : m_selected.size() == 1 ? 0.65 : 0.3);
-    painter.drawImage(frame().pixels, m_allDots.image());
-    painter.setOpacity(1);
-    if (!fadesOthers) return;
-    if (std::exchange(m_selectedDotsAreStale, false) || resized)
-        m_selectedDots.redraw(m_selected, frame(), ratio);
-    painter.drawImage(frame().pixels, m_selectedDots.image());
+    paintBackdrop(!fadesOthers ? 1 : m_selected.size() == 1 ? 0.65 : 0.3);
+    QPainter painter(viewport());
+    painter.drawImage(0, 0, m_backdrop);
+    if (fadesOthers) m_dots.paint(painter, m_selected, frame());
+    painter.setClipRect(frame().pixels);
+    paintArrows(painter, m_plot, frame());
+    paintLabels(painter);
+    if (m_drag == Drag::Box) {
+        paintRounded(painter, QRectF(m_pressedAt, m_pointer).normalized(), 0,
+                     withAlpha(theme().accent, 0.12), theme().accent);
+    }
+    painter.setClipping(false);
+    if (!m_hovered) return;
+    const double ring = m_hovered->radiusIn(frame()) + 1.5;
+    painter.setPen(QPen(theme().text, 1.2));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawEllipse(frame().toPixel(m_hovered->at), ring, ring);
+    paintHoverCard(painter, hoverCardOf(m_document.snapshot(), m_hovered->group), m_pointer,
+                   viewport()->rect().adjusted(4, 4, -4, -4));
+}
+
+void RooflineChart::paintBackdrop(double dotOpacity) {
+    const double ratio = devicePixelRatioF();
+    const QSize pixels = viewport()->size() * ratio;
+    if (std::exchange(m_backdropOpacity, dotOpacity) == dotOpacity && m_backdrop.size() == pixels)
+        return;
+    if (m_backdrop.size() != pixels) m_backdrop = QImage(pixels, QImage::Format_RGB32);
+    m_backdrop.setDevicePixelRatio(ratio);
+    QPainter painter(&m_backdrop);
+    paintAxes(painter, m_plot.mode);
+    if (dotOpacity == 1) return m_dots.paint(painter, m_plot.dots, frame());
+    // Dots fade together; one by one, a crowd of them would stay as strong as before.
+    QImage layer(pixels, QImage::Format_ARGB32_Premultiplied);
+    layer.setDevicePixelRatio(ratio);
+    layer.fill(Qt::transparent);
+    QPainter onLayer(&layer);
+    m_dots.paint(onLayer, m_plot.dots, frame());
+    onLayer.end();
+    painter.setOpacity(dotOpacity);
+    painter.drawImage(0, 0, layer);
 }
 
 void RooflineChart::paintLabels(QPainter& painter) const {
@@ -160,6 +179,7 @@ void RooflineChart::paintLabels(QPainter& painter) const {
         }
         labeller.markSelected(dot, ceiling, label);
     }
+    if (const QString why = whyNoDot(m_document); !why.isEmpty()) labeller.showNotice(why);
     labeller.labelRoofs();
     labeller.labelCorner();
     // One op often has many dots close together, and only its longest is named.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/document.h"
-#include "widgets/roofline/dot_layer.h"
+#include "widgets/roofline/dot_painter.h"
 #include "widgets/roofline/roof_axes.h"
 
 namespace roofwalk {
@@ -21,7 +21,8 @@ public:
     void pan(QPointF pixels);
 
 private:
-    void drawForeground(QPainter* painter, const QRectF& rect) override;
+    void onAxesChanged() override;
+    void paintEvent(QPaintEvent* event) override;
 
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
@@ -32,7 +33,7 @@ private:
     bool viewportEvent(QEvent* event) override;
 
     void moveTo(QRectF range);
-    void paintDots(QPainter& painter);
+    void paintBackdrop(double dotOpacity);
     void paintLabels(QPainter& painter) const;
     const PlotDot* dotAt(QPointF pixel) const;
     void selectAt(QPointF pixel, bool toggles);
@@ -43,10 +44,10 @@ private:
     Document& m_document;
     Plot m_plot;
     std::vector<PlotDot> m_selected;
-    DotLayer m_allDots;
-    DotLayer m_selectedDots;
-    bool m_allDotsAreStale = true;
-    bool m_selectedDotsAreStale = true;
+    DotPainter m_dots;
+    QImage
+        m_backdrop;  // the axes, the roofs and every dot: what selecting and hovering leave alone
+    std::optional<double> m_backdropOpacity;  // of its dots; none when it is stale
     bool m_isFitted = true;
     Drag m_drag = Drag::None;
     QPointF m_pressedAt;

@@ -30,7 +30,7 @@ RooflineView::RooflineView(Document& document)
       m_computeButton(textButton("Compute", [this] { setMode(PlotMode::Compute); })),
       m_bandwidthButton(textButton("Bandwidth", [this] { setMode(PlotMode::Bandwidth); })),
       m_empty(new EmptyState(m_chart)) {
-    setLook(this, "panel");
+    fillWithSurface(this);
     setFocusProxy(m_chart);
     addChartActions();
     m_computeButton->setToolTip("FLOP/s against arithmetic intensity");
@@ -104,11 +104,11 @@ void RooflineView::showSnapshot() {
     m_chart->setPlot(
         withArrows(plotOf(snapshot, m_mode, m_legend->hidden()), document().baseline()));
     m_empty->setReason(whyNoDots());
+    showCoverage();
 }
 
 void RooflineView::showSelection() {
     m_chart->showSelection();
-    showCoverage();
 }
 
 void RooflineView::setMode(PlotMode mode) {
@@ -139,15 +139,6 @@ void RooflineView::showCoverage() {
     const Roofline& roofline = *document().snapshot().roofline;
     if (dotsOf(roofline, m_mode).empty()) return m_coverage->setContent({});
     Html line;
-    const std::vector<const GroupStats*> selected =
-        selectedGroups(document().unsearched(), document().selection());
-    if (const auto* reason =
-            selected.size() == 1
-                ? std::get_if<NoCost>(&document().unsearched().group(*selected[0]).cost)
-                : nullptr) {
-        line +=
-            html::text("The selected op has no dot: " + std::string(noCostText(*reason)) + ". ");
-    }
     if (!document().unsearched().gpu) {
         line += m_coverage->link(html::text("The GPU is unknown: give its peaks to see roofs."),
                                  [this] { askForPeaks(this, document()); }) +

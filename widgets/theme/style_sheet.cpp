@@ -22,7 +22,6 @@ QStatusBar { background: $window; border-top: 1px solid $border; }
 QStatusBar::item { border: none; }
 QSplitter::handle { background: $border; }
 
-QFrame[look="panel"] { background: $surface; border: none; }
 QFrame[look="bar"] { background: $window; border: none; border-bottom: 1px solid $border; }
 QFrame[look="header"] { background: $surface; border: none; border-bottom: 1px solid $border; }
 QFrame[look="card"] { background: $surface; border: 1px solid $border; border-radius: 8px; }
@@ -76,12 +75,13 @@ QHeaderView { background: $surface; border: none; }
 
 QAbstractScrollArea::corner { background: transparent; border: none; }
 QScrollBar { background: transparent; border: none; }
-QScrollBar:vertical { width: 10px; }
-QScrollBar:horizontal { height: 10px; }
+QScrollBar:vertical { width: $scrollBar; }
+QScrollBar:horizontal { height: $scrollBar; }
 QScrollBar::handle { background: $border; border-radius: 3px; margin: 2px; }
 QScrollBar::handle:vertical { min-height: 28px; }
 QScrollBar::handle:horizontal { min-width: 28px; }
 QScrollBar::handle:hover { background: $faint; }
+QScrollBar::handle:disabled { background: transparent; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 )";
@@ -106,7 +106,7 @@ QString styleSheetOf(const Theme& colors) {
         {"$paleGood", withAlpha(colors.good, 0.14)}};
     QString sheet = kStyleSheet;
     for (const auto& [name, color] : variables) sheet.replace(name, color.name(QColor::HexArgb));
-    return sheet;
+    return sheet.replace("$scrollBar", QString("%1px").arg(kScrollBarWidth));
 }
 
 void setLook(QWidget* widget, const char* look) {

@@ -8,6 +8,8 @@ class QWidget;
 
 namespace roofwalk {
 
+constexpr int kScrollBarWidth = 10;  // pixels
+
 QString styleSheetOf(const Theme& colors);
 
 // Gives a widget one of the looks that the sheet names, such as "card" or "primary".

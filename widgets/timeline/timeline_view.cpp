@@ -22,7 +22,7 @@ TimelineView::TimelineView(Document& document)
           .measured = [&document](std::optional<TimeRange> range) { document.setRange(range); },
       })),
       m_minimap(new Minimap(*m_canvas)) {
-    setLook(this, "panel");
+    fillWithSurface(this);
     setFocusProxy(m_canvas);
     auto* content = new QWidget;
     QVBoxLayout* layout = columnLayout(content);

@@ -1,4 +1,4 @@
-#include "widgets/roofline/dot_layer.h"
+#include "widgets/roofline/dot_painter.h"
 
 #include <QPainter>
 
@@ -6,18 +6,21 @@
 
 namespace roofwalk {
 
-void DotLayer::redraw(std::span<const PlotDot> dots, const PlotFrame& frame, double pixelRatio) {
-    const QSize size = (frame.pixels.size() * pixelRatio).toSize();
-    if (m_image.size() != size) m_image = QImage(size, QImage::Format_ARGB32_Premultiplied);
-    if (m_image.isNull()) return;
-    m_image.fill(Qt::transparent);
-    QPainter painter(&m_image);
-
+void DotPainter::paint(QPainter& painter, std::span<const PlotDot> dots, const PlotFrame& frame) {
+    const double pixelRatio = painter.device()->devicePixelRatio();
+    const QRect area({}, (frame.pixels.size() * pixelRatio).toSize());
+    painter.save();
+    painter.setClipRect(frame.pixels);
+    // From here on, positions are device pixels from the plot's corner.
+    painter.scale(1 / pixelRatio, 1 / pixelRatio);
+    painter.translate((frame.pixels.topLeft() * pixelRatio).toPoint());
     // A dot that would land on an equal one, within a cell of this many pixels, adds nothing.
     const int cell = qRound(2 * pixelRatio);
-    const int columns = size.width() / cell + 1;
-    std::vector<const QImage*> stamped(static_cast<std::size_t>(columns) *
-                                       (size.height() / cell + 1));
+    const int columns = area.width() / cell + 1;
+    // Among a few dots that is not worth its memory.
+    constexpr std::size_t kCrowd = 500;
+    std::vector<const QImage*> stamped(
+        dots.size() < kCrowd ? 0 : static_cast<std::size_t>(columns) * (area.height() / cell + 1));
     const QRgb dimmed = withAlpha(theme().faint, 0.25).rgba();
     for (const bool matching : {false, true}) {
         for (const PlotDot& dot : dots) {
@@ -26,9 +29,9 @@ void DotLayer::redraw(std::span<const PlotDot> dots, const PlotFrame& frame, dou
                 ((frame.toPixel(dot.at) - frame.pixels.topLeft()) * pixelRatio).toPoint();
             const double radius = dot.radiusIn(frame) * pixelRatio;
             const int reach = static_cast<int>(radius) + 1;
-            if (!m_image.rect().adjusted(-reach, -reach, reach, reach).contains(at)) continue;
+            if (!area.adjusted(-reach, -reach, reach, reach).contains(at)) continue;
             const QImage& sprite = spriteFor(matching ? dot.color : dimmed, radius);
-            if (m_image.rect().contains(at) &&
+            if (!stamped.empty() && area.contains(at) &&
                 std::exchange(stamped[at.y() / cell * columns + at.x() / cell], &sprite) ==
                     &sprite) {
                 continue;
@@ -36,9 +39,10 @@ void DotLayer::redraw(std::span<const PlotDot> dots, const PlotFrame& frame, dou
             painter.drawImage(at - QPoint(sprite.width() / 2, sprite.height() / 2), sprite);
         }
     }
+    painter.restore();
 }
 
-const QImage& DotLayer::spriteFor(QRgb color, double radius) {
+const QImage& DotPainter::spriteFor(QRgb color, double radius) {
     const int halfPixels = qRound(radius * 2);
     QImage& sprite = m_sprites[{color, halfPixels}];
     if (!sprite.isNull()) return sprite;
