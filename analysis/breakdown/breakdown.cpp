@@ -100,7 +100,9 @@ void tallyCalls(Breakdown& breakdown, const Table<PathId, bool>& matches) {
         const auto events = profile.eventsOf(id);
         const auto eventMatches = [&](EventId event) { return matches[profile.links[event].path]; };
         if (!matches[call.path] && std::ranges::none_of(events, eventMatches)) continue;
-        statsFor(breakdown, profile.groupOf(id)).callIds.push_back(id);
+        GroupStats& stats = statsFor(breakdown, profile.groupOf(id));
+        stats.callIds.push_back(id);
+        stats.callTimes.push_back(profile.isCpuOnly() ? call.cpuTime : call.time);
         breakdown.paths[call.path] += {.calls = 1, .cpuTime = call.cpuTime};
         for (const EventId event : events) {
             breakdown.paths[profile.links[event].path] +=
@@ -134,7 +136,7 @@ void sumGroups(Breakdown& breakdown, const Job& job) {
     for (GroupStats& stats : breakdown.groups) {
         job.checkStop();
         std::ranges::stable_sort(stats.paths, std::greater(), weightOfPath);
-        if (!stats.callIds.empty()) stats.spread = spreadOf(profile, stats.callIds);
+        if (!stats.callIds.empty()) stats.spread = spreadOf(stats);
         setRates(stats, breakdown.group(stats), breakdown.gpu);
     }
     std::ranges::sort(breakdown.groups, [&](const GroupStats& a, const GroupStats& b) {

@@ -25,6 +25,7 @@ struct GroupStats : Tally {
     GroupId id{};
     std::vector<PathId> paths;     // those in the query, longest first
     std::vector<CallId> callIds;   // in launch order; none for a bundle
+    std::vector<Nanos> callTimes;  // of those calls: GPU time, or CPU time on a CPU-only trace
     std::optional<Spread> spread;  // none for a bundle
     std::optional<Efficiency> efficiency;
 

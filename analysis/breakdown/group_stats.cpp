@@ -22,11 +22,10 @@ void setRates(GroupStats& stats, const OpGroup& group, const std::optional<GpuSp
     if (gpu) stats.efficiency = efficiencyOf(*cost, seconds, *gpu);
 }
 
-Spread spreadOf(const Profile& profile, std::span<const CallId> calls) {
-    std::vector<Nanos> times;
-    times.reserve(calls.size());
+Spread spreadOf(const GroupStats& stats) {
+    std::vector<Nanos> times = stats.callTimes;
     double sum = 0;
-    for (const CallId call : calls) sum += toSeconds(times.emplace_back(profile.weightOf(call)));
+    for (const Nanos time : times) sum += toSeconds(time);
     const auto count = static_cast<double>(times.size());
     double squares = 0;
     for (const Nanos time : times) squares += std::pow(toSeconds(time) - sum / count, 2);
@@ -35,7 +34,7 @@ Spread spreadOf(const Profile& profile, std::span<const CallId> calls) {
     Spread spread{.min = *least,
                   .max = *most,
                   .deviation = fromSeconds(std::sqrt(squares / std::max(count - 1, 1.0))),
-                  .slowest = calls[most - times.begin()]};
+                  .slowest = stats.callIds[most - times.begin()]};
     // Nearest rank: always a time that some call really took.
     const auto percentile = [&](std::size_t percent) {
         const auto place =

@@ -149,10 +149,6 @@ struct Profile {
     // With no GPU work, every op is a call with no events, and CPU time is what there is to show.
     bool isCpuOnly() const { return !bundle && trace.gpu.size() == 0; }
 
-    Nanos weightOf(CallId call) const {
-        return isCpuOnly() ? calls[call].cpuTime : calls[call].time;
-    }
-
     std::string_view text(StringId id) const { return trace.strings[id]; }
     GroupId groupOf(CallId call) const { return paths[calls[call].path].group; }
     GroupId groupOf(EventId event) const { return paths[links[event].path].group; }

@@ -26,15 +26,17 @@ void Histogram::setGroup(const GroupStats& stats) {
 
     m_bins.assign(kBins, {});
     m_tallest = 0;
-    for (const CallId id : stats.callIds) {
-        const Nanos time = profile.weightOf(id);
+    const CallId selected = m_document.selection().call;
+    for (std::size_t row = 0; row < stats.callIds.size(); ++row) {
+        const CallId id = stats.callIds[row];
+        const Nanos time = stats.callTimes[row];
         const double along = span > 0 ? std::clamp((position(time) - low) / span, 0.0, 1.0) : 0.5;
         Bin& bin = m_bins[std::min(static_cast<int>(along * kBins), kBins - 1)];
         m_tallest = std::max(m_tallest, ++bin.calls);
         if (time > bin.longest) bin.slowest = id;
         bin.shortest = std::min(bin.shortest, time);
         bin.longest = std::max(bin.longest, time);
-        bin.holdsSelection |= id == m_document.selection().call;
+        bin.holdsSelection |= id == selected;
     }
     update();
 }
