@@ -36,7 +36,7 @@ TEST_CASE_METHOD(RooflineDriver, "a dot sits at its intensity and rate, on QtCha
 
 TEST_CASE_METHOD(RooflineDriver, "an op selected elsewhere is ringed", "[roofline]") {
     const auto colorBesideDot = [&] {
-        const double ring = chart().frame().radiusOf(*dotOf("aten::_softmax")) + 3.5;
+        const double ring = dotOf("aten::_softmax")->radiusIn(chart().frame()) + 3.5;
         return chart().viewport()->grab().toImage().pixelColor(pixelOf("aten::_softmax") -
                                                                QPoint(qRound(ring), 0));
     };

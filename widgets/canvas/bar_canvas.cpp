@@ -109,7 +109,7 @@ void BarCanvas::paintOutline(QPainter& painter, const QRectF& box) const {
 }
 
 void BarCanvas::paintEvent(QPaintEvent*) {
-    if (m_isLayerStale || m_layer.devicePixelRatio() != devicePixelRatioF()) paintLayer();
+    if (fitImageTo(m_layer, *this, QImage::Format_RGB32) || m_isLayerStale) paintLayer();
     QPainter painter(this);
     painter.drawImage(0, 0, m_layer);
     const std::optional<Hover> hover = m_pointer ? hoverAt(*m_pointer) : std::nullopt;
@@ -121,9 +121,6 @@ void BarCanvas::paintEvent(QPaintEvent*) {
 }
 
 void BarCanvas::paintLayer() {
-    const QSize pixels = size() * devicePixelRatioF();
-    if (m_layer.size() != pixels) m_layer = QImage(pixels, QImage::Format_RGB32);
-    m_layer.setDevicePixelRatio(devicePixelRatioF());
     m_layer.fill(theme().surface);
     QPainter painter(&m_layer);
     BarPainter bars(m_layer, m_viewport, m_labels);

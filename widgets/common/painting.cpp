@@ -89,6 +89,14 @@ void paintBar(QPainter& painter, const QRectF& track, double fraction, const QCo
     paintRounded(painter, filled, radius, color);
 }
 
+bool fitImageTo(QImage& image, const QWidget& widget, QImage::Format format) {
+    const double ratio = widget.devicePixelRatioF();
+    if (image.size() == widget.size() * ratio && image.devicePixelRatio() == ratio) return false;
+    image = QImage(widget.size() * ratio, format);
+    image.setDevicePixelRatio(ratio);
+    return true;
+}
+
 void paintHoverCard(QPainter& painter, const HoverCard& card, QPointF pointer,
                     const QRectF& bounds) {
     const QFont titleFont = uiFont(1, QFont::DemiBold);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QPainter>
+#include <QWidget>
 
 // Marks that every painted view draws the same way.
 namespace roofwalk {
@@ -18,6 +19,9 @@ QRectF paintSwatch(QPainter& painter, const QRectF& box, const QColor& color);
 void paintFoldMark(QPainter& painter, QPointF centre, bool isFolded);
 // A thin bar on its track. Any fraction above 0 shows.
 void paintBar(QPainter& painter, const QRectF& track, double fraction, const QColor& color);
+
+// Gives a picture the widget's size and pixel ratio. True if that lost what it showed.
+bool fitImageTo(QImage& image, const QWidget& widget, QImage::Format format);
 
 // What a chart says of the thing under the pointer.
 struct HoverCard {

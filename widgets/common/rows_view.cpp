@@ -20,36 +20,34 @@ ColumnFit fitOf(const QAbstractItemModel& model, int column) {
     return model.headerData(column, Qt::Horizontal, ColumnFitRole).value<ColumnFit>();
 }
 
-class CellPainter : public QStyledItemDelegate {
+void paintCell(QPainter& painter, const QRect& cell, const QModelIndex& index, bool followsArrow) {
+    QRectF box = cell.adjusted(followsArrow ? 1 : kCellPadding, 0, -kCellPadding, 0);
+    if (const QVariant swatch = index.data(SwatchRole); swatch.isValid()) {
+        box = paintSwatch(painter, box, QColor::fromRgb(swatch.toUInt()));
+    }
+    QColor color = index.data(QuietRole).toBool() ? theme().muted : theme().text;
+    const bool heads =
+        followsArrow && !index.parent().isValid() && index.data(SwatchRole).isValid();
+    painter.setFont(uiFont(1, heads ? QFont::DemiBold : QFont::Normal));
+    if (index.data(MarkedRole).toBool()) color = theme().accent;
+    if (const QVariant bar = index.data(BarRole); bar.isValid()) {
+        const QVariant rgb = index.data(BarColorRole);
+        const QRectF track(box.left() - 2, box.center().y() - 2.5, box.width() - em(3), 5);
+        paintBar(painter, track, bar.toDouble(),
+                 rgb.isValid() ? QColor::fromRgb(rgb.toUInt()) : theme().faint);
+        if (bar.toDouble() > 1.0001) color = theme().warning;
+    }
+    const auto side = Qt::Alignment(index.data(Qt::TextAlignmentRole).toInt());
+    paintText(painter, box, index.data().toString(), color, side);
+}
+
+// The view paints its rows itself, and asks its delegate only how tall they are.
+class RowHeight : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override {
         return {em(6), em(1) + 9};
-    }
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option,
-               const QModelIndex& index) const override {
-        const bool followsArrow =
-            index.column() == 0 && static_cast<QTreeView*>(parent())->rootIsDecorated();
-        QRectF box = option.rect.adjusted(followsArrow ? 1 : kCellPadding, 0, -kCellPadding, 0);
-        if (const QVariant swatch = index.data(SwatchRole); swatch.isValid()) {
-            box = paintSwatch(*painter, box, QColor::fromRgb(swatch.toUInt()));
-        }
-        QColor color = index.data(QuietRole).toBool() ? theme().muted : theme().text;
-        const bool heads =
-            followsArrow && !index.parent().isValid() && index.data(SwatchRole).isValid();
-        painter->setFont(uiFont(1, heads ? QFont::DemiBold : QFont::Normal));
-        if (index.data(MarkedRole).toBool()) color = theme().accent;
-        if (const QVariant bar = index.data(BarRole); bar.isValid()) {
-            const QVariant rgb = index.data(BarColorRole);
-            const QRectF track(box.left() - 2, box.center().y() - 2.5, box.width() - em(3), 5);
-            paintBar(*painter, track, bar.toDouble(),
-                     rgb.isValid() ? QColor::fromRgb(rgb.toUInt()) : theme().faint);
-            if (bar.toDouble() > 1.0001) color = theme().warning;
-        }
-        const auto side = Qt::Alignment(index.data(Qt::TextAlignmentRole).toInt());
-        paintText(*painter, box, index.data().toString(), color, side);
     }
 };
 
@@ -88,13 +86,17 @@ RowsView::RowsView(QAbstractItemModel* model, const QString& key, const QString&
     setAccessibleName(accessibleName);
     setHeader(new QuietHeader(this));
     setModel(model);
-    setItemDelegate(new CellPainter(this));
+    setItemDelegate(new RowHeight(this));
     setUniformRowHeights(true);
     setAllColumnsShowFocus(true);
 
     setHorizontalScrollMode(ScrollPerPixel);
     setContextMenuPolicy(Qt::CustomContextMenu);
     viewport()->setAttribute(Qt::WA_Hover);
+    const auto forgetPictures = [this] { m_rowPictures.clear(); };
+    connect(model, &QAbstractItemModel::modelReset, this, forgetPictures);
+    connect(model, &QAbstractItemModel::dataChanged, this, forgetPictures);
+    onThemeChange(this, forgetPictures);
     connect(header(), &QWidget::customContextMenuRequested, this, [this](QPoint point) {
         QMenu menu(this);
         fillColumnMenu(&menu);
@@ -200,30 +202,58 @@ void RowsView::resizeEvent(QResizeEvent* event) {
 void RowsView::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
                        const QModelIndex& index) const {
     const QRect row(0, option.rect.top(), viewport()->width(), option.rect.height());
-    if (selectionModel()->isSelected(index)) {
-        painter->fillRect(row, theme().selected);
-    } else if (viewport()->underMouse() &&
-               row.contains(viewport()->mapFromGlobal(QCursor::pos()))) {
-        painter->fillRect(row, theme().hover);
-    }
-    // The style draws none of the row: the delegate does its cells.
-    for (int column = 0; column < model()->columnCount(); ++column) {
-        if (isColumnHidden(column)) continue;
-        QStyleOptionViewItem cell = option;
-        cell.rect = visualRect(index.siblingAtColumn(column));
-        if (column == 0 && rootIsDecorated()) cell.rect.setLeft(arrowRect(index).right());
-        // A kernel that owns itself has a long name and no shape, so the name runs on.
-        const QModelIndex next = index.siblingAtColumn(1);
-        if (column == 0 && !isColumnHidden(1) && next.data().toString().isEmpty())
-            cell.rect.setRight(visualRect(next).right());
-        itemDelegate()->paint(painter, cell, index.siblingAtColumn(column));
-    }
+    const bool isHovered =
+        viewport()->underMouse() && row.contains(viewport()->mapFromGlobal(QCursor::pos()));
+    const QColor shade = selectionModel()->isSelected(index) ? theme().selected
+                         : isHovered                         ? theme().hover
+                                                             : theme().surface;
+    painter->drawPixmap(row.topLeft(), pictureOfRow(index.siblingAtColumn(0), row, shade));
     if (const QModelIndex name = index.siblingAtColumn(0); model()->hasChildren(name)) {
         paintFoldMark(*painter, QRectF(arrowRect(name)).center(), !isExpanded(name));
     }
     if (hasFocus() && currentIndex().siblingAtColumn(0) == index.siblingAtColumn(0)) {
         painter->fillRect(QRect(row.topLeft(), QSize(2, row.height())), theme().accent);
     }
+}
+
+// Opening one row moves all those below it, and painting them anew would be a fifth of a selection.
+QPixmap RowsView::pictureOfRow(const QModelIndex& name, const QRect& row,
+                               const QColor& shade) const {
+    const double ratio = devicePixelRatioF();
+    std::vector<QRect> cells;
+    QList<int> look{static_cast<int>(shade.rgb()), row.width(), qRound(ratio * 100)};
+    for (int column = 0; column < model()->columnCount(); ++column) {
+        const QRect& cell = cells.emplace_back(cellRect(name.siblingAtColumn(column)));
+        look << cell.left() << cell.width();
+    }
+    if (const QPixmap* known = m_rowPictures.object({name, look})) return *known;
+    QPixmap picture(row.size() * ratio);
+    picture.setDevicePixelRatio(ratio);
+    picture.fill(shade);
+    QPainter painter(&picture);
+    painter.translate(-row.topLeft());
+    for (int column = 0; column < std::ssize(cells); ++column) {
+        if (!cells[column].isNull())
+            paintCell(painter, cells[column], name.siblingAtColumn(column),
+                      column == 0 && rootIsDecorated());
+    }
+    painter.end();
+    m_rowPictures.insert({name, look}, new QPixmap(picture),
+                         qsizetype{picture.width()} * picture.height());
+    return picture;
+}
+
+// Null for a hidden column.
+QRect RowsView::cellRect(const QModelIndex& index) const {
+    if (isColumnHidden(index.column())) return {};
+    QRect cell = visualRect(index);
+    if (index.column() > 0) return cell;
+    if (rootIsDecorated()) cell.setLeft(arrowRect(index).right());
+    // A kernel that owns itself has a long name and no shape, so the name runs on.
+    const QModelIndex next = index.siblingAtColumn(1);
+    if (!isColumnHidden(1) && next.data().toString().isEmpty())
+        cell.setRight(visualRect(next).right());
+    return cell;
 }
 
 void RowsView::mousePressEvent(QMouseEvent* event) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QCache>
 #include <QMenu>
 #include <QTreeView>
 
@@ -26,6 +27,8 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
 
 private:
+    QPixmap pictureOfRow(const QModelIndex& name, const QRect& row, const QColor& shade) const;
+    QRect cellRect(const QModelIndex& index) const;
     QRect arrowRect(const QModelIndex& index) const;
 
     std::vector<int> columnsToShow() const;
@@ -34,6 +37,9 @@ private:
 
     QStringList m_chosenColumns;  // empty: as many as fit
     int m_openDepth = 0;
+    static constexpr int kMostPicturePixels = 3'000'000;
+    // By row, and by all else that decides how it looks.
+    mutable QCache<std::pair<QModelIndex, QList<int>>, QPixmap> m_rowPictures{kMostPicturePixels};
 };
 
 }  // namespace roofwalk

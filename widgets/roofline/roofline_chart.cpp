@@ -114,7 +114,7 @@ void RooflineChart::moveTo(QRectF range) {
 }
 
 void RooflineChart::onAxesChanged() {
-    m_backdropOpacity.reset();
+    m_arePicturesStale = true;
     viewport()->update();
 }
 
@@ -141,25 +141,26 @@ void RooflineChart::paintEvent(QPaintEvent*) {
                    viewport()->rect().adjusted(4, 4, -4, -4));
 }
 
+void RooflineChart::paintAxesAndDots() {
+    fitImageTo(m_axes, *viewport(), QImage::Format_RGB32);
+    fitImageTo(m_allDots, *viewport(), QImage::Format_ARGB32_Premultiplied);
+    m_allDots.fill(Qt::transparent);
+    QPainter onAxes(&m_axes);
+    paintAxes(onAxes, m_plot.mode);
+    QPainter onDots(&m_allDots);
+    m_dots.paint(onDots, m_plot.dots, frame());
+    m_backdropOpacity.reset();
+}
+
+// Dots fade together; one by one, a crowd of them would stay as strong as before.
 void RooflineChart::paintBackdrop(double dotOpacity) {
-    const double ratio = devicePixelRatioF();
-    const QSize pixels = viewport()->size() * ratio;
-    if (std::exchange(m_backdropOpacity, dotOpacity) == dotOpacity && m_backdrop.size() == pixels)
-        return;
-    if (m_backdrop.size() != pixels) m_backdrop = QImage(pixels, QImage::Format_RGB32);
-    m_backdrop.setDevicePixelRatio(ratio);
+    const bool isResized = fitImageTo(m_backdrop, *viewport(), QImage::Format_RGB32);
+    if (std::exchange(m_arePicturesStale, false) || isResized) paintAxesAndDots();
+    if (std::exchange(m_backdropOpacity, dotOpacity) == dotOpacity) return;
     QPainter painter(&m_backdrop);
-    paintAxes(painter, m_plot.mode);
-    if (dotOpacity == 1) return m_dots.paint(painter, m_plot.dots, frame());
-    // Dots fade together; one by one, a crowd of them would stay as strong as before.
-    QImage layer(pixels, QImage::Format_ARGB32_Premultiplied);
-    layer.setDevicePixelRatio(ratio);
-    layer.fill(Qt::transparent);
-    QPainter onLayer(&layer);
-    m_dots.paint(onLayer, m_plot.dots, frame());
-    onLayer.end();
+    painter.drawImage(0, 0, m_axes);
     painter.setOpacity(dotOpacity);
-    painter.drawImage(0, 0, layer);
+    painter.drawImage(0, 0, m_allDots);
 }
 
 void RooflineChart::paintLabels(QPainter& painter) const {

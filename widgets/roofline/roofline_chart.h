@@ -33,6 +33,7 @@ private:
     bool viewportEvent(QEvent* event) override;
 
     void moveTo(QRectF range);
+    void paintAxesAndDots();
     void paintBackdrop(double dotOpacity);
     void paintLabels(QPainter& painter) const;
     const PlotDot* dotAt(QPointF pixel) const;
@@ -45,9 +46,12 @@ private:
     Plot m_plot;
     std::vector<PlotDot> m_selected;
     DotPainter m_dots;
-    QImage
-        m_backdrop;  // the axes, the roofs and every dot: what selecting and hovering leave alone
-    std::optional<double> m_backdropOpacity;  // of its dots; none when it is stale
+    // Pictures of what selecting and hovering leave alone. The last is the other two together.
+    QImage m_axes;
+    QImage m_allDots;
+    QImage m_backdrop;
+    bool m_arePicturesStale = true;
+    std::optional<double> m_backdropOpacity;  // of its dots
     bool m_isFitted = true;
     Drag m_drag = Drag::None;
     QPointF m_pressedAt;
