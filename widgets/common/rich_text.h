@@ -1,73 +1,62 @@
 #pragma once
 
-#include <QTextBrowser>
+#include <QColor>
+#include <QString>
+#include <string_view>
+#include <vector>
 
 #include "analysis/findings/finding.h"
-#include "widgets/common/controls.h"
 
 namespace roofwalk {
 
-// Markup. Text becomes markup only through the functions that take a string_view, which escape it,
-// so nothing in a trace can turn into a tag.
-class Html {
-public:
-    Html() = default;
-    static Html trusted(QString markup);
+// Text with its looks. No markup is ever written or parsed, so nothing in a trace can become any.
+struct RichText {
+    enum class Block : std::uint8_t { Continues, Paragraph, Bullet, Fact };
 
-    bool empty() const { return m_markup.isEmpty(); }
-    const QString& markup() const { return m_markup; }
-    Html& operator+=(const Html& more);
-    friend Html operator+(Html first, const Html& second) { return first += second; }
+    struct Run {
+        QString text;
+        QColor color;  // invalid for the usual one
+        bool isCode = false;
+        bool isStrong = false;
+        bool isLarge = false;
+        std::optional<std::size_t> link;  // which of its TextBlock's
+        Block starts = Block::Continues;
+        int spaceAbove = 0;  // pixels, of the block that it starts
 
-private:
-    QString m_markup;
+        bool operator==(const Run&) const = default;
+    };
+
+    std::vector<Run> runs;
+
+    bool empty() const { return runs.empty(); }
+    bool operator==(const RichText&) const = default;
+    RichText& operator+=(const RichText& more);
+    friend RichText operator+(RichText first, const RichText& second) { return first += second; }
 };
 
-namespace html {
+namespace rich {
 
-Html text(std::string_view plain);
-Html code(std::string_view plain);
-Html prose(const Prose& sentence);
+RichText text(std::string_view plain);  // a figure stays on one line with its unit
+RichText code(std::string_view plain);
+RichText prose(const Prose& sentence);
+RichText muted(std::string_view plain);
+RichText swatch(const QColor& color);
 
-Html strong(const Html& inner);
-Html large(const Html& inner);
-Html colored(const Html& inner, const QColor& color);
-Html muted(const Html& inner);
-Html muted(std::string_view plain);
-Html swatch(const QColor& color);
-Html dotted(const std::vector<Html>& parts);  // "a · b", leaving out empty parts
+RichText strong(RichText inner);
+RichText large(RichText inner);
+RichText colored(RichText inner, const QColor& color);  // those parts that have no colour yet
+RichText muted(RichText inner);
+RichText unbroken(RichText inner);
+RichText dotted(const std::vector<RichText>& parts);  // "a · b", leaving out empty parts
 
 // Blocks. Each is empty if it would hold nothing.
-Html paragraph(const Html& inner, int spaceAbove = 5);
-Html bullets(const std::vector<Html>& items);
-using Facts = std::vector<std::pair<std::string, Html>>;
-Html facts(const Facts& rows);  // names and values in two columns
+RichText paragraph(RichText inner, int spaceAbove = 5);
+RichText bullets(const std::vector<RichText>& items);
+using Facts = std::vector<std::pair<std::string, RichText>>;
+RichText facts(const Facts& rows);  // names and values in two columns
 
-}  // namespace html
+// How far the lines of a block after its first are indented, in pixels.
+int hangingIndent(RichText::Block block);
 
-// Selectable rich text that wraps, and is exactly as tall as it needs to be.
-class TextBlock : public QTextBrowser {
-public:
-    // `inset` pixels stay clear on each side.
-    explicit TextBlock(const QString& name, int inset = 6);
-
-    // A link for the next setContent(). No link leads anywhere but to its callback.
-    Html link(const Html& inner, Callback run);
-    void setContent(const Html& content);  // hides the block if there is none
-    // For a click that neither follows a link nor selects text.
-    void onClick(Callback run);
-
-    QSize minimumSizeHint() const override { return {em(4), 0}; }
-    QSize sizeHint() const override { return minimumSizeHint(); }
-
-protected:
-    void mouseReleaseEvent(QMouseEvent* event) override;
-
-private:
-    std::vector<Callback> m_links;
-    std::vector<Callback> m_nextLinks;
-    Callback m_onClick;
-    QString m_markup;
-};
-
+}  // namespace rich
 }  // namespace roofwalk

@@ -176,9 +176,9 @@ void CompareView::showSelection() {
 }
 
 void CompareView::showWords(const Comparison& comparison) {
-    Html words = html::paragraph(html::strong(html::text(compareHeadline(comparison))), 0);
+    RichText words = rich::paragraph(rich::strong(rich::text(compareHeadline(comparison))), 0);
     for (const std::string& answer : compareAnswers(comparison))
-        words += html::paragraph(html::text(answer));
+        words += rich::paragraph(rich::text(answer));
 
     std::vector<std::string> basis = compareBasis(comparison);
     if (const Query& query = document().query(); query.range || query.device) {
@@ -190,7 +190,7 @@ void CompareView::showWords(const Comparison& comparison) {
     if (other.profile->trace.synthetic) basis.push_back(other.profile->name + " is synthetic.");
     for (const Warning& warning : other.warnings)
         basis.push_back(other.profile->name + ": " + warning.message);
-    for (const std::string& note : basis) words += html::paragraph(html::muted(note), 3);
+    for (const std::string& note : basis) words += rich::paragraph(rich::muted(note), 3);
     m_words->setContent(words);
 }
 

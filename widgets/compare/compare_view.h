@@ -3,8 +3,8 @@
 #include "widgets/common/card.h"
 #include "widgets/common/document_view.h"
 #include "widgets/common/empty_state.h"
-#include "widgets/common/rich_text.h"
 #include "widgets/common/stat_tiles.h"
+#include "widgets/common/text_block.h"
 #include "widgets/compare/difference_list.h"
 
 namespace roofwalk {

@@ -11,52 +11,53 @@
 namespace roofwalk {
 namespace {
 
-Html cardHead(TextBlock& block, Document& document, std::size_t row) {
+RichText cardHead(TextBlock& block, Document& document, std::size_t row) {
     const Finding& finding = document.findings().ranked[row];
-    const Html title =
-        block.link(html::colored(html::strong(html::prose(finding.title)), theme().text),
+    const RichText title =
+        block.link(rich::colored(rich::strong(rich::prose(finding.title)), theme().text),
                    [&document, row] { document.selectFinding(row); });
-    Html category = html::muted("Whole run");
+    RichText category = rich::muted("Whole run");
     if (finding.category) {
         const Kind kind = *finding.category != Category::Other || finding.groups.empty()
                               ? Kind::None
                               : document.profile().groups[finding.groups.front()].kind;
-        category = html::swatch(colorOf(*finding.category, kind)) +
-                   html::muted(categoryLabel(*finding.category, kind));
+        category = rich::swatch(colorOf(*finding.category, kind)) +
+                   rich::muted(categoryLabel(*finding.category, kind));
     }
-    const Html likely =
-        finding.likely ? html::colored(html::text("likely"), theme().warning) : Html();
-    return html::paragraph(title, 0) +
-           html::paragraph(html::dotted({category, html::muted(formatTime(finding.time)),
+    const RichText likely =
+        finding.likely ? rich::colored(rich::text("likely"), theme().warning) : RichText();
+    return rich::paragraph(title, 0) +
+           rich::paragraph(rich::dotted({category, rich::muted(formatTime(finding.time)),
                                          findingFigures(document.unsearched(), finding), likely}),
                            2) +
            findingEvidence(finding);
 }
 
-Html cardFoot(TextBlock& block, Document& document, const Finding& finding) {
-    Html limits;
-    for (const Prose& limit : finding.limits) limits += html::prose(limit) + html::text(" ");
-    std::vector<Html> overlaps;
+RichText cardFoot(TextBlock& block, Document& document, const Finding& finding) {
+    RichText limits;
+    for (const Prose& limit : finding.limits) limits += rich::prose(limit) + rich::text(" ");
+    std::vector<RichText> overlaps;
     for (const std::size_t other : finding.overlaps) {
-        overlaps.push_back(block.link(html::text(std::to_string(other + 1) + ". " +
+        overlaps.push_back(block.link(rich::text(std::to_string(other + 1) + ". " +
                                                  document.findings().ranked[other].subject),
                                       [&document, other] { document.selectFinding(other); }));
     }
-    return html::facts(
+    return rich::facts(
         {{"Called from", findingSites(finding)},
-         {"Saving", finding.saving ? html::muted(html::prose(finding.saving->assumption)) : Html()},
-         {"Overlaps", html::dotted(overlaps)},
-         {"Limits", html::muted(limits)}});
+         {"Saving",
+          finding.saving ? rich::muted(rich::prose(finding.saving->assumption)) : RichText()},
+         {"Overlaps", rich::dotted(overlaps)},
+         {"Limits", rich::muted(limits)}});
 }
 
 // Empty if none of the finding's ops can be replayed.
-Html replayLink(TextBlock& block, Document& document, std::size_t row) {
+RichText replayLink(TextBlock& block, Document& document, std::size_t row) {
     const auto refused = [&](GroupId id) {
         return whyNotReplayable(document.profile().groups[id]).has_value();
     };
     if (std::ranges::all_of(document.findings().ranked[row].groups, refused)) return {};
     // The window is the dialog's parent, as a reload can replace this card while it is open.
-    return block.link(html::text("Export replay…"), [&block, &document, row] {
+    return block.link(rich::text("Export replay…"), [&block, &document, row] {
         QWidget* window = block.window();
         document.selectFinding(row);
         QTimer::singleShot(0, window, [window, &document] { askToExportReplay(window, document); });
@@ -100,9 +101,10 @@ FindingCard::FindingCard(Document& document, std::size_t row) : m_document(docum
         QVBoxLayout* inside = columnLayout(well);
         inside->setContentsMargins(10, 8, 10, 7);
         TextBlock* block = addBlock(inside, title);
-        const Html replay = advice == &finding.pathB ? replayLink(*block, document, row) : Html();
-        block->setContent(html::paragraph(html::strong(html::text(title)), 0) +
-                          html::paragraph(html::prose(*advice), 2) + html::paragraph(replay, 4));
+        const RichText replay =
+            advice == &finding.pathB ? replayLink(*block, document, row) : RichText();
+        block->setContent(rich::paragraph(rich::strong(rich::text(title)), 0) +
+                          rich::paragraph(rich::prose(*advice), 2) + rich::paragraph(replay, 4));
         inside->addStretch();
     }
     TextBlock* foot = addBlock(body, "details");

@@ -20,10 +20,8 @@ constexpr std::array kShapeChoices{
     ShapeChoice{FlameShape::BottomUp, "Bottom up", "From each op outwards through its callers"},
     ShapeChoice{FlameShape::Modules, "Modules", "Modules alone, then op, inputs and kernel"}};
 
-Html legendEntry(const QColor& color, std::string_view name) {
-    // Spaces that do not break keep a name with its swatch.
-    Html entry = html::swatch(color) + html::text(name);
-    return Html::trusted("<span style=\"white-space:nowrap\">" + entry.markup() + "</span>&nbsp; ");
+RichText legendEntry(const QColor& color, std::string_view name) {
+    return rich::unbroken(rich::swatch(color) + rich::text(name)) + rich::text("  ");
 }
 
 }  // namespace
@@ -128,7 +126,7 @@ void FlameView::rebuild() {
 }
 
 void FlameView::showSelection() {
-    m_footer->setContent(document().unsearched().groups.empty() ? Html{} : legend() + note());
+    m_footer->setContent(document().unsearched().groups.empty() ? RichText{} : legend() + note());
     if (!m_canvas->flame()) return;
     const Tree& tree = m_canvas->flame()->tree;
     const Breakdown& breakdown = document().breakdown();
@@ -196,8 +194,8 @@ void FlameView::moveFocus(int down, int along) {
     m_canvas->reveal(node);
 }
 
-Html FlameView::legend() const {
-    Html entries;
+RichText FlameView::legend() const {
+    RichText entries;
     if (m_canvas->colors() == FlameColors::Category) {
         for (const CategoryStats& stats : document().unsearched().categories) {
             entries += legendEntry(colorOf(stats.category, stats.kind),
@@ -212,16 +210,16 @@ Html FlameView::legend() const {
            legendEntry(efficiencyColor(std::nullopt), "Unknown");
 }
 
-Html FlameView::note() const {
+RichText FlameView::note() const {
     const Profile& profile = document().profile();
     const Breakdown& breakdown = document().breakdown();
     if (!breakdown.query.search.empty()) {
-        return html::text("The search matches " +
+        return rich::text("The search matches " +
                           formatPercent(shareOfRun(document().snapshot(), breakdown.total)) +
                           " of " + timeName(profile) + ".");
     }
     if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) return {};
-    return html::muted("No Python stacks: record with with_stack=True to see them.");
+    return rich::muted("No Python stacks: record with with_stack=True to see them.");
 }
 
 }  // namespace roofwalk

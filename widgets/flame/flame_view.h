@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/empty_state.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 #include "widgets/flame/flame_canvas.h"
 
 namespace roofwalk {
@@ -26,8 +26,8 @@ private:
 
     void pick(std::optional<NodeId> node);
     void moveFocus(int down, int along);
-    Html legend() const;
-    Html note() const;
+    RichText legend() const;
+    RichText note() const;
 
     FlameCanvas* m_canvas;
     EmptyState* m_empty;

@@ -17,7 +17,7 @@ namespace roofwalk {
 namespace {
 
 // The parent of a section's content is the section.
-void showSection(TextBlock* block, const Html& content) {
+void showSection(TextBlock* block, const RichText& content) {
     block->setContent(content);
     block->parentWidget()->setVisible(!content.empty());
 }
@@ -29,25 +29,26 @@ Tally tallyOfPaths(const Breakdown& breakdown, std::span<const PathId> paths) {
 }
 
 // Says which part of a group is selected, if not all of it.
-Html focusNote(const Document& document, const GroupStats& stats, std::span<const PathId> paths) {
+RichText focusNote(const Document& document, const GroupStats& stats,
+                   std::span<const PathId> paths) {
     const Profile& profile = document.profile();
     const Selection& selection = document.selection();
     if (selection.event != kNone<EventId>) {
-        return html::text(
+        return rich::text(
             "This launch: " + formatTime(profile.trace.gpu.duration(selection.event)) + ", at " +
             momentText(profile, profile.trace.gpu.start[selection.event]));
     }
     if (selection.call != kNone<CallId>) {
         const Call& call = profile.calls[selection.call];
-        if (call.eventCount == 0) return html::text("This call: " + formatTime(call.cpuTime));
-        return html::text(
+        if (call.eventCount == 0) return rich::text("This call: " + formatTime(call.cpuTime));
+        return rich::text(
             "This call: " + formatTime(call.time) + ", at " +
             momentText(profile, profile.trace.gpu.start[profile.eventsOf(selection.call).front()]));
     }
     if (paths.size() == stats.paths.size()) return {};
     const Breakdown& breakdown = document.breakdown();
     const Nanos part = breakdown.weight(tallyOfPaths(breakdown, paths));
-    return html::text("Selected: " + formatTime(part) + ", " +
+    return rich::text("Selected: " + formatTime(part) + ", " +
                       formatPercent(share(part, breakdown.weight(stats))) + " of this op");
 }
 
@@ -128,12 +129,12 @@ void Inspector::showSelection() {
     showStacks();
     const auto path = [](const char* name, const Prose& advice) {
         return advice.pieces.empty()
-                   ? Html()
-                   : html::paragraph(html::strong(html::text(name)) + html::prose(advice), 8);
+                   ? RichText()
+                   : rich::paragraph(rich::strong(rich::text(name)) + rich::prose(advice), 8);
     };
     showSection(m_advice, finding ? findingEvidence(*finding) + path("Path A. ", finding->pathA) +
                                         path("Path B. ", finding->pathB)
-                                  : Html());
+                                  : RichText());
     showOps(groups);
     showSection(m_kernels, kernelFacts(*m_kernels, document(), m_paths));
     showOneGroup(groups.size() == 1 && !finding ? groups.front() : nullptr);
@@ -146,31 +147,31 @@ void Inspector::showSelection() {
 
 void Inspector::showHeading(Groups groups) {
     const Selection& selection = document().selection();
-    const auto heading = [this](const Html& title, const Html& below) {
-        m_heading->setContent(html::paragraph(title, 0) + below);
+    const auto heading = [this](const RichText& title, const RichText& below) {
+        m_heading->setContent(rich::paragraph(title, 0) + below);
     };
     const auto quiet = [](const std::string& text) {
-        return html::paragraph(html::muted(text), 2);
+        return rich::paragraph(rich::muted(text), 2);
     };
     if (const Finding* finding = selectedFinding()) {
-        return heading(html::large(html::text(finding->subject)),
-                       html::paragraph(html::prose(finding->title), 2));
+        return heading(rich::large(rich::text(finding->subject)),
+                       rich::paragraph(rich::prose(finding->title), 2));
     }
     if (selection.empty()) {
-        return heading(html::large(html::text(document().profile().name)),
+        return heading(rich::large(rich::text(document().profile().name)),
                        quiet("Select an op to see its call stack, kernels and cost."));
     }
     if (groups.size() != 1) {
         const std::string count = counted(std::ssize(groups), "op group");
-        return heading(html::large(html::text(
+        return heading(rich::large(rich::text(
                            selection.title.empty() ? "Selection" : elide(selection.title, 120))),
                        quiet(groups.empty() ? "The search or the range hides it." : count));
     }
     const OpGroup& group = document().breakdown().group(*groups.front());
-    heading(html::swatch(colorOf(group.category, group.kind)) +
-                html::large(html::text(elide(group.name, 120))),
-            html::paragraph(html::muted(html::code(elide(argumentsText(group), 160))), 2) +
-                html::paragraph(focusNote(document(), *groups.front(), m_paths)));
+    heading(rich::swatch(colorOf(group.category, group.kind)) +
+                rich::large(rich::text(elide(group.name, 120))),
+            rich::paragraph(rich::muted(rich::code(elide(argumentsText(group), 160))), 2) +
+                rich::paragraph(focusNote(document(), *groups.front(), m_paths)));
 }
 
 void Inspector::showFigures(Groups groups) {
@@ -214,18 +215,19 @@ void Inspector::showRelatedFindings() {
     constexpr std::size_t kMostFindings = 3;
     Document& run = document();
     const std::vector<Finding>& ranked = run.findings().ranked;
-    Html content;
+    RichText content;
     std::size_t shown = 0;
     for (std::size_t row = 0; row < ranked.size() && shown < kMostFindings && !selectedFinding();
          ++row) {
         if (std::ranges::none_of(ranked[row].groups,
                                  [&](GroupId id) { return run.selection().contains(id); }))
             continue;
-        const Html name = m_findings->link(html::text(ranked[row].subject),
-                                           [&run, row] { run.selectFinding(row); });
-        const Html saving =
-            ranked[row].saving ? html::muted("saves " + savingText(*ranked[row].saving)) : Html();
-        content += html::paragraph(html::dotted({name, saving}), 2);
+        const RichText name = m_findings->link(rich::text(ranked[row].subject),
+                                               [&run, row] { run.selectFinding(row); });
+        const RichText saving = ranked[row].saving
+                                    ? rich::muted("saves " + savingText(*ranked[row].saving))
+                                    : RichText();
+        content += rich::paragraph(rich::dotted({name, saving}), 2);
         ++shown;
     }
     showSection(m_findings, content);
@@ -240,7 +242,7 @@ void Inspector::showStacks() {
                                 : m_stack->showPaths(m_paths, m_stackOptions);
 
     const auto toggle = [this](const char* text, bool StackList::Options::*option) {
-        return m_stackNote->link(html::text(text), [this, option] {
+        return m_stackNote->link(rich::text(text), [this, option] {
             m_stackOptions.*option = !(m_stackOptions.*option);
             showStacks();
         });
@@ -250,13 +252,13 @@ void Inspector::showStacks() {
         return std::ranges::any_of(
             m_paths, [&](PathId id) { return profile.paths[id].*stack != kNone<StackId>; });
     };
-    Html note;
+    RichText note;
     if (anyPath(&Path::forwardStack))
-        note = html::text("Backward work is shown under its forward call.");
+        note = rich::text("Backward work is shown under its forward call.");
     if (m_stack->itemCount() == 0)
-        note = html::text("No Python frames here. They need ") + html::code("with_stack=True") +
-               html::text(", and the launch in the trace.");
-    std::vector<Html> links;
+        note = rich::text("No Python frames here. They need ") + rich::code("with_stack=True") +
+               rich::text(", and the launch in the trace.");
+    std::vector<RichText> links;
     if (hasMore || m_stackOptions.whole)
         links.push_back(
             toggle(m_stackOptions.whole ? "Show less" : "Show all", &StackList::Options::whole));
@@ -265,10 +267,10 @@ void Inspector::showStacks() {
                                &StackList::Options::foldFramework));
         if (!ofHost)
             links.push_back(
-                m_stackNote->link(html::text("Copy"), [this] { copyCallStack(document()); }));
+                m_stackNote->link(rich::text("Copy"), [this] { copyCallStack(document()); }));
     }
-    m_stackNote->setContent(html::paragraph(html::muted(note), 2) +
-                            html::paragraph(html::dotted(links), 2));
+    m_stackNote->setContent(rich::paragraph(rich::muted(note), 2) +
+                            rich::paragraph(rich::dotted(links), 2));
 }
 
 void Inspector::showOps(Groups groups) {
@@ -296,22 +298,22 @@ void Inspector::showOps(Groups groups) {
 void Inspector::showOneGroup(const GroupStats* stats) {
     const Breakdown& breakdown = document().breakdown();
     m_source->parentWidget()->setVisible(m_source->showGroup(stats));
-    showSection(m_inputs, stats ? inputFacts(breakdown.group(*stats)) : Html());
-    showSection(m_cost, stats ? costFacts(breakdown, *stats) : Html());
-    showSection(m_about, stats ? aboutGroup(breakdown.group(*stats)) : Html());
+    showSection(m_inputs, stats ? inputFacts(breakdown.group(*stats)) : RichText());
+    showSection(m_cost, stats ? costFacts(breakdown, *stats) : RichText());
+    showSection(m_about, stats ? aboutGroup(breakdown.group(*stats)) : RichText());
     const bool hasSpread = stats && stats->spread && stats->callIds.size() > 1;
     m_histogram->parentWidget()->setVisible(hasSpread);
     if (!hasSpread) return;
     m_histogram->setGroup(*stats);
     const Spread& spread = *stats->spread;
-    const Html slowest =
-        m_spread->link(html::text(formatTime(spread.max)), [this, call = spread.slowest] {
+    const RichText slowest =
+        m_spread->link(rich::text(formatTime(spread.max)), [this, call = spread.slowest] {
             document().select(selectionOfCall(document().profile(), call));
         });
     m_spread->setContent(
-        html::facts({{"Median", html::text(formatTime(spread.median)) +
-                                    html::muted(", deviation " + formatTime(spread.deviation))},
-                     {"p95", html::text(formatTime(spread.p95))},
+        rich::facts({{"Median", rich::text(formatTime(spread.median)) +
+                                    rich::muted(", deviation " + formatTime(spread.deviation))},
+                     {"p95", rich::text(formatTime(spread.p95))},
                      {"Slowest", slowest}}));
 }
 

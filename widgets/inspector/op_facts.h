@@ -1,15 +1,15 @@
 #pragma once
 
 #include "model/document.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 
 // The inspector's sections of text. Each is empty when it has nothing to say.
 namespace roofwalk {
 
-Html inputFacts(const OpGroup& group);
-Html costFacts(const Breakdown& breakdown, const GroupStats& stats);
-Html kernelFacts(TextBlock& block, Document& document, std::span<const PathId> paths);
-Html aboutGroup(const OpGroup& group);
-Html runFacts(const Breakdown& breakdown);
+RichText inputFacts(const OpGroup& group);
+RichText costFacts(const Breakdown& breakdown, const GroupStats& stats);
+RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathId> paths);
+RichText aboutGroup(const OpGroup& group);
+RichText runFacts(const Breakdown& breakdown);
 
 }  // namespace roofwalk

@@ -38,7 +38,7 @@ bool TritonSourceView::showGroup(const GroupStats* stats) {
 void TritonSourceView::lookFor(const TritonSourceQuery& query) {
     m_query = query;
     m_code->hide();
-    m_note->setContent(html::paragraph(html::muted("Looking for it…"), 2));
+    m_note->setContent(rich::paragraph(rich::muted("Looking for it…"), 2));
     m_search.start([query](const Job& job) { return findTritonSource(query, job); },
                    [this](const std::optional<TritonSource>& source) {
                        if (source) return showSource(*source);
@@ -53,20 +53,20 @@ void TritonSourceView::showSource(const TritonSource& source) {
     const qsizetype kernel = std::max<qsizetype>(code.lastIndexOf("@triton.jit"), 0);
     m_code->show();
     m_code->verticalScrollBar()->setValue(static_cast<int>(code.left(kernel).count('\n')));
-    const Html copy = m_note->link(
-        html::text("Copy"), [this, code] { copyText(m_document, code, "the kernel's source"); });
+    const RichText copy = m_note->link(
+        rich::text("Copy"), [this, code] { copyText(m_document, code, "the kernel's source"); });
     m_note->setContent(
-        html::paragraph(html::dotted({html::muted(html::code(source.file.string())), copy}), 4));
+        rich::paragraph(rich::dotted({rich::muted(rich::code(source.file.string())), copy}), 4));
 }
 
 void TritonSourceView::showAbsence(const std::string& why) {
-    const Html choose = m_note->link(html::text("Choose a folder to look in…"), [this] {
+    const RichText choose = m_note->link(rich::text("Choose a folder to look in…"), [this] {
         if (!askForTritonSourceFolder(this)) return;
         TritonSourceQuery query = m_query;
         query.sourceDir = toPath(tritonSourceFolder());
         lookFor(query);
     });
-    m_note->setContent(html::paragraph(html::muted(why), 2) + html::paragraph(choose, 2));
+    m_note->setContent(rich::paragraph(rich::muted(why), 2) + rich::paragraph(choose, 2));
 }
 
 }  // namespace roofwalk

@@ -4,7 +4,7 @@
 
 #include "analysis/report/replay/triton_source.h"
 #include "model/document.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 
 namespace roofwalk {
 

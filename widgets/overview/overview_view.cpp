@@ -105,12 +105,12 @@ OverviewView::OverviewView(Document& document)
 void OverviewView::showSnapshot() {
     m_figures->setTiles(figuresOf(document()));
     const std::string leadIn = leadInText(document().unsearched());
-    m_leadIn->setContent(leadIn.empty() ? Html() : html::muted(leadIn));
+    m_leadIn->setContent(leadIn.empty() ? RichText() : rich::muted(leadIn));
     showTopFindings();
     showHealth(*m_health, document());
     m_categoriesCard->setTitle(qt(timeName(document().profile()) + " by category"));
     const std::optional<EmptyReason> reason = whyNoOps(document());
-    m_noCategories->setContent(reason ? html::muted(reason->title.toStdString()) : Html());
+    m_noCategories->setContent(reason ? rich::muted(reason->title.toStdString()) : RichText());
     m_span->setRows(spanParts(document()));
     m_spanCard->setVisible(m_span->itemCount() > 0);
     m_steps->setSteps(document().unsearched().steps);
@@ -150,16 +150,16 @@ void OverviewView::showTopFindings() {
         block.parentWidget()->setVisible(row < ranked.size());
         if (row >= ranked.size()) continue;
         const Finding& finding = ranked[row];
-        const Html title = block.link(html::colored(html::prose(finding.title), theme().text),
-                                      [&run, row] { run.selectFinding(row); });
-        block.setContent(html::paragraph(title, 0) +
-                         html::paragraph(findingFigures(run.unsearched(), finding), 1));
+        const RichText title = block.link(rich::colored(rich::prose(finding.title), theme().text),
+                                          [&run, row] { run.selectFinding(row); });
+        block.setContent(rich::paragraph(title, 0) +
+                         rich::paragraph(findingFigures(run.unsearched(), finding), 1));
     }
-    const Html all =
-        html::text(ranked.size() == 1 ? "The evidence and the fix →"
+    const RichText all =
+        rich::text(ranked.size() == 1 ? "The evidence and the fix →"
                                       : "All " + counted(std::ssize(ranked), "finding") + " →");
     m_allFindings->setContent(ranked.empty()
-                                  ? html::muted(whyNoFindings(run).advice.toStdString())
+                                  ? rich::muted(whyNoFindings(run).advice.toStdString())
                                   : m_allFindings->link(all, [&run] { run.showView("findings"); }));
 }
 

@@ -3,8 +3,8 @@
 #include "widgets/common/bar_list.h"
 #include "widgets/common/card.h"
 #include "widgets/common/document_view.h"
-#include "widgets/common/rich_text.h"
 #include "widgets/common/stat_tiles.h"
+#include "widgets/common/text_block.h"
 #include "widgets/overview/step_chart.h"
 
 namespace roofwalk {

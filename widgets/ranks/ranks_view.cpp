@@ -35,18 +35,18 @@ void RanksView::showSnapshot() {
 }
 
 void RanksView::showWords(const Ranks& ranks) {
-    Html words = html::paragraph(html::strong(html::text(ranksHeadline(ranks))), 0);
+    RichText words = rich::paragraph(rich::strong(rich::text(ranksHeadline(ranks))), 0);
     for (const Straggler& straggler : ranks.stragglers) {
         const RankStats& rank = ranks.ranks[straggler.rank];
-        Html sentence = html::text(stragglerText(ranks, straggler) + " ");
+        RichText sentence = rich::text(stragglerText(ranks, straggler) + " ");
         if (!isOpenRank(document(), rank)) {
-            sentence += m_words->link(html::text("Open rank " + std::to_string(rank.rank) + " →"),
+            sentence += m_words->link(rich::text("Open rank " + std::to_string(rank.rank) + " →"),
                                       [this, rank] { openRank(document(), rank); });
         }
-        words += html::paragraph(sentence);
+        words += rich::paragraph(sentence);
     }
     for (const Warning& warning : ranks.warnings) {
-        words += html::paragraph(html::colored(html::text(warning.message), theme().warning), 3);
+        words += rich::paragraph(rich::colored(rich::text(warning.message), theme().warning), 3);
     }
     m_words->setContent(words);
 }

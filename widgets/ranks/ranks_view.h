@@ -3,7 +3,7 @@
 #include "widgets/common/card.h"
 #include "widgets/common/document_view.h"
 #include "widgets/common/empty_state.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 #include "widgets/ranks/bandwidth_chart.h"
 #include "widgets/ranks/heat_map.h"
 

@@ -138,27 +138,27 @@ std::optional<EmptyReason> RooflineView::whyNoDots() {
 void RooflineView::showCoverage() {
     const Roofline& roofline = *document().snapshot().roofline;
     if (dotsOf(roofline, m_mode).empty()) return m_coverage->setContent({});
-    Html line;
+    RichText line;
     if (!document().unsearched().gpu) {
-        line += m_coverage->link(html::text("The GPU is unknown: give its peaks to see roofs."),
+        line += m_coverage->link(rich::text("The GPU is unknown: give its peaks to see roofs."),
                                  [this] { askForPeaks(this, document()); }) +
-                html::text(" ");
+                rich::text(" ");
     }
     const std::vector<Warning>& warnings = document().profile().warnings;
     if (std::ranges::find(warnings, "graph-replay", &Warning::kind) != warnings.end()) {
-        line += m_coverage->link(html::text("Attach the graph's capture to see inside replays."),
+        line += m_coverage->link(rich::text("Attach the graph's capture to see inside replays."),
                                  [this] { askForCapture(this, document()); }) +
-                html::text(" ");
+                rich::text(" ");
     }
-    if (!m_chart->plot().arrows.empty()) line += html::text("Arrows run from before to after. ");
-    line += html::muted(coverageText(roofline) + " ");
+    if (!m_chart->plot().arrows.empty()) line += rich::text("Arrows run from before to after. ");
+    line += rich::muted(coverageText(roofline) + " ");
     const Nanos noFlops = timeOfDots(roofline.bandwidthDots) - timeOfDots(roofline.dots);
     if (m_mode == PlotMode::Compute && noFlops > Nanos{}) {
         line +=
-            html::muted(formatPercent(share(noFlops, roofline.total)) +
+            rich::muted(formatPercent(share(noFlops, roofline.total)) +
                         " has no FLOPs and is under ") +
-            m_coverage->link(html::text("Bandwidth"), [this] { setMode(PlotMode::Bandwidth); }) +
-            html::muted(".");
+            m_coverage->link(rich::text("Bandwidth"), [this] { setMode(PlotMode::Bandwidth); }) +
+            rich::muted(".");
     }
 
     m_coverage->setContent(line);

@@ -2,7 +2,7 @@
 
 #include "widgets/common/document_view.h"
 #include "widgets/common/empty_state.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 #include "widgets/roofline/legend.h"
 
 namespace roofwalk {

@@ -18,18 +18,18 @@ MessageBar::MessageBar(Document& document) {
 
     connect(&document, &Document::profileChanged, this, &QWidget::hide);
     connect(&document, &Document::failed, this, [this](const QString& message) {
-        showMessage(html::text(message.toStdString()), true);
+        showMessage(rich::text(message.toStdString()), true);
     });
     connect(&document, &Document::exported, this,
             [this](const QString& message, const QString& folder) {
-                const Html open = m_text->link(html::text("Open the folder"), [folder] {
+                const RichText open = m_text->link(rich::text("Open the folder"), [folder] {
                     QDesktopServices::openUrl(QUrl::fromLocalFile(folder));
                 });
-                showMessage(html::dotted({html::text(message.toStdString()), open}), false);
+                showMessage(rich::dotted({rich::text(message.toStdString()), open}), false);
             });
 }
 
-void MessageBar::showMessage(const Html& message, bool isFailure) {
+void MessageBar::showMessage(const RichText& message, bool isFailure) {
     const QIcon icon =
         isFailure ? glyphIcon(Glyph::Warning, &Theme::bad) : glyphIcon(Glyph::Check, &Theme::good);
     m_icon->setPixmap(icon.pixmap(QSize(em(1.15), em(1.15)), devicePixelRatio()));

@@ -3,7 +3,7 @@
 #include <QFrame>
 
 #include "model/document.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 
 namespace roofwalk {
 
@@ -14,7 +14,7 @@ public:
     explicit MessageBar(Document& document);
 
 private:
-    void showMessage(const Html& message, bool isFailure);
+    void showMessage(const RichText& message, bool isFailure);
 
     QLabel* m_icon = new QLabel;
     TextBlock* m_text = new TextBlock("Message");

@@ -96,21 +96,19 @@ void StartPage::showEvent(QShowEvent*) {
 
 void StartPage::showContent() {
     constexpr qsizetype kMostShown = 5;
-    Html files;
+    RichText files;
     for (const QString& path : recentFiles().mid(0, kMostShown)) {
         const QFileInfo file(path);
-        const Html name = m_recent->link(html::text(elide(file.fileName().toStdString(), 34)),
-                                         [this, path] { openPath(m_document, path); });
-        files += html::paragraph(name + html::muted("\n" + elide(file.path().toStdString(), 34)));
+        const RichText name = m_recent->link(rich::text(elide(file.fileName().toStdString(), 34)),
+                                             [this, path] { openPath(m_document, path); });
+        files += rich::paragraph(name + rich::muted("\n" + elide(file.path().toStdString(), 34)));
     }
-    m_recent->setContent(files.empty() ? html::muted("Traces that you open will be listed here.")
+    m_recent->setContent(files.empty() ? rich::muted("Traces that you open will be listed here.")
                                        : files);
-    const Html copy = m_snippet->link(html::text("Copy the snippet"), [this] {
+    const RichText copy = m_snippet->link(rich::text("Copy the snippet"), [this] {
         copyText(m_document, kRecordingSnippet, "the snippet");
     });
-    m_snippet->setContent(Html::trusted("<div style=\"white-space:pre-wrap\">") +
-                          html::code(trim(kRecordingSnippet)) + Html::trusted("</div>") +
-                          html::paragraph(copy, 8));
+    m_snippet->setContent(rich::code(trim(kRecordingSnippet)) + rich::paragraph(copy, 8));
 }
 
 }  // namespace roofwalk

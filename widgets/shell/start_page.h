@@ -4,7 +4,7 @@
 
 #include "model/document.h"
 #include "widgets/common/card.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 
 namespace roofwalk {
 

@@ -82,14 +82,14 @@ void VerdictBar::showSnapshot() {
     // The headline is the verdict, then a sentence on the first finding.
     const std::string_view headline = run.findings().headline;
     const std::size_t verdictEnd = std::min(headline.find(". "), headline.size() - 1) + 1;
-    Html rest = html::text(headline.substr(std::min(verdictEnd, headline.size())));
+    RichText rest = rich::text(headline.substr(std::min(verdictEnd, headline.size())));
     if (!run.findings().ranked.empty()) {
-        rest += html::text(" ") + m_sentence->link(Html::trusted("Show&nbsp;me"), [&run] {
+        rest += rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
             run.selectFinding(0);
             run.showView("findings");
         });
     }
-    m_sentence->setContent(html::strong(html::text(headline.substr(0, verdictEnd))) + rest);
+    m_sentence->setContent(rich::strong(rich::text(headline.substr(0, verdictEnd))) + rest);
     m_span->setParts(spanParts(run));
 }
 

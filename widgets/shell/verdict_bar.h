@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/document_view.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 
 namespace roofwalk {
 

@@ -6,35 +6,32 @@
 
 namespace roofwalk {
 
-Html findingFigures(const Breakdown& breakdown, const Finding& finding) {
-    // A figure is not to be broken from its unit.
-    const auto unbroken = [](const std::string& text) {
-        return Html::trusted(QString(html::text(text).markup()).replace(' ', "&nbsp;"));
-    };
-    Html saving;
+RichText findingFigures(const Breakdown& breakdown, const Finding& finding) {
+    const auto unbroken = [](const std::string& text) { return rich::unbroken(rich::text(text)); };
+    RichText saving;
     if (finding.saving)
-        saving = html::colored(unbroken("saves " + savingText(*finding.saving)), theme().good);
-    return html::dotted({html::muted(unbroken(findingShareText(breakdown, finding))), saving});
+        saving = rich::colored(unbroken("saves " + savingText(*finding.saving)), theme().good);
+    return rich::dotted({rich::muted(unbroken(findingShareText(breakdown, finding))), saving});
 }
 
-Html findingEvidence(const Finding& finding) {
-    std::vector<Html> items;
-    for (const Prose& sentence : finding.evidence) items.push_back(html::prose(sentence));
-    return html::bullets(items);
+RichText findingEvidence(const Finding& finding) {
+    std::vector<RichText> items;
+    for (const Prose& sentence : finding.evidence) items.push_back(rich::prose(sentence));
+    return rich::bullets(items);
 }
 
-Html findingSites(const Finding& finding) {
+RichText findingSites(const Finding& finding) {
     constexpr std::size_t kMostSites = 3;
-    Html lines;
+    RichText lines;
     std::size_t count = 0;
     for (const FindingSite& site : finding.sites) {
         if (site.site.empty() || ++count > kMostSites) continue;
-        if (count > 1) lines += html::text("\n");
+        if (count > 1) lines += rich::text("\n");
         lines +=
-            html::dotted({html::code(callSiteText(site.site)), html::muted(formatTime(site.time))});
+            rich::dotted({rich::code(callSiteText(site.site)), rich::muted(formatTime(site.time))});
     }
     if (count > kMostSites)
-        lines += html::muted("\nand " + std::to_string(count - kMostSites) + " more");
+        lines += rich::muted("\nand " + std::to_string(count - kMostSites) + " more");
     return lines;
 }
 

@@ -6,9 +6,9 @@
 // The parts of a finding as rich text, for its card, the overview and the inspector.
 namespace roofwalk {
 
-Html findingFigures(const Breakdown& breakdown, const Finding& finding);  // share and saving
-Html findingEvidence(const Finding& finding);
-Html findingSites(const Finding& finding);
+RichText findingFigures(const Breakdown& breakdown, const Finding& finding);  // share and saving
+RichText findingEvidence(const Finding& finding);
+RichText findingSites(const Finding& finding);
 
 EmptyReason whyNoFindings(Document& document);
 

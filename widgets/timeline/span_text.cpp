@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t kLongestSpanName = 90;
 
-Html spanNameCode(std::string_view name) {
-    return html::code(elide(name, kLongestSpanName));
+RichText spanNameCode(std::string_view name) {
+    return rich::code(elide(name, kLongestSpanName));
 }
 
 // From the start of the launch call to the start of the work.
@@ -23,37 +23,37 @@ std::optional<Nanos> launchDelay(const Timeline& timeline, EventId event) {
     return timeline.profile->trace.gpu.start[event] - timeline.range(*launch).start;
 }
 
-Html launchText(const Timeline& timeline, EventId event) {
+RichText launchText(const Timeline& timeline, EventId event) {
     const std::optional<Nanos> delay = launchDelay(timeline, event);
-    if (!delay) return html::text("Its launch is not in the trace.");
+    if (!delay) return rich::text("Its launch is not in the trace.");
     const Profile& profile = *timeline.profile;
     const OpGroup& group = profile.groups[profile.groupOf(event)];
     // The CPU's and the GPU's clocks can disagree by more than a launch takes.
-    Html text = html::text("Started " + formatTime(std::chrono::abs(*delay)) +
-                           (*delay < Nanos{} ? " before " : " after ")) +
-                spanNameCode(profile.text(recordedName(timeline, *launchOf(timeline, event))));
-    if (group.owner == Owner::Op) text += html::text(" in ") + spanNameCode(group.name);
-    return text + html::text(".");
+    RichText text = rich::text("Started " + formatTime(std::chrono::abs(*delay)) +
+                               (*delay < Nanos{} ? " before " : " after ")) +
+                    spanNameCode(profile.text(recordedName(timeline, *launchOf(timeline, event))));
+    if (group.owner == Owner::Op) text += rich::text(" in ") + spanNameCode(group.name);
+    return text + rich::text(".");
 }
 
-Html latenessText(const Timeline& timeline, SpanRef span) {
+RichText latenessText(const Timeline& timeline, SpanRef span) {
     const Gap gap = gapOf(timeline, span);
     const std::optional<bool> isLate = isHostLate(*timeline.profile, gap);
     if (!isLate) {
-        return html::text(
+        return rich::text(
             "The next launch is not in the trace, so whether the host was late is unknown.");
     }
     const Nanos lag = timeline.range(*launchOf(timeline, gap.next)).start - gap.range.start;
     if (*isLate) {
-        return html::strong(html::text("The host was late:")) +
-               html::text(" its next launch began " + formatTime(lag) +
+        return rich::strong(rich::text("The host was late:")) +
+               rich::text(" its next launch began " + formatTime(lag) +
                           " after the GPU went quiet.");
     }
-    return html::strong(html::text("The host was not late:")) +
-           html::text(" its next launch began " + formatTime(-lag) + " before the GPU went quiet.");
+    return rich::strong(rich::text("The host was not late:")) +
+           rich::text(" its next launch began " + formatTime(-lag) + " before the GPU went quiet.");
 }
 
-Html relationText(const Timeline& timeline, SpanRef span) {
+RichText relationText(const Timeline& timeline, SpanRef span) {
     const Profile& profile = *timeline.profile;
     const CallId call = callOf(timeline, span);
     if (call == kNone<CallId>) return {};
@@ -61,20 +61,20 @@ Html relationText(const Timeline& timeline, SpanRef span) {
     case TrackKind::Idle: return latenessText(timeline, span);
     case TrackKind::Stream: return launchText(timeline, eventOf(timeline, span));
     case TrackKind::ExposedCommunication:
-        return html::text("No compute kernel hides this part of ") +
-               spanNameCode(profile.groups[profile.groupOf(call)].name) + html::text(".");
+        return rich::text("No compute kernel hides this part of ") +
+               spanNameCode(profile.groups[profile.groupOf(call)].name) + rich::text(".");
     case TrackKind::Runtime: {
         const SpanRef work = spanOf(timeline, eventOf(timeline, span));
-        return html::text("Launched ") + spanNameCode(spanLabel(timeline, work).toStdString()) +
-               html::text(".");
+        return rich::text("Launched ") + spanNameCode(spanLabel(timeline, work).toStdString()) +
+               rich::text(".");
     }
     default: break;
     }
     const Call& run = profile.calls[call];
     if (run.eventCount == 0) {
-        return html::text(formatTime(run.cpuTime) + " of that is outside the ops within it.");
+        return rich::text(formatTime(run.cpuTime) + " of that is outside the ops within it.");
     }
-    return html::text("Launched " + counted(run.eventCount, "GPU event") + ", which ran for " +
+    return rich::text("Launched " + counted(run.eventCount, "GPU event") + ", which ran for " +
                       formatTime(run.time) + ".");
 }
 
@@ -115,11 +115,11 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
     return card;
 }
 
-Html spanDetails(const Timeline& timeline, SpanRef span) {
+RichText spanDetails(const Timeline& timeline, SpanRef span) {
     const TimeRange range = timeline.range(span);
     const std::string title = elide(spanTitle(timeline, span).toStdString(), kLongestSpanName);
-    return html::strong(html::text(title)) +
-           html::text(" for " + formatTime(range.duration()) + " from " +
+    return rich::strong(rich::text(title)) +
+           rich::text(" for " + formatTime(range.duration()) + " from " +
                       momentText(*timeline.profile, range.start) + ". ") +
            relationText(timeline, span);
 }
@@ -129,25 +129,25 @@ Gap gapOf(const Timeline& timeline, SpanRef span) {
         .range = timeline.range(span), .before = kNone<EventId>, .next = eventOf(timeline, span)};
 }
 
-Html hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFrame> chain) {
+RichText hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFrame> chain) {
     const ThreadId thread = profile.links[gap.next].thread;
     if (thread == kNone<ThreadId>) return {};
     const auto codeOf = [&](const BusyFrame& frame) {
         return spanNameCode(frameText(profile.text(frame.name)));
     };
     const BusyFrame* blamed = frameToBlame(profile, chain);
-    Html text = html::text(" No one thing filled that time on the launching thread.");
+    RichText text = rich::text(" No one thing filled that time on the launching thread.");
     if (blamed) {
-        text = html::text(" The launching thread spent " + formatTime(blamed->time) + " in ") +
-               html::strong(codeOf(*blamed));
+        text = rich::text(" The launching thread spent " + formatTime(blamed->time) + " in ") +
+               rich::strong(codeOf(*blamed));
         if (blamed != &chain.back()) {
-            text += html::text(", and " + formatTime(chain.back().time) + " of that in ") +
+            text += rich::text(", and " + formatTime(chain.back().time) + " of that in ") +
                     codeOf(chain.back());
         }
-        text += html::text(".");
+        text += rich::text(".");
     }
     if (profile.trace.threads[thread].frames.size() == 0) {
-        text += html::muted(" Record with with_stack=True to see its Python code.");
+        text += rich::muted(" Record with with_stack=True to see its Python code.");
     }
     return text;
 }

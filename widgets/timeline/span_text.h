@@ -11,11 +11,11 @@ namespace roofwalk {
 HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color);
 
 // Its name, its times, and how it relates to its launch.
-Html spanDetails(const Timeline& timeline, SpanRef span);
+RichText spanDetails(const Timeline& timeline, SpanRef span);
 
 // Of a span on an idle track.
 Gap gapOf(const Timeline& timeline, SpanRef span);
 // What the launching thread did during a gap, from its hostWorkDuring().
-Html hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFrame> chain);
+RichText hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFrame> chain);
 
 }  // namespace roofwalk

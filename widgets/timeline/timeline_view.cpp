@@ -120,7 +120,7 @@ void TimelineView::showProfile() {
     m_framesButton->setVisible(
         std::ranges::any_of(document().profile().trace.threads,
                             [](const Thread& thread) { return thread.frames.size() > 0; }));
-    m_details->setContent(html::muted("Laying out the tracks…"));
+    m_details->setContent(rich::muted("Laying out the tracks…"));
     m_stepper->hide();
     m_layingOut.start(
         [profile = document().breakdown().profile](const Job& job) {
@@ -201,15 +201,15 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
         });
 }
 
-void TimelineView::showDetails(const Html& more) {
+void TimelineView::showDetails(const RichText& more) {
     const std::optional<SpanRef> span = m_canvas->focused();
     if (!span) {
-        return m_details->setContent(html::muted(
+        return m_details->setContent(rich::muted(
             std::string("The wheel or W and S zoom; a drag or A and D pan. Drag along the ruler to "
                         "measure and filter.") +
             (m_timeline->profile->isCpuOnly() ? "" : " Click a gap to see why the GPU waited.")));
     }
-    Html text = spanDetails(*m_timeline, *span) + more;
+    RichText text = spanDetails(*m_timeline, *span) + more;
     const EventId event = eventOf(*m_timeline, *span);
     const auto launch = event == kNone<EventId> ? std::nullopt : launchOf(*m_timeline, event);
     if (launch && !m_timeline->tracks[span->track].stretches) {
@@ -221,7 +221,7 @@ void TimelineView::showDetails(const Html& more) {
             m_canvas->showRange(
                 withMargin({std::min(from.start, to.start), std::max(from.end, to.end)}, 0.1));
         };
-        text += html::text(" ") + m_details->link(html::text("Show both"), showBoth);
+        text += rich::text(" ") + m_details->link(rich::text("Show both"), showBoth);
     }
     m_details->setContent(text);
 }

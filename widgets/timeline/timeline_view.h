@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/empty_state.h"
-#include "widgets/common/rich_text.h"
+#include "widgets/common/text_block.h"
 #include "widgets/timeline/minimap.h"
 
 namespace roofwalk {
@@ -24,7 +24,7 @@ private:
 
     void pick(std::optional<SpanRef> span);
     void focusOn(std::optional<SpanRef> span);
-    void showDetails(const Html& more = {});
+    void showDetails(const RichText& more = {});
     void fitSelection();
 
     std::optional<std::size_t> focusedMatch() const;

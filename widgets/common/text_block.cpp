@@ -1,0 +1,109 @@
+#include "widgets/common/text_block.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QMouseEvent>
+#include <QtMath>
+
+namespace roofwalk {
+namespace {
+
+QTextCharFormat charFormatOf(const RichText::Run& run) {
+    QTextCharFormat format;
+    if (run.isCode) format.setFont(codeFont(), QTextCharFormat::FontPropertiesSpecifiedOnly);
+    if (run.isLarge) format.setFont(uiFont(1.2), QTextCharFormat::FontPropertiesSpecifiedOnly);
+    if (run.isStrong) format.setFontWeight(QFont::DemiBold);
+    if (run.color.isValid()) format.setForeground(run.color);
+    if (run.link) {
+        format.setAnchor(true);
+        format.setAnchorHref(QString("link:%1").arg(*run.link));
+    }
+    return format;
+}
+
+QTextBlockFormat blockFormatOf(const RichText::Run& first) {
+    QTextBlockFormat format;
+    const int indent = rich::hangingIndent(first.starts);
+    format.setTopMargin(first.spaceAbove);
+    format.setLeftMargin(indent);
+    format.setTextIndent(-indent);
+    if (first.starts == RichText::Block::Paragraph || first.starts == RichText::Block::Bullet) {
+        format.setLineHeight(115, QTextBlockFormat::ProportionalHeight);
+    }
+    return format;
+}
+
+// As one edit, so that the text is laid out once.
+void replaceText(QTextDocument& document, const RichText& content) {
+    QTextCursor cursor(&document);
+    cursor.beginEditBlock();
+    cursor.select(QTextCursor::Document);
+    cursor.removeSelectedText();
+    for (const RichText::Run& run : content.runs) {
+        if (&run == content.runs.data()) {
+            cursor.setBlockFormat(blockFormatOf(run));
+        } else if (run.starts != RichText::Block::Continues) {
+            cursor.insertBlock(blockFormatOf(run), {});
+        }
+        cursor.insertText(run.text, charFormatOf(run));
+    }
+    cursor.endEditBlock();
+}
+
+}  // namespace
+
+TextBlock::TextBlock(const QString& name, int inset) {
+    setObjectName(name);
+    setAccessibleName(name);
+    setFrameShape(QFrame::NoFrame);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setTabStopDistance(rich::hangingIndent(RichText::Block::Fact));
+    setOpenLinks(false);
+    setAcceptDrops(false);  // so that a dropped file reaches the window
+    setViewportMargins(inset, 0, inset, 0);
+    viewport()->setAutoFillBackground(false);
+    document()->setDocumentMargin(0);
+    document()->setUndoRedoEnabled(false);
+    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            [this](const QSizeF& size) { setFixedHeight(qCeil(size.height())); });
+    connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
+        const std::size_t link = url.path().toUInt();
+        if (link < m_links.size()) Callback{m_links[link]}();
+    });
+}
+
+RichText TextBlock::link(RichText inner, Callback run) {
+    for (RichText::Run& part : inner.runs) part.link = m_nextLinks.size();
+    m_nextLinks.push_back(std::move(run));
+    return rich::colored(std::move(inner), theme().accent);
+}
+
+void TextBlock::setContent(const RichText& content) {
+    m_links = std::exchange(m_nextLinks, {});
+    setFocusPolicy(m_links.empty() ? Qt::ClickFocus : Qt::StrongFocus);
+    if (content != m_content) {
+        m_content = content;
+        replaceText(*document(), content);
+        setTextCursor(QTextCursor(document()));
+        setFixedHeight(qCeil(document()->size().height()));
+    }
+    if (content.empty() || parentWidget()) setHidden(content.empty());
+}
+
+void TextBlock::onClick(Callback run) {
+    m_onClick = std::move(run);
+}
+
+void TextBlock::mouseReleaseEvent(QMouseEvent* event) {
+    const bool onLink = !anchorAt(event->pos()).isEmpty();
+    QTextBrowser::mouseReleaseEvent(event);
+    if (onLink) moveCursor(QTextCursor::Start);  // a clicked link would stay selected
+    if (m_onClick && !onLink && event->button() == Qt::LeftButton && !textCursor().hasSelection()) {
+        Callback{m_onClick}();
+    }
+}
+
+}  // namespace roofwalk

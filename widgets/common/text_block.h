@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QTextBrowser>
+
+#include "widgets/common/controls.h"
+#include "widgets/common/rich_text.h"
+
+namespace roofwalk {
+
+// Selectable rich text that wraps, and is exactly as tall as it needs to be.
+class TextBlock : public QTextBrowser {
+public:
+    // `inset` pixels stay clear on each side.
+    explicit TextBlock(const QString& name, int inset = 6);
+
+    // A link for the next setContent(). No link leads anywhere but to its callback.
+    RichText link(RichText inner, Callback run);
+    void setContent(const RichText& content);  // hides the block if there is none
+    // For a click that neither follows a link nor selects text.
+    void onClick(Callback run);
+
+    QSize minimumSizeHint() const override { return {em(4), 0}; }
+    QSize sizeHint() const override { return minimumSizeHint(); }
+
+protected:
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    std::vector<Callback> m_links;
+    std::vector<Callback> m_nextLinks;
+    Callback m_onClick;
+    RichText m_content;
+};
+
+}  // namespace roofwalk
