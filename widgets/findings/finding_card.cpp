@@ -66,7 +66,8 @@ RichText replayLink(TextBlock& block, Document& document, std::size_t row) {
 
 }  // namespace
 
-FindingCard::FindingCard(Document& document, std::size_t row) : m_document(document), m_row(row) {
+FindingCard::FindingCard(Document& document, std::size_t row)
+    : m_document(document), m_row(row), m_paths(rowLayout(nullptr, 8)) {
     const Finding& finding = document.findings().ranked[row];
     const QString name = QString("Finding %1").arg(row + 1);
     setObjectName(name);
@@ -90,14 +91,13 @@ FindingCard::FindingCard(Document& document, std::size_t row) : m_document(docum
 
     TextBlock* head = addBlock(body, "evidence");
     head->setContent(cardHead(*head, document, row));
-    QHBoxLayout* paths = rowLayout(nullptr, 8);
-    body->addLayout(paths);
+    body->addLayout(m_paths);
     for (const auto& [title, advice] :
          {std::pair("Path A", &finding.pathA), {"Path B", &finding.pathB}}) {
         if (advice->pieces.empty()) continue;
         auto* well = new QFrame;
         setLook(well, "well");
-        paths->addWidget(well, 1);
+        m_paths->addWidget(well, 1);
         QVBoxLayout* inside = columnLayout(well);
         inside->setContentsMargins(10, 8, 10, 7);
         TextBlock* block = addBlock(inside, title);
@@ -109,6 +109,11 @@ FindingCard::FindingCard(Document& document, std::size_t row) : m_document(docum
     }
     TextBlock* foot = addBlock(body, "details");
     foot->setContent(cardFoot(*foot, document, finding));
+}
+
+// In narrow columns, names in code would break in the middle.
+void FindingCard::resizeEvent(QResizeEvent*) {
+    m_paths->setDirection(width() < em(44) ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
 }
 
 void FindingCard::mousePressEvent(QMouseEvent*) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QBoxLayout>
 #include <QFrame>
 
 #include "model/document.h"
@@ -14,10 +15,12 @@ public:
     std::size_t row() const { return m_row; }
 
 private:
+    void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
 
     Document& m_document;
     std::size_t m_row;
+    QBoxLayout* m_paths;
 };
 
 }  // namespace roofwalk
