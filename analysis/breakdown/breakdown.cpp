@@ -219,4 +219,16 @@ std::string scopeText(const Breakdown& breakdown) {
     return join(parts, ", ");
 }
 
+std::string runTitle(const Breakdown& breakdown) {
+    const Profile& profile = *breakdown.profile;
+    std::vector<std::string> parts{profile.name + (profile.trace.synthetic ? " (synthetic)" : "")};
+    if (!profile.isCpuOnly()) {
+        parts.push_back(breakdown.gpu              ? breakdown.gpu->name
+                        : profile.gpu.name.empty() ? "unknown GPU"
+                                                   : profile.gpu.name);
+    }
+    parts.push_back(scopeText(breakdown));
+    return join(parts, " · ");
+}
+
 }  // namespace roofwalk

@@ -76,6 +76,11 @@ struct Breakdown {
     const GroupStats* find(GroupId id) const {
         return rowOfGroup[id] == kNone<std::uint32_t> ? nullptr : &groups[rowOfGroup[id]];
     }
+    Tally tallyOf(std::span<const PathId> some) const {
+        Tally sum;
+        for (const PathId path : some) sum += paths[path];
+        return sum;
+    }
     // What "longest" means: GPU time, or CPU time when there is no GPU work.
     Nanos weight(const Tally& tally) const {
         return profile->isCpuOnly() ? tally.cpuTime : tally.time;
@@ -91,5 +96,7 @@ Tally categoryTotal(const Breakdown& breakdown, Category category);
 
 // "whole trace", "step 3, device 0".
 std::string scopeText(const Breakdown& breakdown);
+// "run.json · H100 SXM · step 3".
+std::string runTitle(const Breakdown& breakdown);
 
 }  // namespace roofwalk

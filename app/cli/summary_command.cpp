@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
-#include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
 #include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
@@ -11,18 +10,6 @@ namespace roofwalk::cli {
 namespace {
 
 constexpr std::size_t kSummaryFindings = 5;
-
-void printRunLine(Console& console, const Breakdown& breakdown) {
-    const Profile& profile = *breakdown.profile;
-    std::vector<std::string> parts{profile.name + (profile.trace.synthetic ? " (synthetic)" : "")};
-    if (!profile.isCpuOnly()) {
-        parts.push_back(breakdown.gpu              ? breakdown.gpu->name
-                        : profile.gpu.name.empty() ? "unknown GPU"
-                                                   : profile.gpu.name);
-    }
-    parts.push_back(scopeText(breakdown));
-    console.out << printable(join(parts, " · ")) << "\n\n";
-}
 
 void printTimeSplit(Console& console, const Breakdown& breakdown) {
     const Activity& activity = breakdown.activity;
@@ -35,8 +22,6 @@ void printTimeSplit(Console& console, const Breakdown& breakdown) {
             formatTime(*breakdown.stepTime) + " on the host" +
                 (breakdown.steps.size() > 1 ? fmt::format(" (median of {})", breakdown.steps.size())
                                             : ""));
-        if (const std::string caveat = rateCaveat(breakdown); !caveat.empty())
-            printWrapped(console, "           ", caveat);
     }
     if (activity.time == Nanos{} && activity.events == 0) return;
     printWrapped(
@@ -58,6 +43,8 @@ void printTimeSplit(Console& console, const Breakdown& breakdown) {
             formatFlopRate(*breakdown.flopRate) + " of known FLOPs over the span" +
                 (breakdown.peakShare ? ", " + formatPercent(*breakdown.peakShare) + " of peak"
                                      : ""));
+        if (const std::string caveat = rateCaveat(breakdown); !caveat.empty())
+            printWrapped(console, "           ", caveat);
     }
     if (const auto& capture = breakdown.profile->capture) {
         printWrapped(console, "Capture    ", captureText(*capture));
@@ -111,7 +98,7 @@ Command summaryCommand() {
             console.out << summaryJson(breakdown, findings);
             return kExitDone;
         }
-        printRunLine(console, breakdown);
+        console.out << printable(runTitle(breakdown)) << "\n\n";
         console.out << bold(console, findings.headline) << "\n\n";
         printTimeSplit(console, breakdown);
         printCategories(console, breakdown);

@@ -44,6 +44,17 @@ TEST_CASE_METHOD(SampleOnDisk, "the summary gives the verdict, categories and fi
     CHECK(runCommandLine({trace}).out == result.out);
 }
 
+TEST_CASE("the summary's rate is followed by how little of the time it covers", "[cli]") {
+    TraceBuilder trace;
+    trace.op("aten::mm", {bf16({1000, 1000}), bf16({1000, 1000})}, {{"gemm", 1ms}});
+    trace.launch({"mystery", 3ms});
+    const TempFolder folder;
+    const std::string out = runCommandLine({folder.write("run.json", trace.json())}).out;
+    const std::size_t caveat = out.find("Only 25% of compute time has a known cost");
+    REQUIRE(caveat != std::string::npos);
+    CHECK(out.find("Rate ") < caveat);
+}
+
 TEST_CASE_METHOD(SampleOnDisk, "JSON output keeps its promised fields", "[cli]") {
     const nlohmann::json summary = jsonOf("summary");
     CHECK(summary.at("verdict") == "gpu-bound");
