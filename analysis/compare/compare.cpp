@@ -154,6 +154,7 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
             if (change.fate != first) change.fate = FindingFate::Remains;
             (isAfter ? change.after : change.before) += run.scale(finding->time);
             change.title = finding->title;
+            change.onlyInforms = finding->onlyInforms;
         }
     }
     // A rule that one input cannot feed is neither resolved nor new.

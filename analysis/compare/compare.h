@@ -61,7 +61,8 @@ std::string_view findingFateKey(FindingFate fate);
 struct FindingChange : TimePair {
     std::string rule;
     FindingFate fate = FindingFate::Remains;
-    Prose title;  // of the latest run that has it
+    Prose title;               // of the latest run that has it
+    bool onlyInforms = false;  // so more time is not worse
 };
 
 // Eager ops that gave way to a Triton or fused kernel at one call site.

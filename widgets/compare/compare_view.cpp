@@ -53,6 +53,7 @@ DifferenceList::Row findingChangeRow(Document& document, const FindingChange& ch
     DifferenceList::Row row{.label = qt(change.rule),
                             .time = change,
                             .status = qt(findingFateKey(change.fate)),
+                            .isNeutral = change.onlyInforms,
                             .note = qt(change.title.plain())};
     const std::vector<Finding>& ranked = document.findings().ranked;
     const auto open = std::ranges::find(ranked, change.rule, &Finding::rule);
@@ -85,7 +86,7 @@ DifferenceList::Row opChangeRow(Document& document, const OpChange& op) {
                             .time = op,
                             .status = qt(changeText(op)),
                             .swatch = colorOf(op.category, op.kind),
-                            .isNoise = op.change == Change::Noise,
+                            .isNeutral = op.change == Change::Noise,
                             .note = qt("Calls: " + callsText(op) + pairing)};
     // Only the open run's ops can be selected.
     const std::vector<GroupId>& groups =

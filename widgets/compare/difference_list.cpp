@@ -48,7 +48,7 @@ void DifferenceList::paintItem(QPainter& painter, int item) const {
         line.setRight(column.left() - em(0.5));
         return column;
     };
-    const QColor color = row.isNoise ? theme().muted : differenceColor(row.time);
+    const QColor color = row.isNeutral ? theme().muted : differenceColor(row.time);
     paintText(painter, takeColumn(4.4),
               row.status.isEmpty() ? qt(growthText(row.time)) : row.status, theme().muted,
               Qt::AlignRight);

@@ -12,8 +12,8 @@ struct DifferenceRow {
     TimePair time;
     QString status;  // shown in place of the percentage: "noise", "appeared"
     QColor swatch = Qt::transparent;
-    bool isNoise = false;
-    QString note;  // for the tooltip
+    bool isNeutral = false;  // neither good nor bad, whichever way it goes
+    QString note;            // for the tooltip
     Callback run;
     bool isSelected = false;
 };

@@ -180,6 +180,8 @@ TEST_CASE("a graph that removes launch gaps resolves the finding and pays off", 
         std::ranges::find(comparison.findings, "launch-bound", &FindingChange::rule);
     REQUIRE(finding != comparison.findings.end());
     CHECK(finding->fate == FindingFate::Resolved);
+    for (const FindingChange& change : comparison.findings)
+        CHECK(change.onlyInforms == (change.rule == "graph-replay"));
     CHECK_CONTAINS(compareAnswers(comparison).at(0), "Graph mode paid off");
     CHECK(comparison.ops.size() == 1);
     CHECK_FALSE(regressionOf(comparison, 5));
