@@ -41,6 +41,12 @@ std::string formatTime(Nanos time) {
     return withUnit(static_cast<double>(time.count()), {"ns", "µs", "ms", "s"});
 }
 
+std::string formatExactTime(Nanos time) {
+    const std::int64_t size = std::abs(time.count());
+    return fmt::format("{}{}.{:03} µs", time.count() < 0 ? "-" : "", formatCount(size / 1000),
+                       size % 1000);
+}
+
 std::string formatMicros(Nanos time) {
     const std::int64_t size = std::abs(time.count());
     return fmt::format("{}{}.{:03}", time.count() < 0 ? "-" : "", size / 1000, size % 1000);

@@ -13,6 +13,7 @@ namespace roofwalk {
 std::string formatNumber(double value);                      // "0.0123", "12.3", "1,230"
 std::string formatCount(std::int64_t count);                 // "12,345"
 std::string formatTime(Nanos time);                          // "68.7 ms"
+std::string formatExactTime(Nanos time);                     // "68,688.625 µs"
 std::string formatMicros(Nanos time);                        // "68688.625": exact, for CSV and JSON
 std::string formatPercent(double fraction);                  // "43%", "4.3%", "<0.1%"
 std::string formatBytes(double bytes);                       // "1.89 GB"

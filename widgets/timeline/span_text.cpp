@@ -93,7 +93,7 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
     const TrackKind kind = timeline.tracks[span.track].kind;
     const TimeRange range = timeline.range(span);
     const auto exactMoment = [&](Nanos time) {
-        return qt("+" + formatMicros(time - profile.trace.extent.start) + " µs");
+        return qt("+" + formatExactTime(time - profile.trace.extent.start));
     };
     HoverCard card{color, spanTitle(timeline, span)};
     card.facts = {{"Duration", qt(formatTime(range.duration()))},

@@ -17,6 +17,7 @@ TEST_CASE("times have three significant digits and the largest unit that fits", 
 TEST_CASE("exact microseconds keep every nanosecond", "[base]") {
     CHECK(formatMicros(1'712'195'495'519'689'047ns) == "1712195495519689.047");
     CHECK(formatMicros(-5ns) == "-0.005");
+    CHECK(formatExactTime(1'091'391'001ns) == "1,091,391.001 µs");
 }
 
 TEST_CASE("a percentage never rounds to none or to all", "[base]") {
