@@ -30,13 +30,4 @@ std::string momentText(const Profile& profile, Nanos moment) {
     return "+" + formatTime(std::max(Nanos{}, moment - profile.trace.extent.start));
 }
 
-std::string stackText(const Profile& profile, StackId stack) {
-    std::string text;
-    for (const StackId node : profile.stacks.chain(stack)) {
-        text += profile.text(profile.stacks[node].name);
-        text += '\n';
-    }
-    return text;
-}
-
 }  // namespace roofwalk

@@ -17,7 +17,4 @@ std::string findingShareText(const Breakdown& breakdown, const Finding& finding)
 // Where a moment lies in the trace: "+12.5 ms".
 std::string momentText(const Profile& profile, Nanos moment);
 
-// A stack as a traceback has it, outermost frame first, a frame a line.
-std::string stackText(const Profile& profile, StackId stack);
-
 }  // namespace roofwalk

@@ -110,6 +110,8 @@ TEST_CASE_METHOD(WindowDriver, "one click on idle time names the line that starv
     open(starvedRun());
     clickItem("Split of the span", "Idle");
     CHECK_CONTAINS(textOf("Call stack"), "load.py(7): resize");
+    clickLink("Call stack options", "Copy");
+    CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(), "load.py(7): resize\n");
 }
 
 TEST_CASE_METHOD(WindowDriver, "the inspector merges stacks by time, and folds the framework",

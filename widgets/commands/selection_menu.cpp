@@ -5,8 +5,8 @@
 
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "model/call_stack.h"
 #include "model/qt_text.h"
-#include "model/wording.h"
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
@@ -16,20 +16,6 @@
 
 namespace roofwalk {
 namespace {
-
-// Of the selection's longest path, or of a finding on idle time, which has no paths.
-StackId stackOfSelection(const Document& document) {
-    const Breakdown& breakdown = document.breakdown();
-    const std::vector<PathId> paths = selectedPaths(breakdown, document.selection());
-    if (!paths.empty()) {
-        const PathId longest = *std::ranges::max_element(
-            paths, {}, [&](PathId path) { return breakdown.weight(breakdown.paths[path]); });
-        return document.profile().paths[longest].siteStack();
-    }
-    if (!document.selection().finding) return kNone<StackId>;
-    const Finding& finding = document.findings().ranked[*document.selection().finding];
-    return finding.sites.empty() ? kNone<StackId> : finding.sites.front().stack;
-}
 
 void addOpActions(QMenu* menu, QWidget* parent, Document& document, const OpGroup& longest) {
     const QString shortName = withoutMnemonic(qt(elide(longest.name, 32)));
@@ -58,7 +44,7 @@ void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document) {
     addMenuAction(menu, "Copy", [&document] { copyFocused(document); });
     addMenuAction(menu, "Copy call stack", [&document] {
         copyCallStack(document);
-    })->setEnabled(stackOfSelection(document) != kNone<StackId>);
+    })->setEnabled(!callStackText(document).empty());
     addMenuAction(menu, "Copy full kernel names", [&document] {
         copyKernelNames(document);
     })->setEnabled(!groups.empty() && !document.profile().isCpuOnly());
@@ -111,7 +97,7 @@ void copyFocused(Document& document) {
 }
 
 void copyCallStack(Document& document) {
-    const std::string text = stackText(document.profile(), stackOfSelection(document));
+    const std::string text = callStackText(document);
     if (text.empty()) return document.tell("Select an op that has a call stack");
     copyText(document, qt(text), "the call stack");
 }

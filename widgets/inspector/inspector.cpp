@@ -6,6 +6,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
@@ -20,12 +21,6 @@ namespace {
 void showSection(TextBlock* block, const RichText& content) {
     block->setContent(content);
     block->parentWidget()->setVisible(!content.empty());
-}
-
-Tally tallyOfPaths(const Breakdown& breakdown, std::span<const PathId> paths) {
-    Tally total;
-    for (const PathId path : paths) total += breakdown.paths[path];
-    return total;
 }
 
 // Says which part of a group is selected, if not all of it.
@@ -47,7 +42,7 @@ RichText focusNote(const Document& document, const GroupStats& stats,
     }
     if (paths.size() == stats.paths.size()) return {};
     const Breakdown& breakdown = document.breakdown();
-    const Nanos part = breakdown.weight(tallyOfPaths(breakdown, paths));
+    const Nanos part = breakdown.weight(breakdown.tallyOf(paths));
     return rich::text("Selected: " + formatTime(part) + ", " +
                       formatPercent(share(part, breakdown.weight(stats))) + " of this op");
 }
@@ -192,7 +187,7 @@ void Inspector::showFigures(Groups groups) {
         }
     } else if (!groups.empty()) {
         const Tally total =
-            groups.size() == 1 ? Tally(*groups.front()) : tallyOfPaths(breakdown, m_paths);
+            groups.size() == 1 ? Tally(*groups.front()) : breakdown.tallyOf(m_paths);
         const Nanos time = breakdown.weight(total);
         tiles.push_back({qt(timeName(document().profile())),
                          qt(formatTime(time)),
@@ -235,8 +230,7 @@ void Inspector::showRelatedFindings() {
 
 void Inspector::showStacks() {
     const Finding* finding = selectedFinding();
-    // Idle time is no path's; its finding names the stack that the host was in.
-    const bool ofHost = finding && finding->coversIdle && !finding->sites.empty();
+    const bool ofHost = finding && blamesHost(*finding);
     m_stack->parentWidget()->setVisible(ofHost || !m_paths.empty());
     const bool hasMore = ofHost ? m_stack->showHostWork(*finding, m_stackOptions)
                                 : m_stack->showPaths(m_paths, m_stackOptions);
@@ -265,9 +259,8 @@ void Inspector::showStacks() {
     if (m_stack->itemCount() > 0) {
         links.push_back(toggle(m_stackOptions.foldFramework ? "Framework frames" : "Fold framework",
                                &StackList::Options::foldFramework));
-        if (!ofHost)
-            links.push_back(
-                m_stackNote->link(rich::text("Copy"), [this] { copyCallStack(document()); }));
+        links.push_back(
+            m_stackNote->link(rich::text("Copy"), [this] { copyCallStack(document()); }));
     }
     m_stackNote->setContent(rich::paragraph(rich::muted(note), 2) +
                             rich::paragraph(rich::dotted(links), 2));

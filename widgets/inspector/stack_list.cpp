@@ -3,7 +3,7 @@
 #include <queue>
 
 #include "analysis/base/format.h"
-#include "analysis/breakdown/gap_cause.h"
+#include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/open_editor.h"
@@ -34,20 +34,6 @@ Table<NodeId, bool> nodesWorthShowing(const Breakdown& breakdown, const Tree& tr
         }
     }
     return shown;
-}
-
-// Outermost first. Frames that launch nothing are in no stack, so a stall's are found from its
-// gaps.
-std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& finding) {
-    const Profile& profile = *breakdown.profile;
-    std::vector<BusyFrame> frames;
-    for (const StackId id : profile.stacks.chain(finding.sites.front().stack)) {
-        frames.push_back({profile.stacks[id].name, profile.stacks[id].kind});
-    }
-    if (!frames.empty()) return frames;
-    std::vector<Gap> stalls = breakdown.activity.gaps;
-    std::erase_if(stalls, [](const Gap& gap) { return gap.range.duration() < kLongGap; });
-    return hostWorkDuring(profile, stalls);
 }
 
 }  // namespace

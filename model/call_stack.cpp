@@ -1,0 +1,51 @@
+#include "model/call_stack.h"
+
+namespace roofwalk {
+namespace {
+
+std::vector<BusyFrame> framesOfStack(const Stacks& stacks, StackId stack) {
+    std::vector<BusyFrame> frames;
+    for (const StackId id : stacks.chain(stack))
+        frames.push_back({stacks[id].name, stacks[id].kind});
+    return frames;
+}
+
+std::vector<BusyFrame> framesOfSelection(const Document& document) {
+    if (const std::optional<std::size_t> row = document.selection().finding) {
+        const Finding& finding = document.findings().ranked[*row];
+        if (blamesHost(finding)) return hostFramesOf(document.unsearched(), finding);
+    }
+    const Breakdown& breakdown = document.breakdown();
+    const std::vector<PathId> paths = selectedPaths(breakdown, document.selection());
+    if (paths.empty()) return {};
+    const PathId longest = *std::ranges::max_element(
+        paths, {}, [&](PathId path) { return breakdown.weight(breakdown.paths[path]); });
+    return framesOfStack(document.profile().stacks, document.profile().paths[longest].siteStack());
+}
+
+}  // namespace
+
+bool blamesHost(const Finding& finding) {
+    return finding.coversIdle && !finding.sites.empty();
+}
+
+std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& finding) {
+    const Profile& profile = *breakdown.profile;
+    std::vector<BusyFrame> frames = framesOfStack(profile.stacks, finding.sites.front().stack);
+    if (!frames.empty()) return frames;
+    // Frames that launch nothing are in no stack, so a stall's are found from its gaps.
+    std::vector<Gap> stalls = breakdown.activity.gaps;
+    std::erase_if(stalls, [](const Gap& gap) { return gap.range.duration() < kLongGap; });
+    return hostWorkDuring(profile, stalls);
+}
+
+std::string callStackText(const Document& document) {
+    std::string text;
+    for (const BusyFrame& frame : framesOfSelection(document)) {
+        text += document.profile().text(frame.name);
+        text += '\n';
+    }
+    return text;
+}
+
+}  // namespace roofwalk

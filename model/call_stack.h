@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analysis/breakdown/gap_cause.h"
+#include "model/document.h"
+
+// The call stack that stands for a selection.
+namespace roofwalk {
+
+// Whether the host's work stands for this finding: idle time belongs to no op.
+bool blamesHost(const Finding& finding);
+
+// What the host did while the GPU waited, outermost first. The finding must blame the host.
+std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& finding);
+
+// Of the selection's longest path, or of the host. As a traceback has it: a frame a line, outermost
+// first.
+std::string callStackText(const Document& document);
+
+}  // namespace roofwalk
