@@ -104,7 +104,7 @@ bool SelectionHistory::push(Selection selection) {
     if (selection == current()) return false;
     Entry entry{std::move(selection), {}};
     if (!entry.selection.title.empty()) {
-        entry.listed = selectionOfGroups(entry.selection.groups, entry.selection.title);
+        entry.listed = {entry.selection.groups, entry.selection.paths, entry.selection.title};
     } else if (!entry.selection.empty() &&
                std::ranges::includes(listed().groups, entry.selection.groups)) {
         entry.listed = listed();

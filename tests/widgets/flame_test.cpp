@@ -52,6 +52,9 @@ TEST_CASE_METHOD(FlameDriver, "a frame is selected by click or keys, and zoomed 
     show(transformerRun());
     click(canvas(), centreOf("Mlp"));
     CHECK(selectedOps() == std::vector<std::string>{"aten::mm", "aten::copy_"});
+    // Half of aten::mm's 4 ms is another module's.
+    CHECK_CONTAINS(textOf("table summary"),
+                   "6.00 ms · 30% of GPU time, of which 4.00 ms is in Mlp");
     press(Qt::Key_Left, Qt::ShiftModifier);
     press(Qt::Key_Down, Qt::ShiftModifier);
     press(Qt::Key_Down, Qt::ShiftModifier);

@@ -13,6 +13,19 @@
 
 namespace roofwalk {
 
+namespace {
+
+// The table has whole groups, of which a frame or a module may account for only a part.
+std::string partText(const Breakdown& breakdown, const Selection& listed, const Tally& whole) {
+    if (listed.paths.empty()) return {};
+    const Nanos part = breakdown.weight(breakdown.tallyOf(selectedPaths(breakdown, listed)));
+    return part == breakdown.weight(whole)
+               ? ""
+               : ", of which " + formatTime(part) + " is in " + listed.title;
+}
+
+}  // namespace
+
 TablePanel::TablePanel(Document& document)
     : DocumentView(document),
       m_showAll(textButton("Show all", [&document] { document.select({}); })) {
@@ -83,7 +96,7 @@ void TablePanel::listGroups() {
     m_summary->setText(qt(counted(std::ssize(rows), "group") + " · " +
                           formatTime(breakdown.weight(total)) + " · " +
                           formatPercent(shareOfRun(document().snapshot(), total)) + " of " +
-                          timeName(document().profile())));
+                          timeName(document().profile()) + partText(breakdown, m_listed, total)));
     m_showAll->setVisible(!listsAll);
     m_model->setRows(document().snapshot(), std::move(rows));
     m_rows->scrollToTop();
