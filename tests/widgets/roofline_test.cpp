@@ -99,6 +99,17 @@ TEST_CASE_METHOD(RooflineDriver,
     CHECK(dotOf("aten::copy_"));
 }
 
+TEST_CASE_METHOD(WindowDriver, "an op with no dot is told of on the chart", "[roofline]") {
+    TraceBuilder trace = transformerRun();
+    trace.launch({"mystery", 1ms});
+    open(trace);
+    press(Qt::Key_2);
+    clickRow("table", "mystery");
+    CHECK(find("roofline chart").accessibleDescription().startsWith("No dot: "));
+    clickRow("table", "aten::mm");
+    CHECK(find("roofline chart").accessibleDescription().isEmpty());
+}
+
 TEST_CASE_METHOD(WindowDriver, "clicking a view's tab gives it the keyboard", "[roofline]") {
     open(transformerRun());
     QTabBar& tabs = *window.findChild<QTabBar*>();

@@ -8,6 +8,7 @@
 #include "widgets/commands/choose_gpu.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
+#include "widgets/common/painting.h"
 #include "widgets/roofline/arrows.h"
 #include "widgets/roofline/roofline_chart.h"
 #include "widgets/theme/style_sheet.h"
@@ -164,9 +165,35 @@ void RooflineView::showCoverage() {
     m_coverage->setContent(line);
 }
 
+// The chart with all that a reader needs who has not seen the window.
+QImage RooflineView::picture() const {
+    const int margin = em(0.9);
+    const QString coverage = qt(coverageText(*document().snapshot().roofline));
+    const QRect title(margin, margin, width() - 2 * margin, em(1.8));
+    const QPoint legend(margin - 5, title.bottom());
+    const QPoint chart(0, legend.y() + m_legend->height());
+    const QRect note = fontMetrics().boundingRect(
+        {margin, chart.y() + m_chart->height(), title.width(), 0}, Qt::TextWordWrap, coverage);
+
+    QImage image(QSize(width(), note.bottom() + margin) * devicePixelRatioF(),
+                 QImage::Format_RGB32);
+    image.setDevicePixelRatio(devicePixelRatioF());
+    image.fill(theme().surface);
+    QPainter painter(&image);
+    painter.drawPixmap(legend, m_legend->grab());
+    painter.drawPixmap(chart, m_chart->grab());
+    painter.setFont(font());
+    painter.setPen(theme().muted);
+    painter.drawText(note, Qt::TextWordWrap, coverage);
+    painter.setFont(uiFont(1, QFont::DemiBold));
+    paintText(painter, title, qt(runTitle(document().unsearched())), theme().text);
+    painter.end();
+    return image;
+}
+
 void RooflineView::savePng() {
     QBuffer png;
-    m_chart->grab().save(&png, "PNG");
+    picture().save(&png, "PNG");
     saveFileAs(this, document(), "roofline.png", png.data().toStdString());
 }
 

@@ -23,6 +23,7 @@ private:
     void setMode(PlotMode mode);
     std::optional<EmptyReason> whyNoDots();
     void showCoverage();
+    QImage picture() const;
     void savePng();
     void saveSvg();
 
