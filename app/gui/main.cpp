@@ -31,9 +31,11 @@ bool hasDisplay() {
 
 void drawOffscreen() {
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    // That platform warns of every window feature that it lacks.
+    // Qt warns of every window feature and desktop folder that is missing, and a picture needs
+    // none.
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& message) {
-        if (!message.startsWith("This plugin does not support"))
+        if (!message.startsWith("This plugin does not support") &&
+            !message.contains("XDG_RUNTIME_DIR"))
             std::fprintf(stderr, "%s\n", qUtf8Printable(message));
     });
 }
