@@ -19,6 +19,15 @@ QString folderOfLatestFile() {
     return recent.isEmpty() ? QDir::currentPath() : QFileInfo(recent.front()).absolutePath();
 }
 
+QString folderOfRun(const Document& document) {
+    return QFileInfo(suggestedPath(document, {})).absolutePath();
+}
+
+void compareWith(Document& document, const std::filesystem::path& before) {
+    document.baseline().open({before, document.source().rulesFile});
+    document.showView("compare");
+}
+
 }  // namespace
 
 void openPath(Document& document, const QString& path) {
@@ -38,14 +47,16 @@ void askToOpenFolder(QWidget* parent, Document& document) {
 }
 
 void askToCompare(QWidget* parent, Document& document) {
-    const QString chosen = QFileDialog::getOpenFileName(
-        parent, "Compare with the run before",
-        QFileInfo(suggestedPath(document, {})).absolutePath(),
-        "Profiler traces (*.json *.gz);;Any file of a category bundle (*_ops.csv);;All files (*)");
-    if (chosen.isEmpty()) return;
-    document.baseline().open(
-        {bundleFolderOf(toPath(chosen)).value_or(toPath(chosen)), document.source().rulesFile});
-    document.showView("compare");
+    const std::filesystem::path chosen = toPath(QFileDialog::getOpenFileName(
+        parent, "Compare with the run before", folderOfRun(document),
+        "Profiler traces (*.json *.gz);;Any file of a category bundle (*_ops.csv);;All files (*)"));
+    if (!chosen.empty()) compareWith(document, bundleFolderOf(chosen).value_or(chosen));
+}
+
+void askToCompareFolder(QWidget* parent, Document& document) {
+    const QString chosen = QFileDialog::getExistingDirectory(parent, "Compare with the run before",
+                                                             folderOfRun(document));
+    if (!chosen.isEmpty()) compareWith(document, toPath(chosen));
 }
 
 void askForCapture(QWidget* parent, Document& document) {

@@ -12,8 +12,9 @@ void openPath(Document& document, const QString& path);
 
 void askToOpenTrace(QWidget* parent, Document& document);
 void askToOpenFolder(QWidget* parent, Document& document);
-// Asks for the run before the change, and shows the comparison.
+// Each asks for the run before the change, and shows the comparison.
 void askToCompare(QWidget* parent, Document& document);
+void askToCompareFolder(QWidget* parent, Document& document);
 void askForCapture(QWidget* parent, Document& document);
 void askForRules(QWidget* parent, Document& document);
 void useRules(Document& document, const std::filesystem::path& rulesFile);

@@ -70,6 +70,8 @@ private:
             changingMenu("Open &recent", menu, [this](QMenu* recent) { fillRecent(recent); }));
         addMenuAction(menu, "Open the &sample", [this] { openPath(m_document, {}); });
         addRunAction(menu, "Compare &with…", [this] { askToCompare(m_window, m_document); });
+        addRunAction(menu, "Compare with a fol&der…",
+                     [this] { askToCompareFolder(m_window, m_document); });
         menu->addSeparator();
         addRunAction(
             menu, "Re&load", [this] { m_document.reload(); }, Qt::Key_F5);

@@ -3,6 +3,7 @@
 #include <QAbstractButton>
 #include <QLabel>
 #include <QMenu>
+#include <QMenuBar>
 #include <QScrollArea>
 #include <QTextBrowser>
 #include <QTimer>
@@ -39,17 +40,19 @@ QString ownText(const QWidget* widget) {
 }
 
 QAbstractButton* buttonIn(const QWidget& parent, const QString& text) {
+    QAbstractButton* best = nullptr;  // the one with the least other text
     for (auto* button : parent.findChildren<QAbstractButton*>()) {
-        if (button->isVisible() && button->text().contains(text)) return button;
+        if (!button->isVisible() || !button->text().contains(text)) continue;
+        if (!best || button->text().size() < best->text().size()) best = button;
     }
-    FAIL("no button " << text.toStdString());
-    return nullptr;
+    if (!best) FAIL("no button " << text.toStdString());
+    return best;
 }
 
 // False if the menu has no such item.
 bool clickMenuItem(QMenu& menu, const QString& text) {
     for (QAction* action : menu.actions()) {
-        if (!action->text().contains(text)) continue;
+        if (!action->iconText().contains(text) && !action->text().contains(text)) continue;
         const bool hasSubmenu = action->menu() != nullptr;
         QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(action).center());
         // A submenu opens after a pause.
@@ -167,6 +170,16 @@ void WindowDriver::chooseFromMenu(const QString& button, const QStringList& item
     REQUIRE(found);
 }
 
+void WindowDriver::chooseFromMenuBar(const QString& item) {
+    QMenuBar& bar = *window.menuBar();
+    for (QAction* title : bar.actions()) {
+        QTest::mouseClick(&bar, Qt::LeftButton, {}, bar.actionGeometry(title).center());
+        if (clickMenuItem(*title->menu(), item)) return settle();
+        QTest::keyClick(title->menu(), Qt::Key_Escape);
+    }
+    FAIL("no menu item " << item.toStdString());
+}
+
 void WindowDriver::click(QWidget& widget, QPoint point, Qt::KeyboardModifiers modifiers) {
     QTest::mouseClick(&widget, Qt::LeftButton, modifiers, point);
     settle();
@@ -203,6 +216,13 @@ void WindowDriver::answerDialog(const std::function<void(QDialog&)>& answer) {
         if (dialog->isVisible()) dialog->reject();
     });
     poll->start(1);
+}
+
+void WindowDriver::answerWithFile(const std::filesystem::path& path) {
+    answerDialog([path](QDialog& dialog) {
+        dialog.findChild<QLineEdit*>("fileNameEdit")->setText(pathText(path));
+        dialog.accept();
+    });
 }
 
 void WindowDriver::type(QDialog& dialog, const QString& field, const QString& text) {

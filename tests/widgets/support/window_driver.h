@@ -50,6 +50,7 @@ public:
     void clickLink(const QString& block, const QString& text);
     void clickButton(const QString& text);
     void chooseFromMenu(const QString& button, const QStringList& items);
+    void chooseFromMenuBar(const QString& item);
 
     void click(QWidget& widget, QPoint point, Qt::KeyboardModifiers modifiers = {});
     void drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {});
@@ -58,6 +59,8 @@ public:
 
     // Answers the next modal dialog, once something has opened it.
     void answerDialog(const std::function<void(QDialog&)>& answer);
+    // Gives this path to the next file dialog.
+    void answerWithFile(const std::filesystem::path& path);
     static void type(QDialog& dialog, const QString& field, const QString& text);
 
     std::vector<std::string> selectedOps() const;  // names, longest first

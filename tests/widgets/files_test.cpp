@@ -1,0 +1,83 @@
+#include "analysis/base/files.h"
+
+#include "tests/widgets/support/window_driver.h"
+#include "widgets/theme/theme.h"
+
+namespace roofwalk::test {
+
+TEST_CASE_METHOD(WindowDriver, "the table is saved as CSV, with the rows that it lists",
+                 "[files]") {
+    open(transformerRun());
+    clickRow("tree", "GEMM");
+    answerWithFile(folder.path() / "gemm");
+    press(Qt::Key_S, Qt::ControlModifier);
+    const std::string csv = readTextFile(folder.path() / "gemm.csv");
+    CHECK_CONTAINS(csv, "aten::bmm");
+    CHECK_FALSE(contains(csv, "softmax"));
+}
+
+TEST_CASE_METHOD(WindowDriver, "the roofline is saved as a PNG with its legend, and as SVG",
+                 "[files]") {
+    open(transformerRun());
+    press(Qt::Key_2);
+    answerWithFile(folder.path() / "chart.png");
+    chooseFromMenu("Save", {"PNG"});
+    const QImage picture(pathText(folder.path() / "chart.png"));
+    const QImage aboveChart = picture.copy(0, 0, picture.width(), em(4.5));
+    const auto pixels = std::span(reinterpret_cast<const QRgb*>(aboveChart.constBits()),
+                                  aboveChart.sizeInBytes() / sizeof(QRgb));
+    CHECK(std::ranges::count(pixels, colorOf(Category::Reduce, Kind::None).rgb()) > 10);
+
+    answerWithFile(folder.path() / "chart.svg");
+    chooseFromMenu("Save", {"SVG"});
+    CHECK_CONTAINS(readTextFile(folder.path() / "chart.svg"), "<svg");
+}
+
+TEST_CASE_METHOD(WindowDriver, "peaks saved as a GPU file load again", "[files]") {
+    open(unknownGpuRun());
+    press(Qt::Key_2);
+    const std::filesystem::path file = folder.path() / "mine.json";
+    answerDialog([&](QDialog& dialog) {
+        type(dialog, "Memory bandwidth", "1234");
+        type(dialog, qt(mathLabel(Math::Matrix16)), "500");
+        answerWithFile(file);
+        clickButton("Save");
+        type(dialog, "Memory bandwidth", "1");
+        answerWithFile(file);
+        clickButton("Load");
+        clickButton("Use these peaks");
+    });
+    clickLink("Coverage", "give its peaks");
+    CHECK(document.breakdown().gpu.value().bandwidth == 1234e9);
+}
+
+TEST_CASE_METHOD(WindowDriver, "an attached capture names the ops inside a graph's replay",
+                 "[files]") {
+    TraceBuilder captured;
+    captured.runtimeCall("cudaStreamBeginCapture", 2us);
+    captured.opAround("aten::mm", {bf16({64, 32}), bf16({32, 16})},
+                      [&] { captured.runtimeCall("cudaLaunchKernel", 2us); });
+    captured.runtimeCall("cudaStreamEndCapture", 2us);
+    TraceBuilder replayed;
+    replayed.graphLaunch({{"nvjet_tst_64x64", 10us}});
+    open(replayed);
+    CHECK_FALSE(contains(textOf("table"), "aten::mm"));
+
+    answerWithFile(folder.write("capture.json", captured.json()));
+    chooseFromMenuBar("capture");
+    CHECK_CONTAINS(textOf("table"), "aten::mm");
+}
+
+TEST_CASE_METHOD(WindowDriver, "a folder is opened, and compared with another", "[files]") {
+    folder.write("after/run.json", transformerRun().json());
+    folder.write("before/run.json", starvedRun().json());
+    answerWithFile(folder.path() / "after");
+    chooseFromMenuBar("Open folder");
+    CHECK(document.source().path == folder.path() / "after");
+
+    answerWithFile(folder.path() / "before");
+    chooseFromMenuBar("Compare with a folder");
+    CHECK_CONTAINS(textOf("compare"), "GPU time rose by 567%, from 3.00 ms to 20.0 ms");
+}
+
+}  // namespace roofwalk::test
