@@ -51,18 +51,19 @@ public:
                    times[times.size() / 2], times.back(), budget);
     }
 
-    void measureSelection() {
-        const std::vector<GroupStats>& groups = m_document.breakdown().groups;
-        const std::vector<CategoryStats>& categories = m_document.breakdown().categories;
-        if (groups.empty()) return;
-        m_document.showView("roofline");
-        measure("select an op", kFrameBudget, 40, [&](int turn) {
-            m_document.select(selectionOfGroups({groups[turn % groups.size()].id}));
-        });
-        measure("select a category", kFrameBudget, 20, [&](int turn) {
-            const CategoryStats& stats = categories[turn % categories.size()];
-            m_document.select(
-                selectionOfCategory(m_document.breakdown(), stats.category, stats.kind));
+    // Ops, categories and findings in turn, with one view in front.
+    void measureSelection(const char* view) {
+        const Breakdown& run = m_document.breakdown();
+        const std::size_t findings = m_document.findings().ranked.size();
+        if (run.groups.empty()) return;
+        m_document.showView(view);
+        measure(fmt::format("selection, in the {} view", view), kFrameBudget, 60, [&](int turn) {
+            const std::size_t row = turn / 3;
+            const CategoryStats& stats = run.categories[row % run.categories.size()];
+            if (turn % 3 == 0)
+                return m_document.select(selectionOfCategory(run, stats.category, stats.kind));
+            if (turn % 3 == 1 && findings > 0) return m_document.selectFinding(row % findings);
+            m_document.select(selectionOfGroups({run.groups[row % run.groups.size()].id}));
         });
         m_document.select({});
     }
@@ -165,10 +166,11 @@ int main(int argc, char** argv) {
     if (!document.isOpen()) return 1;
 
     fmt::print("{:<34}{:>8} ms\n", "first view", sinceStart.elapsed());
-    bench.measureSelection();
+    for (const char* view : {"overview", "roofline", "findings"}) bench.measureSelection(view);
     bench.measureRoofline();
     bench.measureBars("timeline", "timeline tracks");
     bench.measureBars("flame", "flame graph");
+    for (const char* view : {"timeline", "flame"}) bench.measureSelection(view);
     bench.measureQueries();
     fmt::print("{:<34}{:>8.0f} MB\n", "peak memory", peakMegabytes());
 }
