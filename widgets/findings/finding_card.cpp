@@ -113,7 +113,7 @@ FindingCard::FindingCard(Document& document, std::size_t row)
 
 // In narrow columns, names in code would break in the middle.
 void FindingCard::resizeEvent(QResizeEvent*) {
-    m_paths->setDirection(width() < em(44) ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
+    m_paths->setDirection(width() < em(52) ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
 }
 
 void FindingCard::mousePressEvent(QMouseEvent*) {
