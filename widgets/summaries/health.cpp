@@ -6,9 +6,8 @@
 namespace roofwalk {
 namespace {
 
-RichText recordedLine(bool recorded, const char* yes, const char* no, const char* option) {
-    if (recorded) return rich::text(yes);
-    return rich::text(no) + rich::muted(rich::text(": ") + rich::code(option));
+RichText recordedLine(bool recorded, const char* option) {
+    return recorded ? rich::text("Recorded") : rich::text("Needs ") + rich::code(option);
 }
 
 }  // namespace
@@ -44,12 +43,11 @@ void showHealth(TextBlock& block, Document& document) {
         facts.emplace_back("Roofline", block.link(rich::text("Covers " + coverage + " of GPU time"),
                                                   [&document] { document.showView("roofline"); }));
     }
-    facts.emplace_back("Shapes", recordedLine(hasShapes, "Recorded", "None", "record_shapes=True"));
-    facts.emplace_back("Python stacks", recordedLine(profile.stacks.has(FrameKind::Python),
-                                                     "Recorded", "None", "with_stack=True"));
+    facts.emplace_back("Shapes", recordedLine(hasShapes, "record_shapes=True"));
+    facts.emplace_back("Python stacks",
+                       recordedLine(profile.stacks.has(FrameKind::Python), "with_stack=True"));
     if (!profile.bundle) {
-        facts.emplace_back("Steps",
-                           recordedLine(!profile.steps.empty(), "Recorded", "None", "prof.step()"));
+        facts.emplace_back("Steps", recordedLine(!profile.steps.empty(), "prof.step()"));
     }
     block.setContent(content + rich::facts(facts));
 }
