@@ -1,5 +1,6 @@
 #include "widgets/inspector/inspector.h"
 
+#include <QCoreApplication>
 #include <QScrollBar>
 
 #include "analysis/base/first_of.h"
