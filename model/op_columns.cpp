@@ -2,7 +2,6 @@
 
 #include "analysis/base/format.h"
 #include "analysis/breakdown/group_details.h"
-#include "model/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -77,7 +76,8 @@ const OpColumn kOpColumns[]{
      .format = formatSeconds},
     {.header = {"Share", "Its time over all the time in range.", {"share", 6.6, 0, 2}, true},
      .look = CellLook::ShareBar,
-     .number = [](const OpRow& row) { return CellNumber(shareOfRun(row.snapshot, row.stats)); },
+     .number =
+         [](const OpRow& row) { return CellNumber(row.snapshot.breakdown->shareOf(row.stats)); },
      .format = formatPercent},
     {.header = {"Per call", "Time over calls.", {"per-call", 5.4, 0, 7}, true},
      .number = secondsPerCall,

@@ -3,7 +3,6 @@
 #include "analysis/base/format.h"
 #include "analysis/report/palette.h"
 #include "model/qt_text.h"
-#include "model/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -82,7 +81,8 @@ QVariant TreeModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole: return plainToolTip(qt(tip(id)));
     case Qt::TextAlignmentRole: return kTreeColumns[index.column()].alignment();
     case SwatchRole: return isName && hasSwatch ? color : QVariant();
-    case BarRole: return index.column() == ShareColumn ? shareOfRun(m_snapshot, node) : QVariant();
+    case BarRole:
+        return index.column() == ShareColumn ? m_snapshot.breakdown->shareOf(node) : QVariant();
     case BarColorRole: return mixesCategories ? QVariant() : color;
     case QuietRole: return isName && node.level == Level::Shape;
     case MarkedRole: return isName && m_marked[id];
@@ -100,7 +100,7 @@ std::string TreeModel::text(NodeId id, int column) const {
     switch (column) {
     case CountColumn: return formatCount(node.level == Level::Kernel ? node.events : node.calls);
     case TimeColumn: return formatTime(m_snapshot.breakdown->weight(node));
-    case ShareColumn: return formatPercent(shareOfRun(m_snapshot, node));
+    case ShareColumn: return formatPercent(m_snapshot.breakdown->shareOf(node));
     default: return std::string(m_snapshot.tree->label(id));
     }
 }

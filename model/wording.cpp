@@ -4,11 +4,6 @@
 
 namespace roofwalk {
 
-double shareOfRun(const Snapshot& snapshot, const Tally& tally) {
-    const Breakdown& whole = *snapshot.unsearched;
-    return share(whole.weight(tally), whole.weight(whole.total));
-}
-
 std::string boundText(Bound bound) {
     return std::string(boundKey(bound)) + "-bound";
 }

@@ -5,9 +5,6 @@
 // Phrases that several views use, so that they all say a thing the same way.
 namespace roofwalk {
 
-// Of the time in range. A search does not change the whole, so shares do not jump as one types.
-double shareOfRun(const Snapshot& snapshot, const Tally& tally);
-
 std::string boundText(Bound bound);                  // "memory-bound"
 std::string roofText(const Efficiency& efficiency);  // "20% of peak bandwidth"
 

@@ -97,12 +97,14 @@ void tallyCalls(Breakdown& breakdown, const Table<PathId, bool>& matches) {
     const Profile& profile = *breakdown.profile;
     for (const CallId id : breakdown.calls) {
         const Call& call = profile.calls[id];
+        const Nanos weight = profile.isCpuOnly() ? call.cpuTime : call.time;
+        breakdown.wholeWeight += weight;
         const auto events = profile.eventsOf(id);
         const auto eventMatches = [&](EventId event) { return matches[profile.links[event].path]; };
         if (!matches[call.path] && std::ranges::none_of(events, eventMatches)) continue;
         GroupStats& stats = statsFor(breakdown, profile.groupOf(id));
         stats.callIds.push_back(id);
-        stats.callTimes.push_back(profile.isCpuOnly() ? call.cpuTime : call.time);
+        stats.callTimes.push_back(weight);
         breakdown.paths[call.path] += {.calls = 1, .cpuTime = call.cpuTime};
         for (const EventId event : events) {
             breakdown.paths[profile.links[event].path] +=
@@ -115,6 +117,7 @@ void tallyCalls(Breakdown& breakdown, const Table<PathId, bool>& matches) {
 void tallyBundle(Breakdown& breakdown, const Table<PathId, bool>& matches) {
     const Profile& profile = *breakdown.profile;
     for (const PathId path : profile.paths.ids()) {
+        breakdown.wholeWeight += profile.bundle->paths[path].time;
         if (matches[path]) statsFor(breakdown, profile.paths[path].group);
     }
     for (const PathId path : profile.paths.ids()) {

@@ -57,6 +57,7 @@ struct Breakdown {
     std::vector<Warning> warnings;
 
     // The search does not narrow these.
+    Nanos wholeWeight{};  // see weight()
     Activity activity;
     std::vector<CallId> calls;  // in the profile's order
     std::vector<StepStats> steps;
@@ -85,6 +86,8 @@ struct Breakdown {
     Nanos weight(const Tally& tally) const {
         return profile->isCpuOnly() ? tally.cpuTime : tally.time;
     }
+    // Of all that is in range, so that shares do not jump as one types a search.
+    double shareOf(const Tally& tally) const { return share(weight(tally), wholeWeight); }
 };
 
 // Throws UsageError for steps or a device that the run does not have, listing those it has.

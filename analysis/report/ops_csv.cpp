@@ -22,9 +22,9 @@ std::string opsCsv(const Breakdown& breakdown, std::span<const GroupStats* const
             group.id, group.name, std::string(categoryKey(group.category)),
             std::string(kindKey(group.kind)), argumentsText(group), std::to_string(stats->calls),
             formatMicros(stats->time), formatMicros(stats->cpuTime),
-            csvNumber(share(breakdown.weight(*stats), breakdown.weight(breakdown.total))),
-            cost ? csvNumber(cost->flops) : "", cost ? csvNumber(cost->bytes) : "",
-            csvNumber(stats->flopRate), csvNumber(stats->bandwidth),
+            csvNumber(breakdown.shareOf(*stats)), cost ? csvNumber(cost->flops) : "",
+            cost ? csvNumber(cost->bytes) : "", csvNumber(stats->flopRate),
+            csvNumber(stats->bandwidth),
             stats->efficiency ? csvNumber(stats->efficiency->ofPeak) : "", boundCell(*stats),
             kernels.empty() ? "" : breakdown.profile->nameOf(kernels.front().kernel).shortName,
             sites.empty() ? "" : callSiteText(sites.front().site), caution});

@@ -22,8 +22,6 @@ void printOps(Console& console, const Breakdown& breakdown,
         console.out << "No ops match.\n";
         return;
     }
-    const bool onCpu = breakdown.profile->isCpuOnly();
-    const Nanos whole = onCpu ? breakdown.total.cpuTime : breakdown.activity.time;
     TextTable table{"llllrrrrl",
                     {"Id", "Op", "Arguments", "Category", "Calls", timeName(*breakdown.profile),
                      "Share", "Of roof", "Bound"}};
@@ -33,7 +31,7 @@ void printOps(Console& console, const Breakdown& breakdown,
         table.rows.push_back({group.id, elide(group.name, 36), elide(argumentsText(group), 36),
                               std::string(categoryLabel(group.category, group.kind)),
                               formatCount(stats->calls), formatTime(breakdown.weight(*stats)),
-                              formatPercent(share(breakdown.weight(*stats), whole)),
+                              formatPercent(breakdown.shareOf(*stats)),
                               efficiency ? formatPercent(efficiency->ofPeak) : "-",
                               std::string(efficiency ? boundKey(efficiency->bound) : "")});
     }

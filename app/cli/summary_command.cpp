@@ -52,18 +52,17 @@ void printTimeSplit(Console& console, const Breakdown& breakdown) {
 }
 
 void printCategories(Console& console, const Breakdown& breakdown) {
-    const Nanos total = breakdown.weight(breakdown.total);
     if (!breakdown.query.search.empty()) {
-        printWrapped(
-            console, "Search     ",
-            fmt::format("'{}' matches {}, {} of GPU time", breakdown.query.search,
-                        counted(std::ssize(breakdown.groups), "op group"),
-                        formatPercent(share(breakdown.total.time, breakdown.activity.time))));
+        printWrapped(console, "Search     ",
+                     fmt::format("'{}' matches {}, {} of {}", breakdown.query.search,
+                                 counted(std::ssize(breakdown.groups), "op group"),
+                                 formatPercent(breakdown.shareOf(breakdown.total)),
+                                 timeName(*breakdown.profile)));
     }
     if (breakdown.categories.empty()) return;
     TextTable table{"lrrl", {"Category", timeName(*breakdown.profile), "Share"}};
     for (const CategoryStats& stats : breakdown.categories) {
-        const double fraction = share(breakdown.weight(stats), total);
+        const double fraction = breakdown.shareOf(stats);
         table.rows.push_back({std::string(categoryLabel(stats.category, stats.kind)),
                               formatTime(breakdown.weight(stats)), formatPercent(fraction),
                               bar(fraction, 30)});

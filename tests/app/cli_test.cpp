@@ -55,6 +55,21 @@ TEST_CASE("the summary's rate is followed by how little of the time it covers", 
     CHECK(out.find("Rate ") < caveat);
 }
 
+TEST_CASE("a search leaves shares as they were, with or without GPU work", "[cli]") {
+    const bool onGpu = GENERATE(true, false);
+    TraceBuilder trace;
+    for (const auto& [name, time] : {std::pair("aten::relu", 1ms), {"aten::tanh", 3ms}}) {
+        if (onGpu) trace.op(name, {bf16({64})}, {{"kernel", time}});
+        if (!onGpu) trace.opAround(name, {bf16({64})}, [&, wait = time] { trace.wait(wait); });
+    }
+    const TempFolder folder;
+    const std::string file = folder.write("run.json", trace.json());
+    CHECK_CONTAINS(runCommandLine({"ops", file, "--search", "relu"}).out, " 25%");
+    CHECK_CONTAINS(runCommandLine({"ops", file, "--search", "relu", "--csv"}).out, ",0.25");
+    CHECK_CONTAINS(runCommandLine({"summary", file, "--search", "relu"}).out,
+                   onGpu ? "25% of GPU time" : "25% of CPU time");
+}
+
 TEST_CASE_METHOD(SampleOnDisk, "JSON output keeps its promised fields", "[cli]") {
     const nlohmann::json summary = jsonOf("summary");
     CHECK(summary.at("verdict") == "gpu-bound");

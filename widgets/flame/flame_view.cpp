@@ -1,7 +1,6 @@
 #include "widgets/flame/flame_view.h"
 
 #include "analysis/base/format.h"
-#include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/theme/style_sheet.h"
 
@@ -215,8 +214,8 @@ RichText FlameView::note() const {
     const Breakdown& breakdown = document().breakdown();
     if (!breakdown.query.search.empty()) {
         return rich::text("The search matches " +
-                          formatPercent(shareOfRun(document().snapshot(), breakdown.total)) +
-                          " of " + timeName(profile) + ".");
+                          formatPercent(breakdown.shareOf(breakdown.total)) + " of " +
+                          timeName(profile) + ".");
     }
     if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) return {};
     return rich::muted("No Python stacks: record with with_stack=True to see them.");

@@ -6,7 +6,6 @@
 #include "analysis/base/format.h"
 #include "analysis/report/report.h"
 #include "model/qt_text.h"
-#include "model/wording.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/theme/style_sheet.h"
@@ -95,7 +94,7 @@ void TablePanel::listGroups() {
     m_title->setText(!listsAll ? qt(m_listed.title) : isSearch ? "Matching ops" : "All ops");
     m_summary->setText(qt(counted(std::ssize(rows), "group") + " · " +
                           formatTime(breakdown.weight(total)) + " · " +
-                          formatPercent(shareOfRun(document().snapshot(), total)) + " of " +
+                          formatPercent(document().breakdown().shareOf(total)) + " of " +
                           timeName(document().profile()) + partText(breakdown, m_listed, total)));
     m_showAll->setVisible(!listsAll);
     m_model->setRows(document().snapshot(), std::move(rows));

@@ -3,7 +3,6 @@
 #include "analysis/base/format.h"
 #include "analysis/breakdown/caveats.h"
 #include "model/qt_text.h"
-#include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/summaries/finding_text.h"
@@ -126,7 +125,7 @@ void OverviewView::showSelection() {
         rows.push_back(
             {.label = qt(label),
              .value = qt(formatTime(run.breakdown().weight(stats))),
-             .share = shareOfRun(run.snapshot(), stats),
+             .share = run.breakdown().shareOf(stats),
              .color = colorOf(stats.category, stats.kind),
              .note = qt(counted(stats.calls, "call")),
              .run =

@@ -32,7 +32,8 @@ HoverCard hoverCardOf(const Snapshot& snapshot, GroupId id) {
     const auto add = [&](const char* name, const std::string& value) {
         card.facts.append({name, qt(value)});
     };
-    add("GPU time", formatTime(stats.time) + " · " + formatPercent(shareOfRun(snapshot, stats)));
+    add("GPU time",
+        formatTime(stats.time) + " · " + formatPercent(snapshot.breakdown->shareOf(stats)));
     add("Calls", formatCount(stats.calls));
     if (stats.flopRate && *stats.flopRate > 0) add("Compute", formatFlopRate(*stats.flopRate));
     if (stats.bandwidth) add("Bandwidth", formatBandwidth(*stats.bandwidth));

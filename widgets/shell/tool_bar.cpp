@@ -136,8 +136,8 @@ void ToolBar::showResult() {
     m_matches->setText(breakdown.query.search.empty()
                            ? QString()
                            : qt(counted(std::ssize(breakdown.groups), "match", "matches") + " · " +
-                                formatPercent(shareOfRun(m_document.snapshot(), breakdown.total)) +
-                                " of " + timeName(m_document.profile())));
+                                formatPercent(breakdown.shareOf(breakdown.total)) + " of " +
+                                timeName(m_document.profile())));
     showHistory();
     // Later, when every view has the new snapshot.
     if (step != 0)
