@@ -15,7 +15,7 @@ namespace {
 
 // A single call has no spread to go by, and clocks drift by about this much between runs.
 constexpr double kLeastNoise = 0.02;
-constexpr double kLeastPairedShare = 0.1;
+constexpr double kLeastCommonShare = 0.1;
 
 template <typename Row>
 void sortByDifference(std::vector<Row>& rows) {
@@ -94,18 +94,28 @@ OpChange opChangeOf(const Pairing& pairing) {
         sideOf(pairing.after)};
 }
 
-double pairedShareOf(const std::vector<Pairing>& pairings) {
-    Nanos paired{}, withOps{};
+bool isPaired(const Pairing& pairing) {
+    return !pairing.matchedBy.empty();
+}
+
+bool keptItsShapes(const Pairing& pairing) {
+    return isPaired(pairing) &&
+           pairing.before.front()->arguments == pairing.after.front()->arguments;
+}
+
+// Of the time that has ops.
+double shareWhere(const std::vector<Pairing>& pairings, bool (*counts)(const Pairing&)) {
+    Nanos part{}, withOps{};
     for (const Pairing& pairing : pairings) {
         for (const auto& side : {pairing.before, pairing.after}) {
             for (const Piece* piece : side) {
                 if (piece->group->owner != Owner::Op) continue;
                 withOps += piece->time;
-                if (!pairing.matchedBy.empty()) paired += piece->time;
+                if (counts(pairing)) part += piece->time;
             }
         }
     }
-    return withOps == Nanos{} ? 1 : share(paired, withOps);
+    return withOps == Nanos{} ? 1 : share(part, withOps);
 }
 
 template <typename KeyOf>
@@ -159,7 +169,11 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
     }
     // A rule that one input cannot feed is neither resolved nor new.
     for (const auto& [rule, change] : byRule) {
-        if (!notRun.contains(rule)) comparison.findings.push_back(change);
+        if (notRun.contains(rule)) {
+            comparison.rulesNotCompared.push_back(rule);
+        } else {
+            comparison.findings.push_back(change);
+        }
     }
     sortByDifference(comparison.findings);
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::fate);
@@ -253,10 +267,10 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
     const std::vector<Pairing> pairings = pairPieces(first, second);
     job.checkStop();
     for (const Pairing& pairing : pairings) comparison.ops.push_back(opChangeOf(pairing));
-    comparison.pairedShare = pairedShareOf(pairings);
+    comparison.pairedShare = shareWhere(pairings, isPaired);
     comparison.replacements = replacementsIn(pairings);
-    // With no place and hardly an op in common, these are two programs and nothing was replaced.
-    if (comparison.pairedShare < kLeastPairedShare) {
+    // With no place and hardly a shape in common, these are two programs and nothing was replaced.
+    if (shareWhere(pairings, keptItsShapes) < kLeastCommonShare) {
         std::erase_if(comparison.replacements,
                       [](const Replacement& swap) { return swap.site.empty(); });
     }

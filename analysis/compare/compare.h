@@ -105,7 +105,8 @@ struct Comparison {
     std::vector<CategoryChange> categories;
     std::vector<ModuleChange> modules;  // none unless both runs record modules
     std::vector<OpChange> ops;
-    std::vector<FindingChange> findings;  // resolved, new, then remaining
+    std::vector<FindingChange> findings;        // resolved, new, then remaining
+    std::vector<std::string> rulesNotCompared;  // fired on one run, and the other cannot feed them
     std::vector<Replacement> replacements;
     bool hasCollectives = false;
     std::vector<CollectiveChange> collectives;  // none if both runs use the same

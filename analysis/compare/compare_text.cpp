@@ -9,7 +9,14 @@ namespace roofwalk {
 namespace {
 
 constexpr double kAboutTheSame = 0.02;
+constexpr double kGrowthToldAsFactor = 9;
 constexpr std::size_t kMostReplacementsTold = 5;
+
+// Without a sign: "12%", or "19.1×" for a growth that few could read as a percentage.
+std::string growthSize(double growth) {
+    return growth < kGrowthToldAsFactor ? formatPercent(std::abs(growth))
+                                        : formatNumber(growth + 1) + "×";
+}
 
 // "fell by 12%, from 45.6 ms to 40.1 ms"
 std::string movementText(const TimePair& time) {
@@ -17,8 +24,8 @@ std::string movementText(const TimePair& time) {
         return fmt::format("is unchanged at {}", formatTime(time.after));
     const std::optional<double> growth = time.growth();
     return fmt::format("{}{} from {} to {}", time.difference() < Nanos{} ? "fell" : "rose",
-                       growth ? fmt::format(" by {},", formatPercent(std::abs(*growth))) : "",
-                       formatTime(time.before), formatTime(time.after));
+                       growth ? " by " + growthSize(*growth) + "," : "", formatTime(time.before),
+                       formatTime(time.after));
 }
 
 std::string callCountText(double calls) {
@@ -101,8 +108,8 @@ std::string differenceText(Nanos difference) {
 std::string growthText(const TimePair& time) {
     const std::optional<double> growth = time.growth();
     if (!growth) return {};
-    const std::string size = formatPercent(std::abs(*growth));
-    if (*growth == 0 || size.starts_with('<')) return size;
+    const std::string size = growthSize(*growth);
+    if (*growth == 0 || *growth >= kGrowthToldAsFactor || size.starts_with('<')) return size;
     return (*growth < 0 ? "−" : "+") + size;
 }
 
@@ -165,6 +172,10 @@ std::vector<std::string> compareBasis(const Comparison& comparison) {
         notes.push_back(
             fmt::format("{} of the time that has ops is paired; the rest appeared or vanished.",
                         formatPercent(comparison.pairedShare)));
+    }
+    if (!comparison.rulesNotCompared.empty()) {
+        notes.push_back(fmt::format("Only one run records what is needed to find {}.",
+                                    listInWords(comparison.rulesNotCompared)));
     }
     std::erase(notes, "");
     return notes;

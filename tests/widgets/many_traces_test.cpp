@@ -46,6 +46,9 @@ TEST_CASE_METHOD(WindowDriver, "an arrow joins an op's two dots, and follows the
 
     open(runWithMatmulOf(200us), "faster.json");
     CHECK(chart.plot().arrows.at(0).line.dy() == Approx(std::log10(4.0)));
+    CHECK_CONTAINS(textOf("Coverage"), "to faster.json");
+    clickLink("Coverage", "Stop comparing");
+    CHECK(chart.plot().arrows.empty());
 }
 
 TEST_CASE_METHOD(WindowDriver, "a baseline that cannot be read leaves the run as it was",

@@ -151,7 +151,14 @@ void RooflineView::showCoverage() {
                                  [this] { askForCapture(this, document()); }) +
                 rich::text(" ");
     }
-    if (!m_chart->plot().arrows.empty()) line += rich::text("Arrows run from before to after. ");
+    if (!m_chart->plot().arrows.empty()) {
+        const Comparison& comparison = *document().baseline().comparison();
+        line += rich::text("Arrows run from " + comparison.before.name() + " to " +
+                           comparison.after.name() + ". ") +
+                m_coverage->link(rich::text("Stop comparing."),
+                                 [this] { document().baseline().clear(); }) +
+                rich::text(" ");
+    }
     line += rich::muted(coverageText(roofline) + " ");
     const Nanos noFlops = timeOfDots(roofline.bandwidthDots) - timeOfDots(roofline.dots);
     if (m_mode == PlotMode::Compute && noFlops > Nanos{}) {

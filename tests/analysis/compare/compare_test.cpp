@@ -168,6 +168,22 @@ TEST_CASE("a fused kernel is measured against the eager ops that it replaced", "
                    R"(\_gate_kernel replaced aten::mul and aten::silu)");
 }
 
+TEST_CASE("two programs that share only op names replace nothing in each other", "[compare]") {
+    const std::int64_t rowsAfter = GENERATE(1024, 77);
+    TraceBuilder before, after;
+    before.op("aten::mm", {bf16({1024, 64}), bf16({64, 64})}, {{"gemm", 500us}});
+    before.op("aten::tanh", {bf16({4096})}, {{"tanh", 100us}});
+    after.op("aten::mm", {bf16({rowsAfter, 64}), bf16({64, 64})}, {{"gemm", 500us}});
+    after.op("triton_poi_fused_relu_0", {bf16({64})}, {{"triton_poi_fused_relu_0", 50us}});
+    CHECK(compareTraces(before, after).replacements.size() == (rowsAfter == 1024 ? 1 : 0));
+}
+
+TEST_CASE("growth of ten times or more is told as a factor", "[compare]") {
+    CHECK(growthText({2ms, 19ms}) == "+850%");
+    CHECK(growthText({2ms, 300ms}) == "150×");
+    CHECK(growthText({20ms, 1ms}) == "−95%");
+}
+
 TEST_CASE("a graph that removes launch gaps resolves the finding and pays off", "[compare]") {
     TraceBuilder before, after;
     for (int call = 0; call < 50; ++call) {
