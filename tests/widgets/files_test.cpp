@@ -23,7 +23,7 @@ TEST_CASE_METHOD(WindowDriver, "the roofline is saved as a PNG with its legend, 
     answerWithFile(folder.path() / "chart.png");
     chooseFromMenu("Save", {"PNG"});
     const QImage picture(pathText(folder.path() / "chart.png"));
-    const QImage aboveChart = picture.copy(0, 0, picture.width(), em(4.5));
+    const QImage aboveChart = picture.copy(0, 0, picture.width(), 2 * em(4.5));
     const auto pixels = std::span(reinterpret_cast<const QRgb*>(aboveChart.constBits()),
                                   aboveChart.sizeInBytes() / sizeof(QRgb));
     CHECK(std::ranges::count(pixels, colorOf(Category::Reduce, Kind::None).rgb()) > 10);

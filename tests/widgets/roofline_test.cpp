@@ -88,6 +88,7 @@ TEST_CASE_METHOD(RooflineDriver,
     clickItem("Legend", "GEMM");
     CHECK_FALSE(dotOf("aten::mm"));
     CHECK(document.breakdown().total.time == 20ms);
+    CHECK_CONTAINS(textOf("Coverage"), "The legend hides 40%");
     clickItem("Legend", "GEMM");
     search("softmax");
     CHECK_FALSE(dotOf("aten::mm")->matches);

@@ -113,11 +113,10 @@ void PlotLabeller::markSelected(const PlotDot& dot, std::optional<double> ceilin
     const std::array boxes{beside(right, 0), beside(left, 0), beside(-size.width() / 2, below),
                            beside(0, below), beside(-size.width(), below)};
     // This label is shown even if it must cover something.
-    const QRectF box =
-        claim(boxes).value_or(m_frame.pixels.contains(boxes[0]) ? boxes[0] : boxes[1]);
-    m_taken.push_back(box);
-    paintRounded(m_painter, box, 4, theme().text);
-    paintText(m_painter, box, distance, theme().surface, Qt::AlignHCenter);
+    m_callout = claim(boxes).value_or(m_frame.pixels.contains(boxes[0]) ? boxes[0] : boxes[1]);
+    m_taken.push_back(m_callout);
+    paintRounded(m_painter, m_callout, 4, theme().text);
+    paintText(m_painter, m_callout, distance, theme().surface, Qt::AlignHCenter);
 }
 
 void PlotLabeller::showNotice(const QString& text) {
@@ -174,10 +173,11 @@ void PlotLabeller::labelCorner() {
 
 void PlotLabeller::labelRidge(const PlotRoof& roof) {
     const QPointF ridge = m_frame.toPixel(roof.ridge);
-    paintRounded(m_painter, squareAround(ridge, 3.5), 3.5, theme().surface, theme().text);
+    if (!m_callout.contains(ridge))
+        paintRounded(m_painter, squareAround(ridge, 3.5), 3.5, theme().surface, theme().text);
     const QString text =
         "Ridge  " + qt(formatNumber(std::pow(10.0, roof.ridge.x()))) + " FLOP/byte";
-    const QSizeF size = sizeOf(text);
+    const QSizeF size = sizeOf(text) + QSizeF(em(0.8), 0);  // clear of the roof's own label
     std::vector<QRectF> boxes;
     for (int step = 0; step < 6; ++step)
         boxes.emplace_back(ridge - QPointF(size.width() + 8 + step * em(1), size.height() + 6),

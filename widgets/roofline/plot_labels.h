@@ -32,6 +32,7 @@ private:
     QPainter& m_painter;
     const Plot& m_plot;
     const PlotFrame& m_frame;
+    QRectF m_callout;  // the selected dot's
     std::vector<QRectF> m_taken;
 };
 

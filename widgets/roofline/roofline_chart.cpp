@@ -142,6 +142,14 @@ void RooflineChart::paintEvent(QPaintEvent*) {
                    viewport()->rect().adjusted(4, 4, -4, -4));
 }
 
+void RooflineChart::paintOnto(QPainter& painter) {
+    paintAxes(painter, m_plot.mode);
+    m_dots.paint(painter, m_plot.dots, frame());
+    painter.setClipRect(frame().pixels);
+    paintArrows(painter, m_plot, frame());
+    paintLabels(painter);
+}
+
 void RooflineChart::paintAxesAndDots() {
     fitImageTo(m_axes, *viewport(), QImage::Format_RGB32);
     fitImageTo(m_allDots, *viewport(), QImage::Format_ARGB32_Premultiplied);

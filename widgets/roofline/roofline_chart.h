@@ -20,6 +20,9 @@ public:
     void zoom(double factor, QPointF aroundPixel);
     void pan(QPointF pixels);
 
+    // Afresh, so as sharp as the painter's device allows.
+    void paintOnto(QPainter& painter);
+
 private:
     void onAxesChanged() override;
     void paintEvent(QPaintEvent* event) override;

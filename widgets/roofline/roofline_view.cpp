@@ -136,6 +136,18 @@ std::optional<EmptyReason> RooflineView::whyNoDots() {
                            "and record_shapes=True."};
 }
 
+std::string RooflineView::coverage() const {
+    const Roofline& roofline = *document().snapshot().roofline;
+    Nanos hidden{};
+    for (const Dot& dot : dotsOf(roofline, m_mode)) {
+        const OpGroup& group = document().profile().groups[dot.group];
+        if (m_legend->hidden().contains({group.category, group.kind})) hidden += dot.time;
+    }
+    if (hidden == Nanos{}) return coverageText(roofline);
+    return coverageText(roofline) + " The legend hides " +
+           formatPercent(share(hidden, roofline.total)) + ".";
+}
+
 void RooflineView::showCoverage() {
     const Roofline& roofline = *document().snapshot().roofline;
     if (dotsOf(roofline, m_mode).empty()) return m_coverage->setContent({});
@@ -159,7 +171,7 @@ void RooflineView::showCoverage() {
                                  [this] { document().baseline().clear(); }) +
                 rich::text(" ");
     }
-    line += rich::muted(coverageText(roofline) + " ");
+    line += rich::muted(coverage() + " ");
     const Nanos noFlops = timeOfDots(roofline.bandwidthDots) - timeOfDots(roofline.dots);
     if (m_mode == PlotMode::Compute && noFlops > Nanos{}) {
         line +=
@@ -174,26 +186,28 @@ void RooflineView::showCoverage() {
 
 // The chart with all that a reader needs who has not seen the window.
 QImage RooflineView::picture() const {
+    const double sharpness = std::max(devicePixelRatioF(), 2.0);  // enough for a slide
     const int margin = em(0.9);
-    const QString coverage = qt(coverageText(*document().snapshot().roofline));
+    const QString words = qt(coverage());
     const QRect title(margin, margin, width() - 2 * margin, em(1.8));
     const QPoint legend(margin - 5, title.bottom());
     const QPoint chart(0, legend.y() + m_legend->height());
     const QRect note = fontMetrics().boundingRect(
-        {margin, chart.y() + m_chart->height(), title.width(), 0}, Qt::TextWordWrap, coverage);
+        {margin, chart.y() + m_chart->height(), title.width(), 0}, Qt::TextWordWrap, words);
 
-    QImage image(QSize(width(), note.bottom() + margin) * devicePixelRatioF(),
-                 QImage::Format_RGB32);
-    image.setDevicePixelRatio(devicePixelRatioF());
+    QImage image(QSize(width(), note.bottom() + margin) * sharpness, QImage::Format_RGB32);
+    image.setDevicePixelRatio(sharpness);
     image.fill(theme().surface);
     QPainter painter(&image);
-    painter.drawPixmap(legend, m_legend->grab());
-    painter.drawPixmap(chart, m_chart->grab());
+
     painter.setFont(font());
     painter.setPen(theme().muted);
-    painter.drawText(note, Qt::TextWordWrap, coverage);
+    painter.drawText(note, Qt::TextWordWrap, words);
     painter.setFont(uiFont(1, QFont::DemiBold));
     paintText(painter, title, qt(runTitle(document().unsearched())), theme().text);
+    m_legend->render(&painter, legend, {}, QWidget::DrawChildren);
+    painter.translate(chart);
+    m_chart->paintOnto(painter);
     painter.end();
     return image;
 }

@@ -22,6 +22,7 @@ private:
     void addChartActions();
     void setMode(PlotMode mode);
     std::optional<EmptyReason> whyNoDots();
+    std::string coverage() const;
     void showCoverage();
     QImage picture() const;
     void savePng();
