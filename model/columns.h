@@ -19,7 +19,7 @@ struct ColumnFit {
     static constexpr int kOnRequest = 100;
 
     const char* key = "";  // names it in the settings
-    double width = 0;      // in line heights of the font; the least, if it stretches
+    double width = 0;      // in line heights of the font; before it stretches
     int stretch = 0;
     int rank = kOnRequest;  // columns are shown in this order for as long as they fit
 };

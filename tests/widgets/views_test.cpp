@@ -105,6 +105,15 @@ TEST_CASE_METHOD(WindowDriver, "the overview's categories, steps and findings ca
     CHECK(selectedOps() == OpNames{"aten::_softmax"});
 }
 
+TEST_CASE_METHOD(WindowDriver, "a narrow tree still shows its shares", "[tree]") {
+    window.resize(900, 600);
+    open(transformerRun());
+    const auto& tree = find<QTreeView>("tree");
+    const int last = tree.model()->columnCount() - 1;
+    CHECK(tree.model()->index(0, last).data() == "50%");
+    CHECK(tree.viewport()->rect().contains(tree.visualRect(tree.model()->index(0, last))));
+}
+
 TEST_CASE_METHOD(WindowDriver, "one click on idle time names the line that starves the GPU",
                  "[overview]") {
     open(starvedRun());

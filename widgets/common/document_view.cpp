@@ -1,5 +1,8 @@
 #include "widgets/common/document_view.h"
 
+#include <QScrollArea>
+#include <QScrollBar>
+
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
@@ -14,7 +17,11 @@ DocumentView::DocumentView(Document& document) : m_document(document) {
 bool DocumentView::catchUp() {
     if (!m_document.isOpen()) return false;
     const Stale stale = std::exchange(m_stale, Stale::Nothing);
-    if (stale >= Stale::Profile) showProfile();
+    if (stale >= Stale::Profile) {
+        for (QScrollArea* page : findChildren<QScrollArea*>())
+            page->verticalScrollBar()->setValue(0);
+        showProfile();
+    }
     if (stale >= Stale::Snapshot) showSnapshot();
     if (stale >= Stale::Selection) showSelection();
     return true;

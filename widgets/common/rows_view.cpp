@@ -117,8 +117,10 @@ void RowsView::fitColumns() {
         const bool isShown = std::ranges::find(shown, column) != shown.end();
         setColumnHidden(column, !isShown);
         if (!isShown) continue;
-        const int grown = fit.stretch > 0 ? std::max(spare, 0) * fit.stretch / stretch : 0;
-        setColumnWidth(column, em(fit.width) + grown);
+        const int grown = fit.stretch > 0 ? spare * fit.stretch / stretch : 0;
+        // Names give way before figures are pushed out of sight.
+        setColumnWidth(column, std::max(em(fit.width) + grown,
+                                        em(fit.width * (m_chosenColumns.isEmpty() ? 0.45 : 1))));
     }
     setOpenDepth(m_openDepth);
 }

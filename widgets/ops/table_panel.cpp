@@ -2,6 +2,7 @@
 
 #include <QHeaderView>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 
 #include "analysis/base/format.h"
 #include "analysis/report/report.h"
@@ -55,7 +56,10 @@ TablePanel::TablePanel(Document& document)
             });
     connect(m_rows, &QTreeView::activated, this, [&document] { document.showView("roofline"); });
     addSelectionMenu(m_rows, document);
-    connect(&document, &Document::profileChanged, this, [this] { m_model->setRows({}, {}); });
+    connect(&document, &Document::profileChanged, this, [this] {
+        m_model->setRows({}, {});
+        m_rows->horizontalScrollBar()->setValue(0);
+    });
 }
 
 void TablePanel::saveCsv() {
