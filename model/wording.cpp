@@ -21,6 +21,10 @@ std::string findingShareText(const Breakdown& breakdown, const Finding& finding)
            timeName(*breakdown.profile);
 }
 
+std::string numberedSubject(const Findings& findings, std::size_t row) {
+    return std::to_string(row + 1) + ". " + findings.ranked[row].subject;
+}
+
 std::string momentText(const Profile& profile, Nanos moment) {
     return "+" + formatTime(std::max(Nanos{}, moment - profile.trace.extent.start));
 }

@@ -11,6 +11,9 @@ std::string roofText(const Efficiency& efficiency);  // "20% of peak bandwidth"
 // "82% of GPU time", or of the span for a finding on idle time.
 std::string findingShareText(const Breakdown& breakdown, const Finding& finding);
 
+// "2. Unfused attention". Two findings can have one subject.
+std::string numberedSubject(const Findings& findings, std::size_t row);
+
 // Where a moment lies in the trace: "+12.5 ms".
 std::string momentText(const Profile& profile, Nanos moment);
 

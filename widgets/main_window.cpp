@@ -33,8 +33,8 @@ MainWindow::MainWindow(Document& document)
     m_pages->addWidget(m_explorer);
     setCentralWidget(new QWidget);
     QVBoxLayout* layout = columnLayout(centralWidget());
-    layout->addWidget(new MessageBar(document));
     layout->addWidget(m_pages, 1);
+    layout->addWidget(new MessageBar(document));  // below, so that its coming moves no control
     setStatusBar(new StatusBar(document));
     addMenus(*this, document, *m_explorer);
     setWindowIcon(appIcon());

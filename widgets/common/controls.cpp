@@ -136,6 +136,9 @@ QToolButton* menuButton(const QString& name, const std::function<void(QMenu*)>& 
     button->setLayoutDirection(Qt::RightToLeft);  // puts the chevron after the text
     button->setPopupMode(QToolButton::InstantPopup);
     button->setMenu(changingMenu(name, button, fill));
+    // The pointer leaves while the menu holds it, so Qt would keep the button lit.
+    QObject::connect(button->menu(), &QMenu::aboutToHide, button,
+                     [button] { button->setAttribute(Qt::WA_UnderMouse, false); });
     return button;
 }
 

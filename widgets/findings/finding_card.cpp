@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/report/replay/replay_plan.h"
+#include "model/wording.h"
 #include "widgets/commands/export_replay.h"
 #include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
@@ -38,8 +39,7 @@ RichText cardFoot(TextBlock& block, Document& document, const Finding& finding) 
     for (const Prose& limit : finding.limits) limits += rich::prose(limit) + rich::text(" ");
     std::vector<RichText> overlaps;
     for (const std::size_t other : finding.overlaps) {
-        overlaps.push_back(block.link(rich::text(std::to_string(other + 1) + ". " +
-                                                 document.findings().ranked[other].subject),
+        overlaps.push_back(block.link(rich::text(numberedSubject(document.findings(), other)),
                                       [&document, other] { document.selectFinding(other); }));
     }
     return rich::facts(

@@ -218,7 +218,7 @@ void Inspector::showRelatedFindings() {
         if (std::ranges::none_of(ranked[row].groups,
                                  [&](GroupId id) { return run.selection().contains(id); }))
             continue;
-        const RichText name = m_findings->link(rich::text(ranked[row].subject),
+        const RichText name = m_findings->link(rich::text(numberedSubject(run.findings(), row)),
                                                [&run, row] { run.selectFinding(row); });
         const RichText saving = ranked[row].saving
                                     ? rich::muted("saves " + savingText(*ranked[row].saving))

@@ -57,6 +57,8 @@ private:
     void enableItems() {
         for (QAction* action : m_runActions)
             action->setEnabled(m_document.isOpen() && !m_document.isOpeningAnother());
+        m_close->setEnabled(m_document.isOpen() || m_document.isLoading());
+        if (m_document.source().rulesFile.empty()) m_dropRules->setEnabled(false);
     }
 
     void fillFile(QMenu* menu) {
@@ -87,7 +89,7 @@ private:
             menu, "Save &table as CSV…", [this] { m_explorer.table()->saveCsv(); },
             Qt::CTRL | Qt::Key_S);
         menu->addSeparator();
-        addRunAction(
+        m_close = addMenuAction(
             menu, "&Close", [this] { m_document.close(); }, Qt::CTRL | Qt::Key_W);
         addMenuAction(
             menu, "&Quit", [this] { m_window->close(); }, Qt::CTRL | Qt::Key_Q);
@@ -217,7 +219,8 @@ private:
         menu->addSeparator();
         addRunAction(menu, "Attach &capture…", [this] { askForCapture(m_window, m_document); });
         addRunAction(menu, "Use a r&ules file…", [this] { askForRules(m_window, m_document); });
-        addRunAction(menu, "Use only the &built-in rules", [this] { useRules(m_document, {}); });
+        m_dropRules = addRunAction(menu, "Use only the &built-in rules",
+                                   [this] { useRules(m_document, {}); });
     }
 
     void showAbout() {
@@ -236,6 +239,8 @@ private:
     Document& m_document;
     Explorer& m_explorer;
     std::vector<QAction*> m_runActions;
+    QAction* m_close = nullptr;
+    QAction* m_dropRules = nullptr;
 };
 
 }  // namespace

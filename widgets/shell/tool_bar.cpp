@@ -1,5 +1,7 @@
 #include "widgets/shell/tool_bar.h"
 
+#include <QKeyEvent>
+
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "model/qt_text.h"
@@ -13,6 +15,20 @@
 
 namespace roofwalk {
 
+namespace {
+
+// On X11 a text field takes Ctrl+E for "end of line", and here it exports.
+class SearchField : public QLineEdit {
+    bool event(QEvent* event) override {
+        const bool isExport =
+            event->type() == QEvent::ShortcutOverride &&
+            static_cast<QKeyEvent*>(event)->keyCombination() == (Qt::CTRL | Qt::Key_E);
+        return !isExport && QLineEdit::event(event);
+    }
+};
+
+}  // namespace
+
 ToolBar::ToolBar(Document& document)
     : m_document(document),
       m_back(iconButton(Glyph::Back, "Back", [&document] { document.goBack(); })),
@@ -20,7 +36,8 @@ ToolBar::ToolBar(Document& document)
       m_gpu(menuButton(
           "GPU", [this](QMenu* menu) { fillGpuMenu(menu, this, m_document); }, "outlined")),
       m_range(menuButton(
-          "Range", [this](QMenu* menu) { fillRangeMenu(menu, this, m_document); }, "outlined")) {
+          "Range", [this](QMenu* menu) { fillRangeMenu(menu, this, m_document); }, "outlined")),
+      m_search(new SearchField) {
     setLook(this, "bar");
     setUpSearch();
     // Qt leaves no gap between a tool button's icon and its text, hence the spaces.

@@ -32,7 +32,7 @@ private:
     QToolButton* m_gpu;
     QToolButton* m_range;
     QHBoxLayout* m_chips = rowLayout(nullptr, 4);
-    QLineEdit* m_search = new QLineEdit;
+    QLineEdit* m_search;
     ElidedLabel* m_matches = new ElidedLabel(&Theme::muted);
     QTimer m_typingPause;
     int m_pendingStep = 0;  // Enter was pressed before the matches were known
