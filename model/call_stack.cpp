@@ -39,13 +39,17 @@ std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& f
     return hostWorkDuring(profile, stalls);
 }
 
-std::string callStackText(const Document& document) {
+std::string framesText(const Profile& profile, std::span<const BusyFrame> frames) {
     std::string text;
-    for (const BusyFrame& frame : framesOfSelection(document)) {
-        text += document.profile().text(frame.name);
+    for (const BusyFrame& frame : frames) {
+        text += profile.text(frame.name);
         text += '\n';
     }
     return text;
+}
+
+std::string callStackText(const Document& document) {
+    return framesText(document.profile(), framesOfSelection(document));
 }
 
 }  // namespace roofwalk

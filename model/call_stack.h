@@ -12,8 +12,10 @@ bool blamesHost(const Finding& finding);
 // What the host did while the GPU waited, outermost first. The finding must blame the host.
 std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& finding);
 
-// Of the selection's longest path, or of the host. As a traceback has it: a frame a line, outermost
-// first.
+// As a traceback has it: a frame a line.
+std::string framesText(const Profile& profile, std::span<const BusyFrame> frames);
+
+// The frames of the selection's longest path, or of the host.
 std::string callStackText(const Document& document);
 
 }  // namespace roofwalk

@@ -23,9 +23,10 @@ std::string movementText(const TimePair& time) {
     if (time.difference() == Nanos{})
         return fmt::format("is unchanged at {}", formatTime(time.after));
     const std::optional<double> growth = time.growth();
-    return fmt::format("{}{} from {} to {}", time.difference() < Nanos{} ? "fell" : "rose",
-                       growth ? " by " + growthSize(*growth) + "," : "", formatTime(time.before),
-                       formatTime(time.after));
+    return fmt::format(
+        "{}{} from {} to {}", time.difference() < Nanos{} ? "fell" : "rose",
+        growth ? (*growth < kGrowthToldAsFactor ? " by " : " ") + growthSize(*growth) + "," : "",
+        formatTime(time.before), formatTime(time.after));
 }
 
 std::string callCountText(double calls) {

@@ -33,6 +33,14 @@ TEST_CASE_METHOD(WindowDriver, "the roofline is saved as a PNG with its legend, 
     CHECK_CONTAINS(readTextFile(folder.path() / "chart.svg"), "<svg");
 }
 
+TEST_CASE_METHOD(WindowDriver, "Close stops a load, and leaves no run open", "[files]") {
+    open(transformerRun());
+    document.open({.path = folder.write("next.json", starvedRun().json())});
+    REQUIRE(document.isLoading());
+    press(Qt::Key_W, Qt::ControlModifier);
+    CHECK_FALSE(document.isOpen());
+}
+
 TEST_CASE_METHOD(WindowDriver, "peaks saved as a GPU file load again", "[files]") {
     open(unknownGpuRun());
     press(Qt::Key_2);

@@ -153,6 +153,8 @@ TEST_CASE_METHOD(TimelineDriver, "a click on a gap says what the host was doing"
     CHECK_CONTAINS(textOf("timeline details"), "GPU idle for 49.0 ms");
     CHECK_CONTAINS(textOf("timeline details"), "The host was late");
     CHECK_CONTAINS(textOf("timeline details"), "load.py:7 resize");
+    clickLink("timeline details", "Copy call stack");
+    CHECK(QApplication::clipboard()->text().endsWith("load.py(7): resize\n"));
 
     document.selectFinding(0);
     settle();

@@ -13,7 +13,7 @@ constexpr double kRankLabelEms = 4.6;
 constexpr double kWaitedLabelEms = 4.8;
 constexpr double kHeatHeaderEms = 1.4;
 constexpr double kHeatKeyEms = 2;
-// Coming last is marked only where it cost this much of the longest wait.
+// Coming last gets a full mark only where it cost this much of the longest wait.
 constexpr double kLateEnoughToMark = 0.02;
 
 // The square root keeps short waits visible beside a long one.
@@ -107,6 +107,8 @@ void HeatMap::paintItem(QPainter& painter, int item) const {
     if (cell.tookPart) painter.fillRect(box, heatColor(share(cell.waiting, m_longestWait)));
     if (share(cell.caused, m_longestWait) >= kLateEnoughToMark) {
         paintLateMark(painter, box.center(), std::min(3.5, box.width() * 0.4));
+    } else if (cell.caused > Nanos{} && m_perColumn == 1) {
+        paintLateMark(painter, box.center(), 1.5);
     }
     if (isHovered(item)) paintRounded(painter, box, 0, Qt::transparent, theme().text);
 }
@@ -154,7 +156,7 @@ void HeatMap::paintKey(QPainter& painter) const {
     write(qt(formatTime(m_longestWait)));
     paintLateMark(painter, {line.left() + em(1), line.center().y()}, 3.5);
     line.setLeft(line.left() + em(1.6));
-    write("Came last, and was waited for");
+    write("Came last; small if it cost little");
 }
 
 void HeatMap::activate(int item) {

@@ -1,7 +1,9 @@
 #include "widgets/timeline/timeline_view.h"
 
 #include "analysis/base/format.h"
+#include "model/call_stack.h"
 #include "model/qt_text.h"
+#include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/theme/style_sheet.h"
 #include "widgets/timeline/span_text.h"
@@ -197,7 +199,11 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
             return hostWorkDuring(*profile, {&gap, 1});
         },
         [this, gap](const std::vector<BusyFrame>& chain) {
-            showDetails(hostWorkText(*m_timeline->profile, gap, chain));
+            const QString stack = qt(framesText(*m_timeline->profile, chain));
+            const RichText copy =
+                m_details->link(rich::text(stack.isEmpty() ? "" : "Copy call stack"),
+                                [this, stack] { copyText(document(), stack, "the call stack"); });
+            showDetails(hostWorkText(*m_timeline->profile, gap, chain) + rich::text(" ") + copy);
         });
 }
 
