@@ -114,6 +114,18 @@ TEST_CASE_METHOD(WindowDriver, "a narrow tree still shows its shares", "[tree]")
     CHECK(tree.viewport()->rect().contains(tree.visualRect(tree.model()->index(0, last))));
 }
 
+TEST_CASE_METHOD(WindowDriver, "copied text has none of the marks that steer its wrapping",
+                 "[findings]") {
+    open(starvedRun());
+    press(Qt::Key_5);
+
+    find("Finding 1 evidence").setFocus();
+    press(Qt::Key_A, Qt::ControlModifier);
+    press(Qt::Key_C, Qt::ControlModifier);
+    CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(), "load.py:7 resize");
+    CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(), "98.0 ms");
+}
+
 TEST_CASE_METHOD(WindowDriver, "one click on idle time names the line that starves the GPU",
                  "[overview]") {
     open(starvedRun());

@@ -1,11 +1,20 @@
 #include "widgets/common/text_block.h"
 
 #include <QAbstractTextDocumentLayout>
+#include <QMimeData>
 #include <QMouseEvent>
+#include <QRegularExpression>
+#include <QTextDocumentFragment>
 #include <QtMath>
 
 namespace roofwalk {
 namespace {
+
+// A line must not end inside "428–469 ms" or "model.py:24".
+QString withFiguresJoined(QString text) {
+    static const QRegularExpression kBeforeFigure(R"((?<=[–:])(?=\d))");
+    return text.replace(kBeforeFigure, kWordJoiner);
+}
 
 QTextCharFormat charFormatOf(const RichText::Run& run) {
     QTextCharFormat format;
@@ -44,7 +53,7 @@ void replaceText(QTextDocument& document, const RichText& content) {
         } else if (run.starts != RichText::Block::Continues) {
             cursor.insertBlock(blockFormatOf(run), {});
         }
-        cursor.insertText(run.text, charFormatOf(run));
+        cursor.insertText(withFiguresJoined(run.text), charFormatOf(run));
     }
     cursor.endEditBlock();
 }
@@ -95,6 +104,12 @@ void TextBlock::setContent(const RichText& content) {
 
 void TextBlock::onClick(Callback run) {
     m_onClick = std::move(run);
+}
+
+QMimeData* TextBlock::createMimeDataFromSelection() const {
+    auto* copy = new QMimeData;
+    copy->setText(textCursor().selection().toPlainText().remove(kWordJoiner));
+    return copy;
 }
 
 void TextBlock::mouseReleaseEvent(QMouseEvent* event) {

@@ -7,6 +7,9 @@
 
 namespace roofwalk {
 
+// Invisible. A TextBlock puts it where no line may end, and leaves it out of what is copied.
+inline constexpr QChar kWordJoiner{0x2060};
+
 // Selectable rich text that wraps, and is exactly as tall as it needs to be.
 class TextBlock : public QTextBrowser {
 public:
@@ -23,6 +26,7 @@ public:
     QSize sizeHint() const override { return minimumSizeHint(); }
 
 protected:
+    QMimeData* createMimeDataFromSelection() const override;
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:

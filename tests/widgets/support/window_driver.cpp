@@ -11,6 +11,7 @@
 
 #include "model/settings.h"
 #include "widgets/common/item_canvas.h"
+#include "widgets/common/text_block.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk::test {
@@ -119,7 +120,7 @@ std::string WindowDriver::textOf(const QString& name) {
         if (child->isVisible()) pieces << ownText(child);
     }
     pieces.removeAll("");
-    return pieces.join('\n').replace(QChar::Nbsp, ' ').toStdString();
+    return pieces.join('\n').replace(QChar::Nbsp, ' ').remove(kWordJoiner).toStdString();
 }
 
 void WindowDriver::clickRow(const QString& view, const QString& text,
