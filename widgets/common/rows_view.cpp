@@ -127,7 +127,8 @@ void RowsView::fitColumns() {
 
 void RowsView::setOpenDepth(int levels) {
     m_openDepth = levels;
-    const int indent = std::clamp((columnWidth(0) - em(12.5)) / std::max(levels, 1), 2, em(1));
+    const int forNames = std::min(em(12.5), columnWidth(0) * 4 / 5);
+    const int indent = std::clamp((columnWidth(0) - forNames) / std::max(levels, 1), 2, em(1));
     if (indent != indentation()) setIndentation(indent);
 }
 
