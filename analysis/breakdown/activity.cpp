@@ -116,6 +116,8 @@ Activity bundleActivity(const Profile& profile) {
     activity.busy = activity.span - activity.idle;
     activity.exposedCommunication =
         std::min(bundle.exposedCommunication.value_or(Nanos{}), activity.busy);
+    activity.exposedTransfers = std::min(bundle.exposedTransfers.value_or(Nanos{}),
+                                         activity.busy - activity.exposedCommunication);
     activity.verdict = verdictOf(activity, std::nullopt);
     return activity;
 }

@@ -171,7 +171,8 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     profile.bundle = BundleTotals{.folder = *folder,
                                   .span = metadata.span,
                                   .idle = metadata.idle,
-                                  .exposedCommunication = metadata.exposedCommunication};
+                                  .exposedCommunication = metadata.exposedCommunication,
+                                  .exposedTransfers = metadata.exposedTransfers};
 
     std::vector<bundle::OpsFile> files;
     for (const fs::path& file : paths) {

@@ -106,9 +106,10 @@ std::string captureText(const CaptureMatch& match);
 struct BundleTotals {
     std::filesystem::path folder;  // that it was read from, which an export must not replace
     Table<PathId, Tally> paths;
-    std::optional<Nanos> span;  // of the whole run, as are the next two
+    std::optional<Nanos> span;  // of the whole run, as are the rest
     std::optional<Nanos> idle;
     std::optional<Nanos> exposedCommunication;
+    std::optional<Nanos> exposedTransfers;
 };
 
 struct Ranks;

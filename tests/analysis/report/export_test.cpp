@@ -83,6 +83,9 @@ TEST_CASE("exporting, reopening and exporting again keeps categories, times and 
     CHECK(reopened.gpu->name == original.gpu->name);
     CHECK(reopened.activity.span == original.activity.span);
     CHECK(reopened.activity.idle == original.activity.idle);
+    REQUIRE(original.activity.exposedTransfers > 0ns);
+    CHECK(reopened.activity.exposedTransfers == original.activity.exposedTransfers);
+    CHECK(reopened.activity.exposedCommunication == original.activity.exposedCommunication);
     CHECK(reopened.warnings.empty());
     REQUIRE(reopened.groups.size() == original.groups.size());
     const auto facts = [](const Breakdown& breakdown, const GroupStats& stats) {
