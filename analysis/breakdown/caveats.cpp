@@ -13,7 +13,7 @@ constexpr double kCostedEnough = 0.8;         // of compute time
 
 }  // namespace
 
-std::string leadInText(const Breakdown& breakdown) {
+std::optional<Gap> leadInOf(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     if (profile.isCpuOnly() || breakdown.calls.empty() || breakdown.query.range) return {};
     const auto firstEventOf = [&](CallId call) { return profile.eventsOf(call).front(); };
@@ -26,13 +26,19 @@ std::string leadInText(const Breakdown& breakdown) {
     const Nanos length = wait.range.duration();
     if (length < kLongGap || share(length, breakdown.activity.span) < kLeadInWorthTelling)
         return {};
+    return wait;
+}
 
-    const std::vector<BusyFrame> chain = hostWorkDuring(profile, {&wait, 1});
+std::string leadInText(const Breakdown& breakdown) {
+    const std::optional<Gap> wait = leadInOf(breakdown);
+    if (!wait) return {};
+    const Profile& profile = *breakdown.profile;
+    const std::vector<BusyFrame> chain = hostWorkDuring(profile, {&*wait, 1});
     const BusyFrame* blamed = frameToBlame(profile, chain);
     return fmt::format(
         "The first GPU event comes {} into the step{}. That wait is before the span, so it does "
         "not count as idle time.",
-        formatTime(length),
+        formatTime(wait->range.duration()),
         blamed ? ", while the host is in " + frameText(profile.text(blamed->name)) : "");
 }
 

@@ -6,6 +6,7 @@
 namespace roofwalk {
 
 // The span starts at the first GPU event, so a wait before that is in the step but is no idle time.
+std::optional<Gap> leadInOf(const Breakdown& breakdown);
 std::string leadInText(const Breakdown& breakdown);
 
 // The run's FLOP rate counts only the ops that have a cost.

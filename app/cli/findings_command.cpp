@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "analysis/breakdown/caveats.h"
 #include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
@@ -55,6 +56,8 @@ int runFindings(const FindingsOptions& options, Console& console) {
         return kExitDone;
     }
     console.out << bold(console, findings.headline) << '\n';
+    if (const std::string leadIn = leadInText(breakdown); !leadIn.empty())
+        printWrapped(console, "", leadIn);
     for (const std::size_t row : rows) printFinding(console, findings.ranked[row], row);
     if (rows.empty()) console.out << "\nNo rule found anything worth changing here.\n";
     if (!findings.notRun.empty()) {

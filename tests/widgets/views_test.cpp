@@ -126,6 +126,16 @@ TEST_CASE_METHOD(WindowDriver, "copied text has none of the marks that steer its
     CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(), "98.0 ms");
 }
 
+TEST_CASE_METHOD(WindowDriver, "a late first kernel is told beside the verdict", "[overview]") {
+    TraceBuilder trace;
+    trace.step(1, [&] {
+        trace.wait(20ms);
+        trace.launch({"k", 10ms});
+    });
+    open(trace);
+    CHECK_CONTAINS(textOf("Verdict"), "The GPU starts 20.0 ms into the step");
+}
+
 TEST_CASE_METHOD(WindowDriver, "one click on idle time names the line that starves the GPU",
                  "[overview]") {
     open(starvedRun());
