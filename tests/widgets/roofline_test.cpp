@@ -95,8 +95,8 @@ TEST_CASE_METHOD(RooflineDriver,
     CHECK(dotOf("aten::_softmax")->matches);
 
     CHECK_FALSE(dotOf("aten::copy_"));
-    CHECK_CONTAINS(textOf("Coverage"), "10% has no FLOPs");
-    clickLink("Coverage", "Bandwidth");
+    CHECK_CONTAINS(textOf("Coverage"), "includes 10% with no FLOPs");
+    clickLink("Coverage", "Show bandwidth");
     CHECK(dotOf("aten::copy_"));
 }
 

@@ -148,6 +148,14 @@ std::string RooflineView::coverage() const {
            formatPercent(share(hidden, roofline.total)) + ".";
 }
 
+std::string RooflineView::noFlopsText() const {
+    const Roofline& roofline = *document().snapshot().roofline;
+    const Nanos noFlops = timeOfDots(roofline.bandwidthDots) - timeOfDots(roofline.dots);
+    if (m_mode != PlotMode::Compute || noFlops <= Nanos{}) return {};
+    return "The covered part includes " + formatPercent(share(noFlops, roofline.total)) +
+           " with no FLOPs to plot.";
+}
+
 void RooflineView::showCoverage() {
     const Roofline& roofline = *document().snapshot().roofline;
     if (dotsOf(roofline, m_mode).empty()) return m_coverage->setContent({});
@@ -172,15 +180,11 @@ void RooflineView::showCoverage() {
                 rich::text(" ");
     }
     line += rich::muted(coverage() + " ");
-    const Nanos noFlops = timeOfDots(roofline.bandwidthDots) - timeOfDots(roofline.dots);
-    if (m_mode == PlotMode::Compute && noFlops > Nanos{}) {
-        line +=
-            rich::muted(formatPercent(share(noFlops, roofline.total)) +
-                        " has no FLOPs and is under ") +
-            m_coverage->link(rich::text("Bandwidth"), [this] { setMode(PlotMode::Bandwidth); }) +
-            rich::muted(".");
+    if (const std::string noFlops = noFlopsText(); !noFlops.empty()) {
+        line += rich::muted(noFlops + " ") + m_coverage->link(rich::text("Show bandwidth"), [this] {
+            setMode(PlotMode::Bandwidth);
+        });
     }
-
     m_coverage->setContent(line);
 }
 
@@ -188,7 +192,7 @@ void RooflineView::showCoverage() {
 QImage RooflineView::picture() const {
     const double sharpness = std::max(devicePixelRatioF(), 2.0);  // enough for a slide
     const int margin = em(0.9);
-    const QString words = qt(coverage());
+    const QString words = qt(coverage() + " " + noFlopsText());
     const QRect title(margin, margin, width() - 2 * margin, em(1.8));
     const QPoint legend(margin - 5, title.bottom());
     const QPoint chart(0, legend.y() + m_legend->height());

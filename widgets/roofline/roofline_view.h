@@ -23,6 +23,7 @@ private:
     void setMode(PlotMode mode);
     std::optional<EmptyReason> whyNoDots();
     std::string coverage() const;
+    std::string noFlopsText() const;
     void showCoverage();
     QImage picture() const;
     void savePng();

@@ -44,7 +44,7 @@ Note::Section totalsSection(const Comparison& comparison) {
     addChangeRow(section, {comparedTimeName(comparison)}, comparison.time);
     if (comparison.idle) addChangeRow(section, {"Idle"}, *comparison.idle);
     if (comparison.span) addChangeRow(section, {"Span"}, *comparison.span);
-    if (comparison.stepTime) addChangeRow(section, {"Median step"}, *comparison.stepTime);
+    if (comparison.stepTime) addChangeRow(section, {"Host step time"}, *comparison.stepTime);
     return section;
 }
 
