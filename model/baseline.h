@@ -31,7 +31,7 @@ public:
 Q_SIGNALS:
     void changed();
     void busyChanged();
-    void failed(const QString& message);
+    void failed(const QString& message, bool isWrongUsage = false);
 
 private:
     void compare();

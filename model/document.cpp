@@ -122,7 +122,7 @@ void Document::install(Loaded loaded) {
     m_history = {};
     m_history.push(std::move(kept));
     announceProfile();
-    if (!loaded.refusal.empty()) Q_EMIT failed(QString::fromStdString(loaded.refusal));
+    if (!loaded.refusal.empty()) Q_EMIT failed(QString::fromStdString(loaded.refusal), true);
 }
 
 void Document::announceProfile() {

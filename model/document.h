@@ -79,7 +79,7 @@ Q_SIGNALS:
     void queryChanged();  // at once, before the snapshot is ready
     void busyChanged();
     void loadProgressed(const roofwalk::Progress& progress);
-    void failed(const QString& message);
+    void failed(const QString& message, bool isWrongUsage = false);
     void noticed(const QString& message);
     void exported(const QString& message, const QString& folder);
     void viewRequested(const QString& name);

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "analysis/base/error.h"
+
 namespace roofwalk {
 
 JobRunner::~JobRunner() {
@@ -50,7 +52,10 @@ JobRunner::Delivery JobRunner::attempt(const Task& task, std::uint64_t number,
     } catch (const std::bad_alloc&) {
         return [this] { Q_EMIT failed("There is not enough memory to finish."); };
     } catch (const std::exception& error) {
-        return [this, message = QString::fromUtf8(error.what())] { Q_EMIT failed(message); };
+        const bool isWrongUsage = dynamic_cast<const UsageError*>(&error) != nullptr;
+        return [this, message = QString::fromUtf8(error.what()), isWrongUsage] {
+            Q_EMIT failed(message, isWrongUsage);
+        };
     }
 }
 

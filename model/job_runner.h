@@ -34,7 +34,7 @@ public:
 
 Q_SIGNALS:
     void progressed(const roofwalk::Progress& progress);
-    void failed(const QString& message);
+    void failed(const QString& message, bool isWrongUsage = false);
     void busyChanged();  // after the result or the failure
 
 private:

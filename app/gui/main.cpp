@@ -19,51 +19,61 @@ namespace {
 constexpr int kExitFailed = 1;
 constexpr int kExitWrongUsage = 2;
 
-bool hasDisplay() {
+constexpr const char* kUseCommandLine = "Use `roofwalk summary` or `roofwalk report` here.";
+
+// On Linux a picture is drawn offscreen, as a display that is named may be long gone.
+void choosePlatform([[maybe_unused]] bool takesPicture) {
 #ifdef Q_OS_LINUX
-    return !qEnvironmentVariableIsEmpty("DISPLAY") ||
-           !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
-           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
-#else
-    return true;
+    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) return;
+    if (takesPicture) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    } else if (qEnvironmentVariableIsEmpty("DISPLAY") &&
+               qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+        throw Error(std::string("There is no display. ") + kUseCommandLine);
+    }
 #endif
 }
 
-void drawOffscreen() {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    // Qt warns of every window feature and desktop folder that is missing, and a picture needs
-    // none.
-    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& message) {
-        if (!message.startsWith("This plugin does not support") &&
-            !message.contains("XDG_RUNTIME_DIR"))
-            std::fprintf(stderr, "%s\n", qUtf8Printable(message));
-    });
+void printQtMessage(QtMsgType type, const QMessageLogContext&, const QString& message) {
+    // Qt would abort, and advise reinstalling.
+    if (type == QtFatalMsg && message.contains("no Qt platform plugin")) {
+        std::fprintf(stderr, "roofwalk-gui: The display cannot be opened. %s\n", kUseCommandLine);
+        std::_Exit(kExitFailed);
+    }
+    // These are of window features and desktop folders that a bare system lacks, to no harm.
+    if (message.startsWith("This plugin does not support") || message.contains("XDG_RUNTIME_DIR"))
+        return;
+    std::fprintf(stderr, "%s\n", qUtf8Printable(message));
 }
 
 // Waits for the document, and saves the window once its layouts have settled.
 void saveScreenshot(MainWindow& window, Document& document, const QString& file) {
     std::string failure;
-    QObject::connect(&document, &Document::failed, &window,
-                     [&](const QString& why) { failure = why.toStdString(); });
+    bool isWrongUsage = false;
+    QObject::connect(&document, &Document::failed, &window, [&](const QString& why, bool isUsage) {
+        failure = why.toStdString();
+        isWrongUsage = isUsage;
+    });
     while (document.isBusy()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    // A run that opened in spite of a failure was asked for a step or a device that it lacks.
-    if (!failure.empty() && document.isOpen()) throw UsageError(failure);
+    if (isWrongUsage) throw UsageError(failure);
     if (!failure.empty()) throw Error(failure);
     constexpr int kLayoutPasses = 12;  // text wraps, which resizes its card, which resizes the page
     for (int pass = 0; pass < kLayoutPasses; ++pass) QApplication::processEvents();
 
     const QByteArray suffix = QFileInfo(file).suffix().toLower().toUtf8();
+    const bool isKnown = QImageWriter::supportedImageFormats().contains(suffix);
+    if (!isKnown && !suffix.isEmpty())
+        std::fprintf(stderr, "warning: .%s is no picture format here, so the file is a PNG.\n",
+                     suffix.data());
     QBuffer picture;
-    window.grab().save(
-        &picture, QImageWriter::supportedImageFormats().contains(suffix) ? suffix.data() : "png");
+    window.grab().save(&picture, isKnown ? suffix.data() : "png");
     writeFile(toPath(file), picture.data().toStdString());
 }
 
 int runWindow(int& argc, char** argv, const GuiOptions& options) {
     const bool takesPicture = !options.screenshot.isEmpty();
-    if (!hasDisplay() && !takesPicture)
-        throw Error("There is no display. Use `roofwalk summary` or `roofwalk report` here.");
-    if (!hasDisplay()) drawOffscreen();
+    choosePlatform(takesPicture);
+    qInstallMessageHandler(printQtMessage);
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Roofwalk");
 

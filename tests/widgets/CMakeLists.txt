@@ -11,6 +11,14 @@ roofwalk_sources(sources bench)
 add_executable(bench_window ${sources})
 target_link_libraries(bench_window PRIVATE roofwalk_widgets Qt6::Charts)
 
-add_test(NAME "roofwalk-gui saves a screenshot with no display"
-    COMMAND ${CMAKE_COMMAND} -E env --unset=DISPLAY --unset=WAYLAND_DISPLAY
-            $<TARGET_FILE:roofwalk-gui> --sample --view roofline --screenshot roofline.png)
+# The program itself, with a display that nothing serves.
+function(roofwalk_gui_exits code name)
+    add_test(NAME "roofwalk-gui ${name}"
+        COMMAND ${CMAKE_COMMAND} -E env DISPLAY=gone --unset=WAYLAND_DISPLAY --unset=QT_QPA_PLATFORM
+                sh -c "\"$@\"; test $? = ${code}" sh $<TARGET_FILE:roofwalk-gui> ${ARGN})
+endfunction()
+set(sample ${PROJECT_SOURCE_DIR}/resources/sample.json.gz)
+roofwalk_gui_exits(0 "saves a screenshot with no display" --sample --view roofline --screenshot roofline.png)
+roofwalk_gui_exits(1 "does not abort with no display" --sample)
+roofwalk_gui_exits(1 "fails on a baseline that is missing" --sample --compare missing.json --screenshot no.png)
+roofwalk_gui_exits(2 "takes a missing rank as wrong usage" ${sample} --rank 3 --screenshot no.png)
