@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "analysis/base/error.h"
+#include "analysis/base/text.h"
 #include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
@@ -31,6 +32,21 @@ void addOption(CLI::App& app, const Option& option) {
 int fail(Console& console, std::string_view message, int code) {
     console.err << "roofwalk: " << printable(message) << '\n';
     return code;
+}
+
+std::string usageMistake(const CLI::App& app, const CLI::ParseError& error,
+                         const std::string& first) {
+    if (app.get_subcommands().empty()) {
+        return "'" + first +
+               (first.starts_with('-') ? "' must follow a command or an input."
+                                       : "' is no command and no file.") +
+               " See roofwalk --help.";
+    }
+    // CLI11 would list these backwards.
+    const bool hasExtras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    return (hasExtras ? first + " does not take: " + join(app.remaining(true), " ")
+                      : error.what()) +
+           ". See roofwalk " + first + " --help.";
 }
 
 int runCommand(const Command& command, Console& console) {
@@ -69,6 +85,7 @@ int run(std::vector<std::string> arguments, Console& console) {
         "roofwalk INPUT opens the window, or prints the summary where there is none.\n"
         "roofwalk COMMAND --help lists a command's options.");
     app.require_subcommand(0, 1);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     const std::vector<Command> commands = allCommands();
     for (const Command& command : commands) {
         CLI::App* parser =
@@ -84,12 +101,7 @@ int run(std::vector<std::string> arguments, Console& console) {
     } catch (const CLI::Success& request) {
         return app.exit(request, console.out, console.err);
     } catch (const CLI::ParseError& error) {
-        if (app.get_subcommands().empty()) {
-            return fail(console, "'" + first + "' is no command and no file. See roofwalk --help.",
-                        kExitUsage);
-        }
-        return fail(console, std::string(error.what()) + ". See roofwalk " + first + " --help.",
-                    kExitUsage);
+        return fail(console, usageMistake(app, error, first), kExitUsage);
     }
     for (const Command& command : commands) {
         if (app.got_subcommand(command.name)) return runCommand(command, console);

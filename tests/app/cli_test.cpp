@@ -70,6 +70,11 @@ TEST_CASE("a search leaves shares as they were, with or without GPU work", "[cli
                    onGpu ? "25% of GPU time" : "25% of CPU time");
 }
 
+TEST_CASE_METHOD(SampleOnDisk, "a misplaced option is named as it was typed", "[cli]") {
+    CHECK_CONTAINS(runCommandLine({"gpus", "h100", "--step", "1"}).err, "does not take: --step 1.");
+    CHECK_CONTAINS(runCommandLine({"--json", trace}).err, "'--json' must follow a command");
+}
+
 TEST_CASE_METHOD(SampleOnDisk, "JSON output keeps its promised fields", "[cli]") {
     const nlohmann::json summary = jsonOf("summary");
     CHECK(summary.at("verdict") == "gpu-bound");
