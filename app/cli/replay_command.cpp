@@ -124,7 +124,7 @@ Command replayCommand() {
         "replay", "Write a folder that re-runs an op or a finding, or list the ops that can be",
         withInput(*options,
                   {{"--op", "ID", "An op group, by the id that roofwalk ops prints", &options->op},
-                   {"--finding", "N", "A finding, by its rank", &options->finding},
+                   {"--finding", "N", "A finding, by its number", &options->finding},
                    {"-o,--output", "DIR", "Where to write", &options->folder},
                    {"--source-dir", "DIR", "A copy of Inductor's cache, or your Triton code",
                     &options->sourceDir},

@@ -8,9 +8,14 @@ file(CONFIGURE OUTPUT ${made}/gui/copyright CONTENT "${gui_notice}${licence}${li
 
 set(data ${CMAKE_INSTALL_DATADIR})
 install(FILES roofwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT cli)
-install(FILES ${made}/cli/copyright ${PROJECT_SOURCE_DIR}/README.md
+install(FILES ${made}/cli/copyright ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
         DESTINATION ${data}/doc/roofwalk COMPONENT cli)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/roofwalk COMPONENT cli)
+install(FILES ../sample.json.gz DESTINATION ${data}/doc/roofwalk/resources COMPONENT cli)
+foreach(library libsimdjson-dev nlohmann-json3-dev libfmt-dev libcli11-dev)
+    install(FILES /usr/share/doc/${library}/copyright RENAME ${library} OPTIONAL
+            DESTINATION ${data}/doc/roofwalk/licences COMPONENT cli)
+endforeach()
 if(ROOFWALK_GUI)
     install(FILES roofwalk.1 RENAME roofwalk-gui.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT gui)
     install(FILES roofwalk.desktop DESTINATION ${data}/applications COMPONENT gui)
