@@ -6,6 +6,9 @@
 
 namespace roofwalk {
 
+constexpr double kGiga = 1e9;
+constexpr double kTera = 1e12;
+
 using Nanos = std::chrono::nanoseconds;
 
 // Half open: [start, end).

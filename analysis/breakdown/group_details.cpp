@@ -66,6 +66,11 @@ std::vector<SiteShare> callSitesOf(const Profile& profile, const Table<PathId, T
     });
 }
 
+KernelId longestKernel(const Breakdown& breakdown, const GroupStats& stats) {
+    const std::vector<KernelShare> kernels = kernelsOf(breakdown, stats.paths);
+    return kernels.empty() ? kNone<KernelId> : kernels.front().kernel;
+}
+
 std::string argumentsText(const OpGroup& group) {
     if (const auto& collective = group.collective) {
         return collective->name + (collective->bytes ? ", " + formatBytes(*collective->bytes) : "");

@@ -10,6 +10,9 @@ struct KernelShare : Tally {
 };
 std::vector<KernelShare> kernelsOf(const Breakdown& breakdown, std::span<const PathId> paths);
 
+// None for a group with no GPU work.
+KernelId longestKernel(const Breakdown& breakdown, const GroupStats& stats);
+
 struct SiteShare : Tally {
     CallSite site;
     PathId path{};  // the longest of those at this site

@@ -14,8 +14,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr double kTera = 1e12;
-
 // In FLOP/s. Only a key that is ours exactly counts: "vector_fp16" is not the fp32 roof.
 std::map<Math, double> statedRates(const json& metadata) {
     std::map<Math, double> rates;

@@ -191,13 +191,13 @@ private:
     std::optional<Cost> statedCost(const CsvTable::Row& cells) const {
         const std::optional<double> mebibytes = m_table.number(cells, kMebibytes);
         const std::optional<double> gigaFlops = m_table.number(cells, kGigaFlops);
-        if (!mebibytes || !std::isfinite((*mebibytes + gigaFlops.value_or(0)) * 1e9)) return {};
+        if (!mebibytes || !std::isfinite((*mebibytes + gigaFlops.value_or(0)) * kGiga)) return {};
         const auto math = parseComputeSpec(toLower(m_table.text(cells, kComputeSpec)));
         Cost cost{.bytes = *mebibytes * kMebibyte,
                   .math = math.value_or(Math::VectorFp32),
                   .arithmetic = "As the bundle states."};
         // FLOPs of unknown maths have no roof to be held against.
-        if (gigaFlops && math) cost.flops = *gigaFlops * 1e9;
+        if (gigaFlops && math) cost.flops = *gigaFlops * kGiga;
         return cost;
     }
 

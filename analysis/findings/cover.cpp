@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/breakdown/group_details.h"
+#include "analysis/findings/prose.h"
 
 namespace roofwalk {
 namespace {
@@ -104,6 +105,24 @@ Finding coverPaths(const Breakdown& breakdown, std::span<const PathId> paths) {
     }
     std::ranges::sort(finding.events);
     return finding;
+}
+
+std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& groups) {
+    if (!breakdown.gpu) return std::nullopt;
+    Nanos distance{};
+    for (const GroupStats* stats : groups) {
+        const Cost* known = breakdown.group(*stats).knownCost();
+        if (!known) continue;
+        Cost cost = *known;
+        cost.bytes = cost.bytesAtMost.value_or(cost.bytes);
+        const Nanos atRoof = fromSeconds(achievableSeconds(cost, *breakdown.gpu) *
+                                         static_cast<double>(stats->calls));
+        distance += std::max(Nanos{}, stats->time - atRoof);
+    }
+    if (distance == Nanos{}) return std::nullopt;
+    return Saving{
+        distance / 2, distance,
+        prose("Assumes that half to all of the distance to the achievable roof is closed.")};
 }
 
 Finding coverGroups(const Breakdown& breakdown, const Groups& groups) {

@@ -2,8 +2,8 @@
 
 #include "analysis/findings/finding.h"
 
-// Starting a finding from what it covers. Each fills in time, groups, events and call sites, and
-// counts calls (or events) as occurrences.
+// Starting a finding from what it covers. Each cover function fills in time, groups, events and
+// call sites, and counts calls (or events) as occurrences.
 namespace roofwalk {
 
 using Groups = std::vector<const GroupStats*>;  // longest first
@@ -26,6 +26,9 @@ Nanos timeOf(const Groups& groups);
 
 // Under this share of its data-sheet roof beyond doubt. A latency-bound group is never slow.
 bool isUnderRoof(const GroupStats& stats, double fraction);
+
+// From half of the distance to the achievable roof, to all of it. Nothing without a GPU or costs.
+std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& groups);
 
 Finding coverGroups(const Breakdown& breakdown, const Groups& groups);
 Finding coverCalls(const Breakdown& breakdown, std::span<const CallId> calls);

@@ -1,6 +1,7 @@
 #include "analysis/findings/eager_estimate.h"
 
 #include "analysis/base/text.h"
+#include "analysis/breakdown/group_details.h"
 #include "analysis/findings/wording.h"
 
 namespace roofwalk {

@@ -49,16 +49,10 @@ std::string describeLaunch(const Profile& profile, KernelId kernel) {
         formatCount(std::llround(std::min(launch.threadsPerBlock(), 1e18))));
     if (const auto occupancy = occupancyOf(launch, profile.gpu);
         occupancy && !occupancy->isUpperBound) {
-        text += fmt::format(", {} occupancy", formatPercent(occupancy->fraction));
-        if (occupancy->fraction < 1)
-            text += fmt::format(" (limited by {})", occupancyLimitLabel(occupancy->limit));
+        text += fmt::format(", {} occupancy{}", formatPercent(occupancy->fraction),
+                            limitNote(*occupancy));
     }
     return text;
-}
-
-KernelId longestKernel(const Breakdown& breakdown, const GroupStats& stats) {
-    const std::vector<KernelShare> kernels = kernelsOf(breakdown, stats.paths);
-    return kernels.empty() ? kNone<KernelId> : kernels.front().kernel;
 }
 
 void listGroups(Finding& finding, const Breakdown& breakdown, const Groups& groups,
@@ -117,24 +111,6 @@ Prose replayBothForms() {
         "Replay both forms with `roofwalk replay TRACE --finding {} -o replay`, which checks that "
         "they agree and measures the speed-up.",
         kFindingNumberMark);
-}
-
-std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& groups) {
-    if (!breakdown.gpu) return std::nullopt;
-    Nanos distance{};
-    for (const GroupStats* stats : groups) {
-        const Cost* known = breakdown.group(*stats).knownCost();
-        if (!known) continue;
-        Cost cost = *known;
-        cost.bytes = cost.bytesAtMost.value_or(cost.bytes);
-        const Nanos atRoof = fromSeconds(achievableSeconds(cost, *breakdown.gpu) *
-                                         static_cast<double>(stats->calls));
-        distance += std::max(Nanos{}, stats->time - atRoof);
-    }
-    if (distance == Nanos{}) return std::nullopt;
-    return Saving{
-        distance / 2, distance,
-        prose("Assumes that half to all of the distance to the achievable roof is closed.")};
 }
 
 }  // namespace roofwalk

@@ -5,7 +5,7 @@
 #include "analysis/findings/prose.h"
 #include "analysis/findings/thresholds.h"
 
-// Phrases and savings that several rules share.
+// Phrases that several rules share.
 namespace roofwalk {
 
 // How many groups, shapes or kernels a finding lists before it sums up the rest.
@@ -18,9 +18,8 @@ std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time);
 Prose nameGroup(const OpGroup& group);
 // "660 GB/s, 20% of peak bandwidth"; empty without a cost.
 std::string describeRate(const Breakdown& breakdown, const GroupStats& stats);
-// "80 blocks on 132 SMs, 25% occupancy (limited by registers)"; empty when not recorded.
+// "80 blocks of 256 threads, 25% occupancy (limited by registers)"; empty when not recorded.
 std::string describeLaunch(const Profile& profile, KernelId kernel);
-KernelId longestKernel(const Breakdown& breakdown, const GroupStats& stats);
 
 // A line of evidence for each of the longest groups, ending in what `remark` adds, then the rest.
 using Remark = std::function<Prose(const GroupStats&)>;
@@ -39,8 +38,5 @@ Prose replayOp(const OpGroup& group);
 // The same for a whole pattern. Ranking replaces the mark with the finding's number.
 constexpr std::string_view kFindingNumberMark = "<number>";
 Prose replayBothForms();
-
-// From half of the distance to the achievable roof, to all of it. Nothing without a GPU or costs.
-std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& groups);
 
 }  // namespace roofwalk

@@ -10,12 +10,13 @@
 #include "analysis/base/json_file.h"
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
+#include "analysis/base/units.h"
 
 namespace roofwalk {
 namespace {
 
 constexpr int kGpuFileFormat = 1;
-constexpr double kBytesPerGb = 1e9, kFlopsPerTflop = 1e12, kBytesPerMib = 1 << 20;
+constexpr double kBytesPerMib = 1 << 20;
 // Wide enough for any GPU, and narrow enough to catch a figure given in bytes or FLOPs.
 constexpr double kLeastGpuFigure = 0.001, kMostGpuFigure = 1e6;
 
@@ -30,7 +31,7 @@ std::map<Math, double> parseRates(const JsonValue& object) {
     for (const auto& [key, value] : object.members()) {
         const auto math = parseMath(key);
         if (!math) value.fail("unknown kind of maths; the kinds are " + mathKeysText());
-        rates[*math] = value.number(kLeastGpuFigure, kMostGpuFigure) * kFlopsPerTflop;
+        rates[*math] = value.number(kLeastGpuFigure, kMostGpuFigure) * kTera;
     }
     return rates;
 }
@@ -56,9 +57,9 @@ GpuSpec parseGpu(const JsonValue& row) {
                    "link_gb_s", "cache_mib", "units", "source", "unconfirmed", "detect"});
     GpuSpec gpu{
         .name = row["name"].text(),
-        .bandwidth = row["bandwidth_gb_s"].number(kLeastGpuFigure, kMostGpuFigure) * kBytesPerGb,
+        .bandwidth = row["bandwidth_gb_s"].number(kLeastGpuFigure, kMostGpuFigure) * kGiga,
         .peaks = parseRates(row["tflops"]),
-        .linkBandwidth = gpuFigure(row, "link_gb_s", kBytesPerGb),
+        .linkBandwidth = gpuFigure(row, "link_gb_s", kGiga),
         .cacheBytes = gpuFigure(row, "cache_mib", kBytesPerMib),
         .units = static_cast<int>(gpuFigure(row, "units", 1).value_or(0)),
         .source = join(row.texts("source"), "; "),
@@ -78,7 +79,7 @@ double figureInUnits(double value, double unit) {
 nlohmann::ordered_json ratesJson(const std::map<Math, double>& rates) {
     auto object = nlohmann::ordered_json::object();
     for (const auto& [math, rate] : rates) {
-        object[std::string(mathKey(math))] = figureInUnits(rate, kFlopsPerTflop);
+        object[std::string(mathKey(math))] = figureInUnits(rate, kTera);
     }
     return object;
 }
@@ -165,10 +166,10 @@ GpuSpec chooseGpu(const std::string& nameOrFile) {
 std::string gpuFileText(const GpuSpec& gpu) {
     nlohmann::ordered_json file{{"format", kGpuFileFormat}, {"name", gpu.name}};
     if (gpu.vendor != Vendor::Unknown) file["vendor"] = vendorLabel(gpu.vendor);
-    file["bandwidth_gb_s"] = figureInUnits(gpu.bandwidth, kBytesPerGb);
+    file["bandwidth_gb_s"] = figureInUnits(gpu.bandwidth, kGiga);
     file["tflops"] = ratesJson(gpu.peaks);
     if (!gpu.measured.empty()) file["measured_tflops"] = ratesJson(gpu.measured);
-    if (gpu.linkBandwidth) file["link_gb_s"] = figureInUnits(*gpu.linkBandwidth, kBytesPerGb);
+    if (gpu.linkBandwidth) file["link_gb_s"] = figureInUnits(*gpu.linkBandwidth, kGiga);
     if (gpu.cacheBytes) file["cache_mib"] = figureInUnits(*gpu.cacheBytes, kBytesPerMib);
     if (gpu.units > 0) file["units"] = gpu.units;
     if (!gpu.source.empty()) file["source"] = gpu.source;

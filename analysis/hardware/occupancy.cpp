@@ -79,6 +79,11 @@ std::string_view occupancyLimitLabel(OccupancyLimit limit) {
     return kLabels[indexOf(limit)];
 }
 
+std::string limitNote(const Occupancy& occupancy) {
+    if (occupancy.fraction >= 1) return {};
+    return " (limited by " + std::string(occupancyLimitLabel(occupancy.limit)) + ")";
+}
+
 std::optional<Occupancy> occupancyOf(const LaunchShape& launch, const DetectedGpu& gpu) {
     const auto limits = gpu.properties ? unitLimitsOf(gpu.vendor, *gpu.properties) : std::nullopt;
     if (!limits || launch.threadsPerBlock() < 1) return std::nullopt;
@@ -107,7 +112,7 @@ std::optional<Occupancy> occupancyOf(const LaunchShape& launch, const DetectedGp
         gpu.properties->units > 0 || !gpu.spec ? gpu.properties->units : gpu.spec->units;
     // The kernel ran, so if no block fits then the recorded figures are wrong.
     if (resident < 1 || units <= 0) return std::nullopt;
-    occupancy.residentBlocks = static_cast<int>(resident);
+
     occupancy.fraction = resident * warps / limits->warps;
     occupancy.waves = launch.blocks() / (units * resident);
     return occupancy;

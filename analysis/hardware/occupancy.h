@@ -21,12 +21,14 @@ enum class OccupancyLimit : std::uint8_t { Blocks, Warps, Registers, SharedMemor
 std::string_view occupancyLimitLabel(OccupancyLimit limit);  // "shared memory"
 
 struct Occupancy {
-    int residentBlocks = 0;  // per SM
-    double fraction = 0;     // resident warps over the SM's limit
+    double fraction = 0;  // resident warps over the SM's limit
     OccupancyLimit limit = OccupancyLimit::Warps;
     bool isUpperBound = false;  // the trace has no register count
     double waves = 0;           // blocks over (SMs × resident blocks)
 };
+
+// " (limited by registers)"; empty at full occupancy.
+std::string limitNote(const Occupancy& occupancy);
 
 // Nothing when the architecture's limits are unknown.
 std::optional<Occupancy> occupancyOf(const LaunchShape& launch, const DetectedGpu& gpu);

@@ -88,8 +88,8 @@ bool looksLikeTriton(const KernelEvidence& evidence, const std::optional<LaunchS
                    {"cuLaunchKernel", "cuLaunchKernelEx", "hipModuleLaunchKernel"});
 }
 
-TritonOrigin tritonOriginOf(const KernelEvidence& evidence,
-                            const std::optional<LaunchShape>& launch) {
+TritonOrigin detectTritonOrigin(const KernelEvidence& evidence,
+                                const std::optional<LaunchShape>& launch) {
     if (!evidence.name.inductorKind.empty()) return TritonOrigin::Generated;
     if (evidence.opSaysTriton || evidence.stackSaysTriton) return TritonOrigin::HandWritten;
     const bool probably = evidence.name.library == "Triton" || looksLikeTriton(evidence, launch);
@@ -108,7 +108,7 @@ Kernel describeKernel(const KernelEvidence& evidence) {
     Kernel kernel{evidence.id, evidence.kind};
     if (evidence.kind == GpuEventKind::Kernel) {
         kernel.launch = launchShapeOf(evidence);
-        kernel.triton = tritonOriginOf(evidence, kernel.launch);
+        kernel.triton = detectTritonOrigin(evidence, kernel.launch);
         return kernel;
     }
     auto bytes = launchFact(evidence, "bytes", launchCountAt);
@@ -125,7 +125,7 @@ std::optional<TritonLaunch> parseTritonLaunch(const nlohmann::json& opArgs) {
                         textField(opArgs, "kernel_file"),
                         textField(opArgs, "kernel_hash"),
                         inductorCountAt(opArgs, "kernel_flop", 1),
-                        inductorCountAt(opArgs, "kernel_num_gb", 1e9)};
+                        inductorCountAt(opArgs, "kernel_num_gb", kGiga)};
 }
 
 }  // namespace roofwalk

@@ -87,13 +87,13 @@ NamedCells costCells(const OpGroup& group, const GroupStats& stats) {
     const auto& efficiency = stats.efficiency;
     const char* roof =
         efficiency && efficiency->underComputeRoof ? "COMPUTE_BOUND" : "MEMORY_BOUND";
-    return {{bundle::kGigaFlops, cost ? over(cost->flops, 1e9) : ""},
+    return {{bundle::kGigaFlops, cost ? over(cost->flops, kGiga) : ""},
             {bundle::kMebibytes, cost ? over(cost->bytes, bundle::kMebibyte) : ""},
             {"FLOPS/Byte", csvNumber(stats.intensity)},
             {bundle::kComputeSpec, std::string(cost ? bundle::computeSpecOf(cost->math) : "")},
             {"Roofline Bound", efficiency ? roof : ""},
-            {"TB/s_mean", cost ? over(stats.bandwidth, 1e12) : ""},
-            {"TFLOPS/s_mean", over(stats.flopRate, 1e12)},
+            {"TB/s_mean", cost ? over(stats.bandwidth, kTera) : ""},
+            {"TFLOPS/s_mean", over(stats.flopRate, kTera)},
             {"Pct Roofline_mean", efficiency ? csvNumber(100 * efficiency->ofPeak) : ""},
             {"has_perf_model", cost ? "True" : "False"}};
 }

@@ -2,6 +2,7 @@
 #include "analysis/report/json/compare_json.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
+#include "app/cli/progress_line.h"
 
 namespace roofwalk::cli {
 namespace {

@@ -17,10 +17,10 @@ std::vector<std::string> gpuRow(const GpuSpec& gpu, std::span<const Math> maths)
         const bool doubtful = std::ranges::find(gpu.unconfirmed, key) != gpu.unconfirmed.end();
         return formatNumber(value) + (doubtful ? "?" : " ");
     };
-    std::vector<std::string> row{gpu.name, figure(gpu.bandwidth / 1e9, "bandwidth_gb_s")};
+    std::vector<std::string> row{gpu.name, figure(gpu.bandwidth / kGiga, "bandwidth_gb_s")};
     for (const Math math : maths) {
         const auto peak = gpu.peaks.find(math);
-        row.push_back(peak == gpu.peaks.end() ? "- " : figure(peak->second / 1e12, mathKey(math)));
+        row.push_back(peak == gpu.peaks.end() ? "- " : figure(peak->second / kTera, mathKey(math)));
     }
     return row;
 }

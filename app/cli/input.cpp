@@ -5,12 +5,11 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/hardware/gpu_table.h"
+#include "app/cli/progress_line.h"
 #include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {
-
-constexpr std::string_view kClearLine = "\r\x1B[K";
 
 std::string categoryNames() {
     std::vector<std::string> names;
@@ -74,20 +73,6 @@ Breakdown openBreakdown(const InputOptions& options, Console& console) {
 void printWarnings(Console& console, std::span<const Warning> warnings) {
     for (const Warning& warning : warnings)
         console.err << "warning: " << printable(warning.message) << '\n';
-}
-
-ProgressLine::ProgressLine(Console& console) : m_console(console) {
-    if (!console.showsProgress) return;
-    m_job.onProgress = [this](const Progress& progress) {
-        std::string line(progress.stage);
-        if (progress.total > 0) line += fmt::format(" {}%", 100 * progress.done / progress.total);
-        if (line != m_shown) m_console.err << kClearLine << line << std::flush;
-        m_shown = std::move(line);
-    };
-}
-
-ProgressLine::~ProgressLine() {
-    if (!m_shown.empty()) m_console.err << kClearLine << std::flush;
 }
 
 Option categoryOption(std::string& target) {

@@ -30,20 +30,6 @@ OpenOptions openOptionsFrom(const InputOptions& options);
 Breakdown openBreakdown(const InputOptions& options, Console& console);
 void printWarnings(Console& console, std::span<const Warning> warnings);
 
-// Shows a job's progress on one line of a terminal, and clears the line when it goes.
-class ProgressLine {
-public:
-    explicit ProgressLine(Console& console);
-    ProgressLine(const ProgressLine&) = delete;
-    ~ProgressLine();
-    const Job& job() const { return m_job; }
-
-private:
-    Console& m_console;
-    Job m_job;
-    std::string m_shown;
-};
-
 Option categoryOption(std::string& target);
 // Nothing for an empty value. Throws UsageError for a name that is no category.
 std::optional<Category> categoryFrom(const std::string& value);

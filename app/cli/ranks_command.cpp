@@ -1,6 +1,7 @@
 #include "analysis/report/json/ranks_json.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
+#include "app/cli/progress_line.h"
 
 namespace roofwalk::cli {
 namespace {

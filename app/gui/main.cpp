@@ -11,7 +11,7 @@
 #include "model/qt_text.h"
 #include "model/settings.h"
 #include "widgets/main_window.h"
-#include "widgets/shell/menus.h"
+#include "widgets/theme/theme.h"
 
 namespace roofwalk {
 namespace {

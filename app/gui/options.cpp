@@ -6,7 +6,7 @@
 #include "analysis/base/text.h"
 #include "analysis/hardware/gpu_table.h"
 #include "model/qt_text.h"
-#include "widgets/shell/menus.h"
+#include "widgets/theme/theme.h"
 #include "widgets/view_list.h"
 
 namespace roofwalk {

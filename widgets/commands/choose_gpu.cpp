@@ -15,8 +15,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr double kGiga = 1e9;
-constexpr double kTera = 1e12;
 constexpr std::array kTypedMaths{Math::Matrix16,   Math::MatrixTf32, Math::MatrixFp8,
                                  Math::MatrixFp4,  Math::MatrixInt8, Math::MatrixFp32,
                                  Math::MatrixFp64, Math::VectorFp32, Math::VectorFp64};

@@ -1,8 +1,6 @@
 #include "widgets/commands/files.h"
 
-#include <QClipboard>
 #include <QFileDialog>
-#include <QGuiApplication>
 
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/report/write_files.h"
@@ -103,11 +101,6 @@ void saveFileAs(QWidget* parent, Document& document, const QString& ending,
     } catch (const Error& error) {
         document.fail(error.what());
     }
-}
-
-void copyText(Document& document, const QString& text, const QString& what) {
-    QGuiApplication::clipboard()->setText(text);
-    document.tell("Copied " + what);
 }
 
 }  // namespace roofwalk

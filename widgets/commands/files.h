@@ -25,6 +25,4 @@ QString suggestedPath(const Document& document, const QString& ending);
 void saveFileAs(QWidget* parent, Document& document, const QString& ending,
                 std::string_view content);
 
-void copyText(Document& document, const QString& text, const QString& what);
-
 }  // namespace roofwalk

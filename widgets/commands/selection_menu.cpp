@@ -1,17 +1,15 @@
 #include "widgets/commands/selection_menu.h"
 
-#include <QApplication>
-#include <QTextEdit>
+#include <QAbstractScrollArea>
 
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/export_replay.h"
-#include "widgets/commands/files.h"
 #include "widgets/common/controls.h"
-#include "widgets/common/rows_view.h"
 #include "widgets/view_list.h"
 
 namespace roofwalk {
@@ -78,40 +76,6 @@ void fillGroupingMenu(QMenu* menu, Document& document) {
         addMenuChoice(menu, qt(groupingLabel(grouping)), grouping == document.grouping(),
                       [&document, grouping] { document.setGrouping(grouping); });
     }
-}
-
-void copyFocused(Document& document) {
-    QWidget* focus = QApplication::focusWidget();
-    if (auto* text = qobject_cast<QTextEdit*>(focus); text && text->textCursor().hasSelection()) {
-        return text->copy();
-    }
-    if (const auto* rows = dynamic_cast<RowsView*>(focus))
-        return copyText(document, rows->rowsAsText(), "the rows");
-    if (!document.isOpen()) return;
-    QStringList lines;
-    for (const GroupStats* stats : selectedGroups(document.breakdown(), document.selection())) {
-        const OpGroup& group = document.breakdown().group(*stats);
-        lines << qt(group.name + " " + argumentsText(group)).trimmed();
-    }
-    if (!lines.isEmpty()) copyText(document, lines.join('\n'), "the ops' names");
-}
-
-void copyCallStack(Document& document) {
-    const std::string text = callStackText(document);
-    if (text.empty()) return document.tell("Select an op that has a call stack");
-    copyText(document, qt(text), "the call stack");
-}
-
-void copyKernelNames(Document& document) {
-    const Breakdown& breakdown = document.breakdown();
-    QStringList names;
-    for (const KernelShare& kernel :
-         kernelsOf(breakdown, selectedPaths(breakdown, document.selection()))) {
-        names << qt(document.profile().nameOf(kernel.kernel).full);
-    }
-    if (names.isEmpty()) return document.tell("Select an op that has kernels");
-    copyText(document, names.join('\n'),
-             names.size() == 1 ? "the kernel's name" : "the kernels' names");
 }
 
 void selectNeighbour(Document& document, int step) {

@@ -12,11 +12,6 @@ void addSelectionMenu(QWidget* view, Document& document);
 
 void fillGroupingMenu(QMenu* menu, Document& document);
 
-// Copies what the focus is on: selected text or rows, else the selected ops' names.
-void copyFocused(Document& document);
-void copyCallStack(Document& document);
-void copyKernelNames(Document& document);
-
 // Selects the next longer or shorter of the groups that match the search, wrapping round.
 void selectNeighbour(Document& document, int step);
 

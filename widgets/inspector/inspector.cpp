@@ -10,6 +10,7 @@
 #include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/inspector/op_facts.h"
 #include "widgets/summaries/finding_text.h"

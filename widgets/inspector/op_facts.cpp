@@ -5,7 +5,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
-#include "widgets/commands/files.h"
+#include "widgets/commands/clipboard.h"
 
 namespace roofwalk {
 namespace {
@@ -50,11 +50,9 @@ void addLaunchFacts(rich::Facts& facts, const LaunchShape& launch, const Detecte
                        }));
     const std::optional<Occupancy> occupancy = occupancyOf(launch, gpu);
     if (!occupancy) return;
-    facts.emplace_back(
-        "Occupancy",
-        rich::text((occupancy->isUpperBound ? "at most " : "") +
-                   formatPercent(occupancy->fraction)) +
-            rich::muted(", limited by " + std::string(occupancyLimitLabel(occupancy->limit))));
+    facts.emplace_back("Occupancy", rich::text((occupancy->isUpperBound ? "at most " : "") +
+                                               formatPercent(occupancy->fraction)) +
+                                        rich::muted(limitNote(*occupancy)));
     facts.emplace_back("Waves", rich::text(formatNumber(occupancy->waves)));
 }
 

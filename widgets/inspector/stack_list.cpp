@@ -5,7 +5,7 @@
 #include "analysis/base/format.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
-#include "widgets/commands/files.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/open_editor.h"
 #include "widgets/common/painting.h"
 #include "widgets/theme/theme.h"

@@ -3,8 +3,8 @@
 #include <QScrollBar>
 
 #include "model/qt_text.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/export_replay.h"
-#include "widgets/commands/files.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {

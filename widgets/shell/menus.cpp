@@ -8,25 +8,18 @@
 #include "model/source_watcher.h"
 #include "widgets/commands/choose_gpu.h"
 #include "widgets/commands/choose_range.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/ops/table_panel.h"
 #include "widgets/shell/tool_bar.h"
+#include "widgets/theme/theme.h"
 #include "widgets/view_list.h"
 
 namespace roofwalk {
 namespace {
-
-struct ThemeName {
-    ThemeChoice choice;
-    const char* key;
-    const char* label;
-};
-constexpr std::array kThemeNames{ThemeName{ThemeChoice::System, "system", "As the system"},
-                                 ThemeName{ThemeChoice::Light, "light", "Light"},
-                                 ThemeName{ThemeChoice::Dark, "dark", "Dark"}};
 
 class MenuMaker : public QObject {
 public:
@@ -247,13 +240,6 @@ private:
 
 void addMenus(QMainWindow& window, Document& document, Explorer& explorer) {
     new MenuMaker(window, document, explorer);
-}
-
-std::optional<ThemeChoice> parseThemeChoice(const QString& name) {
-    for (const ThemeName& known : kThemeNames) {
-        if (name == known.key) return known.choice;
-    }
-    return std::nullopt;
 }
 
 }  // namespace roofwalk

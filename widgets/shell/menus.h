@@ -4,7 +4,6 @@
 
 #include "model/document.h"
 #include "widgets/shell/explorer.h"
-#include "widgets/theme/theme.h"
 
 namespace roofwalk {
 
@@ -13,6 +12,5 @@ namespace roofwalk {
 void addMenus(QMainWindow& window, Document& document, Explorer& explorer);
 
 // "system", "light" or "dark", as in the settings and on the command line.
-std::optional<ThemeChoice> parseThemeChoice(const QString& name);
 
 }  // namespace roofwalk

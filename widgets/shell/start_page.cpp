@@ -4,6 +4,7 @@
 
 #include "analysis/base/text.h"
 #include "model/settings.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/files.h"
 #include "widgets/theme/style_sheet.h"
 

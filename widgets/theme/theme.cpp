@@ -83,6 +83,13 @@ const Theme& theme() {
     return currentTheme();
 }
 
+std::optional<ThemeChoice> parseThemeChoice(const QString& name) {
+    for (const ThemeName& known : kThemeNames) {
+        if (name == known.key) return known.choice;
+    }
+    return std::nullopt;
+}
+
 void applyTheme(ThemeChoice choice) {
     // Qt 6.4 shows the system's preference only in the palette that the program starts with.
     static const bool systemIsDark = QApplication::palette().window().color().lightness() < 128;

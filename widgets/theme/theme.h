@@ -2,7 +2,9 @@
 
 #include <QColor>
 #include <QFont>
+#include <array>
 #include <functional>
+#include <optional>
 
 #include "analysis/profile/category.h"
 
@@ -30,6 +32,17 @@ struct Theme {
 };
 
 enum class ThemeChoice : std::uint8_t { System, Light, Dark };
+
+struct ThemeName {
+    ThemeChoice choice;
+    const char* key;
+    const char* label;
+};
+inline constexpr std::array kThemeNames{ThemeName{ThemeChoice::System, "system", "As the system"},
+                                        ThemeName{ThemeChoice::Light, "light", "Light"},
+                                        ThemeName{ThemeChoice::Dark, "dark", "Dark"}};
+
+std::optional<ThemeChoice> parseThemeChoice(const QString& name);
 
 const Theme& theme();
 void applyTheme(ThemeChoice choice);

@@ -3,7 +3,7 @@
 #include "analysis/base/format.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
-#include "widgets/commands/files.h"
+#include "widgets/commands/clipboard.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/theme/style_sheet.h"
 #include "widgets/timeline/span_text.h"

@@ -1,4 +1,5 @@
 #include "analysis/base/text.h"
+#include "analysis/breakdown/group_details.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
 

@@ -1,3 +1,4 @@
+#include "analysis/breakdown/group_details.h"
 #include "analysis/findings/launch_fit.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/triton_facts.h"

@@ -93,14 +93,14 @@ void addCostJson(OutputJson& op, const OpGroup& group, const GroupStats& stats) 
     op["efficiency"] = orNull(stats.efficiency, [](const Efficiency& e) { return e.ofPeak; });
     op["bound"] = orNull(stats.efficiency, [](const Efficiency& e) { return boundKey(e.bound); });
     op["intensity"] = orNull(stats.intensity);
-    op["tflops_per_s"] = orNull(stats.flopRate, per(1e12));
-    op["gb_per_s"] = orNull(stats.bandwidth, per(1e9));
+    op["tflops_per_s"] = orNull(stats.flopRate, per(kTera));
+    op["gb_per_s"] = orNull(stats.bandwidth, per(kGiga));
     op["transfer_bytes"] = orNull(group.transferBytes, jsonCount);
     op["collective"] = orNull(group.collective, [&](const Collective& collective) {
         return OutputJson{{"name", collective.name},
                           {"bytes", orNull(collective.bytes, jsonCount)},
                           {"group_size", orNull(collective.groupSize)},
-                          {"bus_gb_per_s", orNull(stats.busBandwidth, per(1e9))}};
+                          {"bus_gb_per_s", orNull(stats.busBandwidth, per(kGiga))}};
     });
 }
 
@@ -212,7 +212,7 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
                           {"duration_us", toMicros(step.duration)},
                           {"time_us", toMicros(step.time)}};
     });
-    summary["tflops_per_s"] = orNull(breakdown.flopRate, [](double rate) { return rate / 1e12; });
+    summary["tflops_per_s"] = orNull(breakdown.flopRate, [](double rate) { return rate / kTera; });
     summary["share_of_peak"] = orNull(breakdown.peakShare);
     summary["modelled_us"] = toMicros(breakdown.modelledTime);
     summary["capture"] = orNull(profile.capture, [](const CaptureMatch& match) {

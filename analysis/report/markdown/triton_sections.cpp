@@ -79,7 +79,7 @@ std::string tilesFact(const OpGroup& group) {
     return parts.empty() ? "" : "**Tiles:** " + join(parts, ", ");
 }
 
-std::string launchFact(const Kernel& kernel, const DetectedGpu& gpu) {
+std::string launchShapeFact(const Kernel& kernel, const DetectedGpu& gpu) {
     if (!kernel.launch) return {};
     const LaunchShape& launch = *kernel.launch;
     std::string fact = fmt::format("**Launch:** grid {}, {} threads per block",
@@ -92,9 +92,7 @@ std::string launchFact(const Kernel& kernel, const DetectedGpu& gpu) {
     if (const std::optional<Occupancy> occupancy = occupancyOf(launch, gpu)) {
         fact += fmt::format("; occupancy {}{}", occupancy->isUpperBound ? "at most " : "",
                             formatPercent(occupancy->fraction));
-        if (occupancy->fraction < 1) {
-            fact += fmt::format(" (limited by {})", occupancyLimitLabel(occupancy->limit));
-        }
+        fact += limitNote(*occupancy);
         fact += fmt::format(", {} waves", formatNumber(occupancy->waves));
     }
     return fact;
@@ -117,7 +115,7 @@ std::string kernelFacts(const Page& page, const GroupStats& stats, std::size_t n
     return md::paragraph(fmt::format("**#{}** {}", number, md::code(name.shortName))) +
            md::bullets({purposeFact(group, kernel, name), parentFact(page.breakdown, stats),
                         speedFact(group, stats), eagerFact(page.breakdown, stats), tilesFact(group),
-                        launchFact(kernel, page.profile().gpu),
+                        launchShapeFact(kernel, page.profile().gpu),
                         hasSource ? "**Source:** " + md::code(group.triton->sourceFile) : ""});
 }
 

@@ -83,7 +83,7 @@ OutputJson replayCallJson(const Breakdown& breakdown, const ReplayedCall& call) 
             {"flops", cost ? orNull(cost->flops, jsonCount) : OutputJson()},
             {"bytes", cost ? jsonCount(cost->bytes) : OutputJson()},
             {"math", cost ? OutputJson(mathKey(cost->math)) : OutputJson()},
-            {"peak_tflops", orNull(peak, [](double rate) { return rate / 1e12; })},
+            {"peak_tflops", orNull(peak, [](double rate) { return rate / kTera; })},
             {"arguments", arguments}};
 }
 
@@ -112,7 +112,7 @@ std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
     json["gpu"] = orNull(breakdown.gpu, [&](const GpuSpec& gpu) {
         return OutputJson{{"name", gpu.name},
                           {"device_name", profile.gpu.name},
-                          {"bandwidth_gb_s", gpu.bandwidth / 1e9}};
+                          {"bandwidth_gb_s", gpu.bandwidth / kGiga}};
     });
     for (const ReplayedCall& call : plan.calls) {
         json["calls"].push_back(replayCallJson(breakdown, call));

@@ -22,11 +22,11 @@ std::string plainTick(double value) {
 }
 
 std::string teraTick(double value) {
-    return plainTick(value / 1e12);
+    return plainTick(value / kTera);
 }
 
 std::string gigaTick(double value) {
-    return plainTick(value / 1e9);
+    return plainTick(value / kGiga);
 }
 
 std::string bytesTick(double value) {

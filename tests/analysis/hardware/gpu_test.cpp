@@ -129,13 +129,13 @@ TEST_CASE("a mistake in a GPU file is reported with its place", "[gpu]") {
 TEST_CASE("occupancy is set by the scarcest resource", "[gpu]") {
     const DetectedGpu a100 = identified("NVIDIA A100-SXM4-40GB", 39.4, 8, 0, 108);
     const auto registers = occupancyOf({{864, 1, 1}, {128, 1, 1}, 122, 12'544}, a100);
-    CHECK(registers->residentBlocks == 4);
+
     CHECK(registers->fraction == 0.25);
     CHECK(registers->limit == OccupancyLimit::Registers);
     CHECK(registers->waves == 2);
     // 164 KiB hold two blocks of 64 KiB, though the profiler reports 0 above 48 KiB.
     const auto shared = occupancyOf({{1, 1, 1}, {128, 1, 1}, 32, 65'536}, a100);
-    CHECK(shared->residentBlocks == 2);
+    CHECK(shared->fraction == 2 * 4 / 64.0);
     CHECK(shared->limit == OccupancyLimit::SharedMemory);
     CHECK(occupancyOf({{1, 1, 1}, {32, 1, 1}, 16, 0}, a100)->limit == OccupancyLimit::Blocks);
     CHECK(!occupancyOf({{1, 1, 1}, {1 << 20, 1, 1}}, a100));
