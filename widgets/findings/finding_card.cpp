@@ -6,6 +6,7 @@
 #include "analysis/report/replay/replay_plan.h"
 #include "model/wording.h"
 #include "widgets/commands/export_replay.h"
+#include "widgets/common/text_block.h"
 #include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
