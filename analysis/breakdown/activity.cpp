@@ -73,6 +73,7 @@ Activity activityOf(const Profile& profile, const Table<EventId, bool>& inScope)
         DeviceSweep& device = devices[trace.deviceOf(event)];
         if (device.lastToEnd == kNone<EventId>) {
             device.firstStart = range.start;
+            if (activity.firstEvent == kNone<EventId>) activity.firstEvent = event;
         } else if (range.start > device.all.end) {
             activity.gaps.push_back({{device.all.end, range.start}, device.lastToEnd, event});
         }

@@ -40,6 +40,7 @@ struct Activity {
     Nanos exposedCommunication{};  // a collective runs and no other kernel does
     Nanos exposedTransfers{};      // only memcpys and memsets run
 
+    EventId firstEvent = kNone<EventId>;
     std::vector<Gap> gaps;  // by start; none for a bundle
     Verdict verdict = Verdict::NoGpuWork;
 

@@ -15,12 +15,10 @@ constexpr double kCostedEnough = 0.8;         // of compute time
 
 std::optional<Gap> leadInOf(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
-    if (profile.isCpuOnly() || breakdown.calls.empty() || breakdown.query.range) return {};
-    const auto firstEventOf = [&](CallId call) { return profile.eventsOf(call).front(); };
-    const CallId first = std::ranges::min(breakdown.calls, {}, firstEventOf);
+    const EventId event = breakdown.activity.firstEvent;
+    if (event == kNone<EventId> || breakdown.query.range) return {};
     // With an earlier step, the GPU may still have been busy with that.
-    if (profile.calls[first].step != 0) return {};
-    const EventId event = firstEventOf(first);
+    if (profile.calls[profile.links[event].call].step != 0) return {};
     const Gap wait{
         {profile.steps.front().range.start, profile.trace.gpu.start[event]}, event, event};
     const Nanos length = wait.range.duration();
