@@ -21,6 +21,8 @@ namespace {
 constexpr double kFrameBudget = 16;  // milliseconds, as is the next
 constexpr double kQueryBudget = 200;
 
+enum class Until : std::uint8_t { Painted, Settled };
+
 class WindowBench {
 public:
     explicit WindowBench(Document& document) : m_document(document), m_window(document) {
@@ -28,23 +30,29 @@ public:
         m_window.show();
     }
 
-    // Until the document is idle and everything that changed is laid out and painted.
+    // Until everything that changed is laid out and painted.
+    static void paint() {
+        for (int pass = 0; pass < 4; ++pass) QApplication::processEvents();
+    }
+
+    // The same, once the work of other threads has come in too.
     void settle() {
         while (m_document.isBusy()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-        for (int pass = 0; pass < 4; ++pass) QApplication::processEvents();
+        paint();
     }
 
     // Prints the median and the worst time of `action(0)` to `action(count - 1)`.
     void measure(std::string_view name, double budget, int count,
-                 const std::function<void(int)>& action) {
+                 const std::function<void(int)>& action, Until until = Until::Settled) {
         settle();
         std::vector<double> times;
         for (int turn = 0; turn < count; ++turn) {
             QElapsedTimer timer;
             timer.start();
             action(turn);
-            settle();
+            until == Until::Painted ? paint() : settle();
             times.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
+            settle();
         }
         std::ranges::sort(times);
         fmt::print("{:<34}{:>8.1f} ms  worst {:>6.1f} ms  budget {:>3} ms\n", name,
@@ -57,14 +65,20 @@ public:
         const std::size_t findings = m_document.findings().ranked.size();
         if (run.groups.empty()) return;
         m_document.showView(view);
-        measure(fmt::format("selection, in the {} view", view), kFrameBudget, 60, [&](int turn) {
+        const auto select = [&](int turn) {
             const std::size_t row = turn / 3;
             const CategoryStats& stats = run.categories[row % run.categories.size()];
             if (turn % 3 == 0)
                 return m_document.select(selectionOfCategory(run, stats.category, stats.kind));
             if (turn % 3 == 1 && findings > 0) return m_document.selectFinding(row % findings);
             m_document.select(selectionOfGroups({run.groups[row % run.groups.size()].id}));
-        });
+        };
+        // Only the timeline has more to come after it paints: another thread finds the events to
+        // light.
+        const bool lightsLater = std::string_view(view) == "timeline";
+        measure(fmt::format("selection, in the {} view", view), kFrameBudget, 60, select,
+                lightsLater ? Until::Painted : Until::Settled);
+        if (lightsLater) measure("the same, until its events are lit", kQueryBudget, 60, select);
         m_document.select({});
     }
 
