@@ -1,5 +1,9 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
+# CMake splits a test's name at a semicolon, and Catch2 2 passes when a name matches nothing.
+if(Catch2_VERSION VERSION_LESS 3)
+    set(strict_names EXTRA_ARGS --warn NoTests)
+endif()
 
 roofwalk_sources(sources support)
 add_library(roofwalk_test_support STATIC ${sources})
@@ -18,7 +22,7 @@ roofwalk_sources(sources analysis app)
 roofwalk_test_program(analysis_tests ${sources})
 target_link_libraries(analysis_tests PRIVATE roofwalk_cli Catch2::Catch2WithMain)
 target_precompile_headers(analysis_tests PRIVATE <nlohmann/json.hpp> <fmt/format.h>)
-catch_discover_tests(analysis_tests)
+catch_discover_tests(analysis_tests ${strict_names})
 
 if(ROOFWALK_GUI)
     add_subdirectory(widgets)

@@ -182,7 +182,8 @@ TEST_CASE_METHOD(WindowDriver, "a frame opens in the editor only if it is a Pyth
     waitUntil([&] { return QFile::exists(source + ".line20"); });
 }
 
-TEST_CASE_METHOD(WindowDriver, "a finding's card selects its ops; its category previews and copies",
+TEST_CASE_METHOD(WindowDriver,
+                 "a finding's card selects its ops, and its category previews and copies",
                  "[findings]") {
     open(transformerRun());
     clickLink("Verdict", "Show");
