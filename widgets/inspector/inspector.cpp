@@ -193,7 +193,7 @@ void Inspector::showFigures(Groups groups) {
         const Nanos time = breakdown.weight(total);
         tiles.push_back({qt(timeName(document().profile())),
                          qt(formatTime(time)),
-                         qt(formatPercent(document().breakdown().shareOf(total)) + " of all"),
+                         qt(formatPercent(breakdown.shareOf(total)) + " of all"),
                          "Of all calls together.",
                          {}});
         tiles.push_back({"Calls",
@@ -276,7 +276,7 @@ void Inspector::showOps(Groups groups) {
     const auto add = [&](const GroupStats& stats) {
         const OpGroup& group = breakdown.group(stats);
         rows.push_back({qt(group.name), qt(argumentsText(group)),
-                        qt(formatTime(breakdown.weight(stats))), run.breakdown().shareOf(stats),
+                        qt(formatTime(breakdown.weight(stats))), breakdown.shareOf(stats),
                         colorOf(group.category, group.kind), qt(counted(stats.calls, "call")),
                         [&run, id = stats.id] { run.select(selectionOfGroups({id})); }});
     };

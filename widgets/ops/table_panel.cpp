@@ -98,7 +98,7 @@ void TablePanel::listGroups() {
     m_title->setText(!listsAll ? qt(m_listed.title) : isSearch ? "Matching ops" : "All ops");
     m_summary->setText(qt(counted(std::ssize(rows), "group") + " · " +
                           formatTime(breakdown.weight(total)) + " · " +
-                          formatPercent(document().breakdown().shareOf(total)) + " of " +
+                          formatPercent(breakdown.shareOf(total)) + " of " +
                           timeName(document().profile()) + partText(breakdown, m_listed, total)));
     m_showAll->setVisible(!listsAll);
     m_model->setRows(document().snapshot(), std::move(rows));

@@ -143,9 +143,10 @@ std::string RooflineView::coverage() const {
         const OpGroup& group = document().profile().groups[dot.group];
         if (m_legend->hidden().contains({group.category, group.kind})) hidden += dot.time;
     }
-    if (hidden == Nanos{}) return coverageText(roofline);
-    return coverageText(roofline) + " The legend hides " +
-           formatPercent(share(hidden, roofline.total)) + ".";
+    std::string text = coverageText(roofline);
+    if (hidden > Nanos{})
+        text += " The legend hides " + formatPercent(share(hidden, roofline.total)) + ".";
+    return text;
 }
 
 std::string RooflineView::noFlopsText() const {

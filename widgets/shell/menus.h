@@ -11,6 +11,4 @@ namespace roofwalk {
 // while none is on show.
 void addMenus(QMainWindow& window, Document& document, Explorer& explorer);
 
-// "system", "light" or "dark", as in the settings and on the command line.
-
 }  // namespace roofwalk

@@ -42,6 +42,7 @@ inline constexpr std::array kThemeNames{ThemeName{ThemeChoice::System, "system",
                                         ThemeName{ThemeChoice::Light, "light", "Light"},
                                         ThemeName{ThemeChoice::Dark, "dark", "Dark"}};
 
+// "system", "light" or "dark", as in the settings and on the command line.
 std::optional<ThemeChoice> parseThemeChoice(const QString& name);
 
 const Theme& theme();
