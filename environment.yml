@@ -15,4 +15,5 @@ dependencies:
   - isa-l
   - cli11
   - fmt
+  - utfcpp
   - catch2

@@ -2,6 +2,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
+# The name of its CMake target differs between utfcpp 3 and 4.
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 # ISA-L ships no CMake package.
 find_library(ISAL_LIBRARY isal REQUIRED)
 find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
@@ -10,6 +12,7 @@ roofwalk_sources(sources .)
 add_library(roofwalk_analysis STATIC ${sources})
 target_include_directories(roofwalk_analysis PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(roofwalk_analysis SYSTEM PUBLIC ${ISAL_INCLUDE_DIR})
+target_include_directories(roofwalk_analysis SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(roofwalk_analysis PUBLIC ROOFWALK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(roofwalk_analysis
     PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/base/unicode.h"
+
 // Small string helpers. None depends on the locale.
 namespace roofwalk {
 
@@ -31,18 +33,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // "a", "a and b", "a, b and c"; beyond `most` items, "a, b and 3 more".
 std::string listInWords(const std::vector<std::string>& items, std::size_t most = SIZE_MAX);
 
-// At most `characters` long, with an ellipsis in place of the middle.
-std::string elide(std::string_view text, std::size_t characters);
-std::size_t characterCount(std::string_view utf8);
-
 // The whole of `text` as a number, or nothing. Infinities and NaN are nothing.
 std::optional<std::int64_t> parseInteger(std::string_view text);
 std::optional<double> parseReal(std::string_view text);
-
-// Bytes in the UTF-8 character that starts `text`, or 0 if it is malformed.
-std::size_t utf8Length(std::string_view text);
-// Replaces each malformed byte with U+FFFD.
-std::string validUtf8(std::string_view text);
-void appendUtf8(std::string& text, std::uint32_t codePoint);
 
 }  // namespace roofwalk

@@ -77,19 +77,7 @@ private:
     bool m_unclosed = false;
 };
 
-// Bytes that are not UTF-8 are Latin-1, which is how Excel's plain "CSV" stores µ.
-std::string csvAsUtf8(std::string_view bytes) {
-    std::string text;
-    while (!bytes.empty()) {
-        const std::size_t length = utf8Length(bytes);
-        if (length == 0) appendUtf8(text, static_cast<unsigned char>(bytes.front()));
-        text += bytes.substr(0, length);
-        bytes.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return text;
-}
-
-// "Kernel Time (µs)_sum" is "kerneltimeussum".
+// "Kernel Time (µs)_sum" is "kerneltimeussum", whatever became of the µ.
 std::string columnKey(std::string_view name) {
     std::string text = toLower(name);
     const auto isAscii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
@@ -108,10 +96,11 @@ std::vector<std::string> columnKeys(const CsvTable::Row& row) {
     return keys;
 }
 
-// Without the spaces and apostrophes that some countries group digits with.
+// Without the spaces and apostrophes that some countries group digits with. In a file that is not
+// UTF-8, those beyond ASCII have become U+FFFD.
 std::string withoutSpacing(std::string_view number) {
     std::string plain(number);
-    for (const std::string_view space : {" ", "'", "\u00A0", "\u202F", "\u2019"}) {
+    for (const std::string_view space : {" ", "'", "\u00A0", "\u202F", "\u2019", "\uFFFD"}) {
         for (auto at = plain.find(space); at != std::string::npos; at = plain.find(space, at)) {
             plain.erase(at, space.size());
         }
@@ -173,7 +162,8 @@ std::string csvNumber(std::optional<double> value) {
 CsvTable::CsvTable(std::string_view bytes, std::filesystem::path origin, const Columns& columns)
     : m_origin(std::move(origin)) {
     if (bytes.find_first_not_of(" \t\r\n,;\"") == std::string_view::npos) return;
-    const std::string text = csvAsUtf8(bytes);
+    const std::string text = validUtf8(bytes);
+    m_wasUtf8 = text == bytes;
     findHeader(text, columns.required);
     readRows(text);
     findDecimalMarks(columns.numeric);

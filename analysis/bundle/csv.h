@@ -17,8 +17,9 @@ std::string csvLine(std::span<const std::string> cells);
 std::string csvNumber(std::optional<double> value);
 
 // A CSV file as a program wrote it, or as a spreadsheet saved it again: any of four separators,
-// UTF-8 or Latin-1, a title above the header, blank rows, columns in any order, decimal commas.
-// Whatever cannot be read for certain throws an Error that names the line and the fix.
+// any encoding that extends ASCII, a title above the header, blank rows, columns in any order,
+// decimal commas. Whatever cannot be read for certain throws an Error that names the line and the
+// fix.
 class CsvTable {
 public:
     struct Row {
@@ -35,6 +36,8 @@ public:
     CsvTable(std::string_view bytes, std::filesystem::path origin, const Columns& columns);
 
     const std::vector<Row>& rows() const { return m_rows; }
+    // If not, each character beyond ASCII reads as U+FFFD.
+    bool wasUtf8() const { return m_wasUtf8; }
 
     // Column names are matched without regard to case, spacing or how µ is spelled.
     bool has(std::string_view column) const { return find(column).has_value(); }
@@ -52,6 +55,7 @@ private:
     std::optional<std::size_t> find(std::string_view column) const;
 
     std::filesystem::path m_origin;
+    bool m_wasUtf8 = true;
     char m_separator = ',';
     std::size_t m_headerLine = 0;
     std::vector<std::string> m_keys;

@@ -20,6 +20,7 @@ using nlohmann::json;
 constexpr std::string_view kRequiredColumns[] = {kName, kCalls, kTime};
 constexpr std::string_view kNumericColumns[] = {kTime,      kMeanTime,  kCpuTime,
                                                 kGigaFlops, kMebibytes, kPercentage};
+constexpr std::string_view kNameColumns[] = {kName, kKernels, kEntryPoint, kCallStack};
 constexpr double kLongestMicros = 1e12;  // 11 days; a million such rows still add up in an int64
 // Kernels can overlap, but not so much that their sum is this far from the row's time.
 constexpr double kImplausibleRatio = 100;
@@ -97,6 +98,8 @@ public:
         warnOfLines("bundle-cells-damaged", m_damagedLines,
                     "with shapes, kernels or a call stack that cannot be read, which a "
                     "spreadsheet causes by cutting long cells");
+        warnOfLines("bundle-not-utf8", m_garbledLines,
+                    "in which a name lost a character, as the file was not saved as UTF-8");
         return std::move(m_file);
     }
 
@@ -136,6 +139,7 @@ private:
     }
 
     Row rowOf(const CsvTable::Row& cells, const Tally& tally) {
+        if (hasLostCharacter(cells)) m_garbledLines.push_back(std::to_string(cells.line));
         const std::string name(m_table.text(cells, kName));
         const json& entry = treeEntry(cells, name);
         const json& detail = field(entry, kOwnKey);
@@ -158,6 +162,13 @@ private:
             .cost = statedCost(cells)};
         placeRow(row, claims, m_rules, m_vendor);
         return row;
+    }
+
+    bool hasLostCharacter(const CsvTable::Row& cells) const {
+        return !m_table.wasUtf8() &&
+               std::ranges::any_of(kNameColumns, [&](std::string_view column) {
+                   return contains(m_table.text(cells, column), "\uFFFD");
+               });
     }
 
     const json& treeEntry(const CsvTable::Row& cells, std::string_view name) const {
@@ -268,6 +279,7 @@ private:
     OpsFile m_file;
     std::vector<std::string> m_skippedLines;
     std::vector<std::string> m_damagedLines;
+    std::vector<std::string> m_garbledLines;
 };
 
 }  // namespace

@@ -204,22 +204,22 @@ private:
             m_repair.json += replacement;
         };
         m_repair.json += '"';
-        for (std::size_t at = 0, length = 1; at < content.size(); at += length) {
+        std::size_t invalid = findInvalidUtf8(content);
+        for (std::size_t at = 0; at < content.size(); ++at) {
             const auto c = static_cast<unsigned char>(content[at]);
-            length = 1;
             if (c == '"') {
                 mend(Defect::UnescapedQuote, at, "\\\"");
             } else if (c < ' ') {
                 mend(Defect::ControlCharacter, at, fmt::format("\\u{:04x}", c));
             } else if (c == '\\' && literalBackslashes) {
                 mend(Defect::BadEscape, at, "\\\\");
-            } else if (c != '\\' && c < 0x80) {
-                m_repair.json += content[at];
-            } else if (const auto valid = c == '\\' ? 2 : utf8Length(content.substr(at))) {
-                length = valid;
-                m_repair.json += content.substr(at, length);
-            } else {
+            } else if (c == '\\') {
+                m_repair.json += content.substr(at++, 2);
+            } else if (at == invalid) {
                 mend(Defect::InvalidUtf8, at, "\uFFFD");
+                invalid = findInvalidUtf8(content, at + 1);
+            } else {
+                m_repair.json += content[at];
             }
         }
         m_repair.json += '"';

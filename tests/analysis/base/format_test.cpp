@@ -36,9 +36,9 @@ TEST_CASE("counts are grouped and nouns agree", "[base]") {
     CHECK(listInWords({"a", "b", "c", "d"}, 2) == "a, b and 2 more");
 }
 
-TEST_CASE("text is cut between characters, and malformed bytes are replaced", "[base]") {
+TEST_CASE("text is cut between characters, and malformed sequences are replaced", "[base]") {
     CHECK(elide("ααααββββ", 4) == "αα…β");
-    CHECK(validUtf8("a\xC0\x80µ\xED\xA0") == "a\uFFFD\uFFFDµ\uFFFD\uFFFD");
+    CHECK(validUtf8("a\xC0\x80µ\xE9,\xED\xA0") == "a\uFFFDµ\uFFFD,\uFFFD");
 }
 
 }  // namespace roofwalk::test
