@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/base/error.h"
+#include "model/qt_text.h"
 
 namespace roofwalk {
 namespace {
@@ -122,7 +123,7 @@ void Document::install(Loaded loaded) {
     m_history = {};
     m_history.push(std::move(kept));
     announceProfile();
-    if (!loaded.refusal.empty()) Q_EMIT failed(QString::fromStdString(loaded.refusal), true);
+    if (!loaded.refusal.empty()) Q_EMIT failed(qt(loaded.refusal), true);
 }
 
 void Document::announceProfile() {

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "analysis/base/error.h"
+#include "model/qt_text.h"
 
 namespace roofwalk {
 
@@ -53,7 +54,7 @@ JobRunner::Delivery JobRunner::attempt(const Task& task, std::uint64_t number,
         return [this] { Q_EMIT failed("There is not enough memory to finish."); };
     } catch (const std::exception& error) {
         const bool isWrongUsage = dynamic_cast<const UsageError*>(&error) != nullptr;
-        return [this, message = QString::fromUtf8(error.what()), isWrongUsage] {
+        return [this, message = qt(error.what()), isWrongUsage] {
             Q_EMIT failed(message, isWrongUsage);
         };
     }

@@ -8,9 +8,8 @@
 // Between the analysis' UTF-8 and Qt's strings.
 namespace roofwalk {
 
-inline QString qt(std::string_view text) {
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
+// For showing: nothing in the result can reorder or hide the text around it.
+QString qt(std::string_view text);
 
 inline QString pathText(const std::filesystem::path& path) {
     return QFile::decodeName(path.c_str());

@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/unicode.h"
+
 // Reading JSON that other programs wrote, where any member may be absent or of another type.
 namespace roofwalk {
 
@@ -21,6 +23,12 @@ std::optional<std::int64_t> countField(const nlohmann::json& object, std::string
 
 // Null for a file that is not there. Throws Error for one that is not JSON.
 nlohmann::json readJsonFile(const std::filesystem::path& path);
+
+// Valid UTF-8 with nothing in it that acts on a terminal. An `indent` of -1 gives one line.
+template <typename Json>
+std::string dumpJson(const Json& value, int indent) {
+    return visibleJson(value.dump(indent, ' ', false, Json::error_handler_t::replace));
+}
 
 template <typename Value>
 nlohmann::json valueOrNull(const std::optional<Value>& value) {

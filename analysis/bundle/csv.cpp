@@ -142,9 +142,10 @@ std::string csvLine(std::span<const std::string> cells) {
     std::string line;
     for (const std::string& cell : cells) {
         if (&cell != &cells.front()) line += ',';
-        const std::string text = (startsLikeFormula(cell) ? "'" : "") + validUtf8(cell);
+        std::string text = visibleLines(cell);
+        if (startsLikeFormula(text)) text.insert(0, "'");
         // A spreadsheet set to another separator would start a new cell at a bare ; or tab.
-        if (text.find_first_of(",;\t\"\r\n") == std::string::npos && trim(text) == text) {
+        if (text.find_first_of(",;\t\"\n") == std::string::npos && trim(text) == text) {
             line += text;
             continue;
         }

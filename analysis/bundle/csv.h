@@ -11,6 +11,7 @@ namespace roofwalk {
 
 // One line of a CSV file, with its line break. No cell can become a spreadsheet formula: one that
 // starts like a formula gets an apostrophe in front, which CsvTable::text takes off again.
+// Control characters are spelled out, as a CSV is often printed.
 std::string csvLine(std::span<const std::string> cells);
 
 // The shortest text that reads back as the same number; empty for nothing.

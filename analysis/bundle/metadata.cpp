@@ -189,7 +189,7 @@ std::string metadataText(const Metadata& metadata, Category category, const Tall
         }
     }
     stored[kOwnKey] = std::move(own);
-    return stored.dump(2, ' ', false, json::error_handler_t::replace) + "\n";
+    return dumpJson(stored, 2) + "\n";
 }
 
 }  // namespace roofwalk::bundle

@@ -144,7 +144,9 @@ private:
         const json& entry = treeEntry(cells, name);
         const json& detail = field(entry, kOwnKey);
         Row row = parseRowDetail(detail);
-        row.group.name = name;
+        // The CSV spells control characters out; the tree file has the name as recorded.
+        const std::string recorded = textField(entry, "op_name");
+        row.group.name = recorded.empty() ? name : recorded;
         row.group.args = argumentsOf(cells);
 
         // The CSV has the last word: someone may have edited it.
@@ -177,7 +179,7 @@ private:
         if (uid.ends_with(".0") || uid.ends_with(",0")) uid.resize(uid.size() - 2);
         const json& entry = field(m_tree, uid);
         const std::string op = textField(entry, "op_name");
-        return op.empty() || op == name ? entry : kNoEntry;
+        return op.empty() || op == name || visibleLines(op) == name ? entry : kNoEntry;
     }
 
     json literal(const CsvTable::Row& cells, std::string_view column) {

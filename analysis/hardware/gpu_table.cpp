@@ -7,6 +7,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
+#include "analysis/base/json_fields.h"
 #include "analysis/base/json_file.h"
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
@@ -174,7 +175,7 @@ std::string gpuFileText(const GpuSpec& gpu) {
     if (gpu.units > 0) file["units"] = gpu.units;
     if (!gpu.source.empty()) file["source"] = gpu.source;
     if (!gpu.unconfirmed.empty()) file["unconfirmed"] = gpu.unconfirmed;
-    return file.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+    return dumpJson(file, 2) + "\n";
 }
 
 GpuSpec parseGpuFile(std::string_view text, const std::filesystem::path& origin) {

@@ -200,8 +200,7 @@ BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, 
         // One entry to a line, in the CSV's order.
         const nlohmann::json entry = treeEntryOf(breakdown, findings, *stats, row, uid);
         entries +=
-            fmt::format("{}\"{}\": {}", entries.empty() ? "" : ",\n", uid,
-                        entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+            fmt::format("{}\"{}\": {}", entries.empty() ? "" : ",\n", uid, dumpJson(entry, -1));
     }
     files.tree = "{\n" + entries + "\n}\n";
     files.metadata =

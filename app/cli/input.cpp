@@ -72,7 +72,7 @@ Breakdown openBreakdown(const InputOptions& options, Console& console) {
 
 void printWarnings(Console& console, std::span<const Warning> warnings) {
     for (const Warning& warning : warnings)
-        console.err << "warning: " << printable(warning.message) << '\n';
+        console.err << "warning: " << visibleLine(warning.message) << '\n';
 }
 
 Option categoryOption(std::string& target) {

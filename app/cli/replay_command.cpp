@@ -109,8 +109,8 @@ int runReplay(const ReplayCommandOptions& options, Console& console) {
     if (options.json) {
         console.out << filesJson(written.files);
     } else {
-        console.out << "Wrote a replay of " << printable(plan.title) << "\nRun it with: python "
-                    << printable((std::filesystem::path(options.folder) / "replay.py").string())
+        console.out << "Wrote a replay of " << visibleLine(plan.title) << "\nRun it with: python "
+                    << visibleLine((std::filesystem::path(options.folder) / "replay.py").string())
                     << '\n';
     }
     return kExitDone;

@@ -40,7 +40,7 @@ int runReport(const ReportOptions& options, Console& console) {
         console.out << filesJson(files);
     } else if (!files.empty()) {
         console.out << "Wrote " << counted(std::ssize(files), "file") << ". Start with "
-                    << printable(files.front().string()) << '\n';
+                    << visibleLine(files.front().string()) << '\n';
     }
     return kExitDone;
 }

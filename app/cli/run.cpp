@@ -30,7 +30,7 @@ void addOption(CLI::App& app, const Option& option) {
 }
 
 int fail(Console& console, std::string_view message, int code) {
-    console.err << "roofwalk: " << printable(message) << '\n';
+    console.err << "roofwalk: " << visibleLine(message) << '\n';
     return code;
 }
 

@@ -97,7 +97,7 @@ Command summaryCommand() {
             console.out << summaryJson(breakdown, findings);
             return kExitDone;
         }
-        console.out << printable(runTitle(breakdown)) << "\n\n";
+        console.out << visibleLine(runTitle(breakdown)) << "\n\n";
         console.out << bold(console, findings.headline) << "\n\n";
         printTimeSplit(console, breakdown);
         printCategories(console, breakdown);

@@ -8,23 +8,12 @@
 
 namespace roofwalk::cli {
 
-std::string printable(std::string_view text) {
-    std::string safe = validUtf8(text);
-    for (std::size_t at = 0; at < safe.size(); ++at) {
-        const auto byte = static_cast<unsigned char>(safe[at]);
-        if (byte < ' ' || byte == 0x7F) safe[at] = ' ';
-        const bool isC1Control = byte == 0xC2 && static_cast<unsigned char>(safe[at + 1]) < 0xA0;
-        if (isC1Control) safe.replace(at, 2, " ");
-    }
-    return safe;
-}
-
 std::string bold(const Console& console, std::string_view text) {
-    return console.color ? "\x1B[1m" + printable(text) + "\x1B[0m" : printable(text);
+    return console.color ? "\x1B[1m" + visibleLine(text) + "\x1B[0m" : visibleLine(text);
 }
 
 void printWrapped(const Console& console, std::string_view lead, std::string_view text) {
-    const std::string safe = printable(text);
+    const std::string safe = visibleLine(text);
     const std::size_t indent = characterCount(lead);
     std::size_t column = indent;
     console.out << lead;
@@ -53,14 +42,15 @@ void printTable(const Console& console, const TextTable& table) {
     std::vector<std::size_t> widths(table.alignment.size());
     const auto measure = [&](const std::vector<std::string>& row) {
         for (std::size_t column = 0; column < row.size(); ++column) {
-            widths[column] = std::max(widths[column], characterCount(row[column]));
+            widths[column] = std::max(widths[column], characterCount(visibleLine(row[column])));
         }
     };
     const auto layOut = [&](const std::vector<std::string>& row) {
         std::string line;
         for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string padding(widths[column] - characterCount(row[column]), ' ');
-            line += table.alignment[column] == 'r' ? padding + row[column] : row[column] + padding;
+            const std::string cell = visibleLine(row[column]);
+            const std::string padding(widths[column] - characterCount(cell), ' ');
+            line += table.alignment[column] == 'r' ? padding + cell : cell + padding;
             line += "  ";
         }
         return line.erase(line.find_last_not_of(' ') + 1);
@@ -68,7 +58,7 @@ void printTable(const Console& console, const TextTable& table) {
     measure(table.header);
     std::ranges::for_each(table.rows, measure);
     if (!table.header.empty()) console.out << bold(console, layOut(table.header)) << '\n';
-    for (const auto& row : table.rows) console.out << printable(layOut(row)) << '\n';
+    for (const auto& row : table.rows) console.out << layOut(row) << '\n';
 }
 
 }  // namespace roofwalk::cli

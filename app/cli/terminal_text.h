@@ -6,9 +6,6 @@
 
 namespace roofwalk::cli {
 
-// Text from a trace with its control characters replaced, so that it cannot steer the terminal.
-std::string printable(std::string_view text);
-
 std::string bold(const Console& console, std::string_view text);
 
 // Prints `text` wrapped to the console's width. `lead` starts the first line, and the rest are

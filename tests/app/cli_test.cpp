@@ -157,7 +157,7 @@ TEST_CASE("names from a trace cannot steer the terminal", "[cli]") {
     builder.op("evil\x1B[2J\n", {fp32({1})}, {{"k", 1us}});
     const TempFolder folder;
     CHECK_CONTAINS(runCommandLine({"ops", folder.write("t.json", builder.json())}).out,
-                   "evil [2J ");
+                   R"(evil\x1b[2J\n)");
 }
 
 }  // namespace roofwalk::test

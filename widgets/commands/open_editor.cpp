@@ -12,7 +12,7 @@ namespace roofwalk {
 QString localSourceFile(const Document& document, const SourceLine& frame) {
     const QDir besideTrace = QFileInfo(pathText(document.source().path.parent_path() / ".")).dir();
     for (const QDir& folder : {QDir::current(), besideTrace}) {
-        const QFileInfo file(QFileInfo(folder, qt(frame.file)).canonicalFilePath());
+        const QFileInfo file(QFileInfo(folder, pathText(frame.file)).canonicalFilePath());
         if (file.isFile() && file.suffix() == "py") return file.filePath();
     }
     return {};

@@ -47,7 +47,7 @@ void TritonSourceView::lookFor(const TritonSourceQuery& query) {
 }
 
 void TritonSourceView::showSource(const TritonSource& source) {
-    const QString code = qt(source.code);
+    const QString code = qt(source.code).replace("\\x0d\n", "\n");  // Windows line ends
     m_code->setPlainText(code);
     // Inductor puts a screenful of imports and metadata first.
     const qsizetype kernel = std::max<qsizetype>(code.lastIndexOf("@triton.jit"), 0);

@@ -36,9 +36,10 @@ LoadingPage::LoadingPage(Document& document) {
 
     const auto start = [&document, title, stage, bar] {
         const std::filesystem::path& path = document.loadingSource().path;
-        title->setText("Opening " + (path.empty()
-                                         ? "the sample"
-                                         : pathText(path.has_filename() ? path.filename() : path)));
+        title->setText("Opening " +
+                       (path.empty()
+                            ? "the sample"
+                            : qt((path.has_filename() ? path.filename() : path).string())));
         stage->clear();
         bar->setValue(0);
     };

@@ -118,8 +118,9 @@ void ToolBar::stepThroughMatches(int step) {
 
 void ToolBar::showQuery() {
     const Query& query = m_document.query();
-    if (!m_typingPause.isActive() && m_search->text().trimmed() != qt(query.search)) {
-        m_search->setText(qt(query.search));
+    const QString search = QString::fromStdString(query.search);
+    if (!m_typingPause.isActive() && m_search->text().trimmed() != search) {
+        m_search->setText(search);
     }
     clearLayout(m_chips);
     if (!m_document.isOpen()) return;

@@ -1,5 +1,7 @@
 #include "analysis/report/json/json_document.h"
 
+#include "analysis/base/json_fields.h"
+
 namespace roofwalk {
 
 OutputJson newJsonDocument() {
@@ -7,7 +9,7 @@ OutputJson newJsonDocument() {
 }
 
 std::string jsonText(const OutputJson& document) {
-    return document.dump(2, ' ', false, OutputJson::error_handler_t::replace) + '\n';
+    return dumpJson(document, 2) + '\n';
 }
 
 OutputJson jsonCount(double value) {

@@ -32,6 +32,19 @@ bool couldBeMarkup(std::string_view line, std::size_t at) {
     return trim(before).empty() && contains(">-+=", line.substr(at, 1));
 }
 
+bool isAddressCharacter(char c) {
+    return isLetterOrDigit(c) || contains("._+-@", {&c, 1});
+}
+
+// The word with an @ in it that starts at `at`, if any. Renderers link an e-mail address or a
+// mention even when it is escaped, but never inside code.
+std::string_view addressAt(std::string_view line, std::size_t at) {
+    if (at > 0 && isAddressCharacter(line[at - 1])) return {};
+    const std::string_view rest = line.substr(at);
+    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, isAddressCharacter));
+    return word.size() > 1 && contains(word, "@") ? word : std::string_view();
+}
+
 // More backticks than any run of them in the text.
 std::string fenceFor(std::string_view content, std::size_t shortest) {
     std::string fence(shortest, '`');
@@ -41,26 +54,15 @@ std::string fenceFor(std::string_view content, std::size_t shortest) {
 
 }  // namespace
 
-std::string oneLine(std::string_view plain) {
-    std::string line;
-    for (const char c : validUtf8(plain)) {
-        if (c == '\n') {
-            line += "\\n";
-        } else if (c == '\t') {
-            line += "\\t";
-        } else if (static_cast<unsigned char>(c) < 0x20 || c == 0x7F) {
-            line += fmt::format("\\x{:02x}", static_cast<int>(c));
-        } else {
-            line += c;
-        }
-    }
-    return line;
-}
-
 std::string text(std::string_view plain) {
-    const std::string line = oneLine(plain);
+    const std::string line = visibleLine(plain);
     std::string escaped;
     for (std::size_t at = 0; at < line.size(); ++at) {
+        if (const std::string_view address = addressAt(line, at); !address.empty()) {
+            escaped += fmt::format("`{}`", address);
+            at += address.size() - 1;
+            continue;
+        }
         if (couldBeMarkup(line, at)) escaped += '\\';
         escaped += line[at];
     }
@@ -71,7 +73,7 @@ std::string code(std::string_view plain) {
     if (trim(plain).empty()) return {};
     // A pipe would end a table cell, and renderers disagree on escaping one inside code.
     if (contains(plain, "|")) return text(plain);
-    const std::string line = oneLine(plain);
+    const std::string line = visibleLine(plain);
     return fmt::format("{0}{1}{2}{1}{0}", fenceFor(line, 1), contains(line, "`") ? " " : "", line);
 }
 
@@ -124,7 +126,7 @@ std::string bullets(const std::vector<std::string>& items) {
 std::string codeBlock(const std::vector<std::string>& plainLines) {
     if (plainLines.empty()) return {};
     std::string content;
-    for (const std::string& line : plainLines) content += oneLine(line) + '\n';
+    for (const std::string& line : plainLines) content += visibleLine(line) + '\n';
     return fmt::format("{0}text\n{1}{0}\n\n", fenceFor(content, 3), content);
 }
 

@@ -44,7 +44,4 @@ private:
     std::vector<std::vector<std::string>> m_rows;
 };
 
-// One line of valid UTF-8, with control characters spelled out: "\n".
-std::string oneLine(std::string_view plain);
-
 }  // namespace roofwalk::md

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
-#include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk::svg {
 namespace {
@@ -60,15 +59,8 @@ int tickStep(const LogAxis& axis) {
 }  // namespace
 
 std::string escaped(std::string_view plain) {
-    std::string line = md::oneLine(plain);
-    // XML forbids these two characters even when escaped.
-    for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {
-        for (auto at = line.find(forbidden); at != std::string::npos; at = line.find(forbidden)) {
-            line.replace(at, forbidden.size(), "\uFFFD");
-        }
-    }
     std::string text;
-    for (const char c : line) {
+    for (const char c : visibleLine(plain)) {
         switch (c) {
         case '&': text += "&amp;"; break;
         case '<': text += "&lt;"; break;
@@ -143,7 +135,7 @@ bool LogChart::isFree(const Box& box) const {
 
 void LogChart::label(Point at, double radius, std::string_view text, bool muted) {
     const Point centre = pixel(at);
-    const double width = kCharacterWidth * static_cast<double>(characterCount(md::oneLine(text)));
+    const double width = kCharacterWidth * static_cast<double>(characterCount(visibleLine(text)));
     const double gap = radius + 4;
     struct Place {
         std::string_view anchor;
