@@ -18,6 +18,12 @@ std::vector<Command> allCommands() {
     };
 }
 
+// CLI11 would read 010 as octal, but files are named rank010.json.
+std::string withoutLeadingZeros(const std::string& number) {
+    const std::optional<std::int64_t> decimal = parseInteger(trim(number));
+    return decimal ? std::to_string(*decimal) : number;
+}
+
 void addOption(CLI::App& app, const Option& option) {
     if (bool* const* flag = std::get_if<bool*>(&option.target)) {
         app.add_flag(option.names, **flag, option.help);
@@ -26,7 +32,10 @@ void addOption(CLI::App& app, const Option& option) {
     const auto add = [&](auto* target) {
         return app.add_option(option.names, *target, option.help);
     };
-    std::visit(add, option.target)->type_name(option.valueName)->required(option.required);
+    CLI::Option* added = std::visit(add, option.target);
+    if (std::holds_alternative<std::optional<std::int64_t>*>(option.target))
+        added->transform(withoutLeadingZeros);
+    added->type_name(option.valueName)->required(option.required);
 }
 
 int fail(Console& console, std::string_view message, int code) {

@@ -57,6 +57,21 @@ TEST_CASE_METHOD(TwoRankJob, "ranks prints the split, and other commands open on
     CHECK(run({"summary", job, "--rank", "2"}) == 2);
 }
 
+TEST_CASE("a number with leading zeros is decimal", "[cli]") {
+    const TempFolder folder;
+    for (int rank = 8; rank <= 10; ++rank) {
+        TraceBuilder trace = rankTrace(rank, 11);
+        addCollective(trace, 100us, 11);
+        folder.write(fmt::format("rank{:03}.json", rank), trace.json());
+    }
+    for (const auto& [typed, rank] : {std::pair("008", 8), {"010", 10}}) {
+        const CommandResult result =
+            runCommandLine({"summary", folder.path(), "--rank", typed, "--json"});
+        REQUIRE(result.code == 0);
+        CHECK(nlohmann::json::parse(result.out)["rank"] == rank);
+    }
+}
+
 TEST_CASE_METHOD(TwoRankJob, "markdown from compare or ranks replaces only its own kind", "[cli]") {
     const std::string file = folder.path() / "note.md";
     REQUIRE(run({"compare", traces[0], traces[1], "-o", file}) == 0);
