@@ -10,6 +10,7 @@ constexpr int kFormat = 1;
 // The member of a JSON object that holds what only Roofwalk writes.
 constexpr const char* kOwnKey = "roofwalk";
 
+constexpr std::string_view kSummaryFile = "summary.md";
 constexpr std::string_view kDataFolder = "category_data";
 constexpr std::string_view kMetadataFolder = "metadata";
 constexpr std::string_view kOpsSuffix = "_ops.csv";

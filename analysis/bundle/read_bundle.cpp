@@ -9,6 +9,7 @@
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/read_ops.h"
+#include "analysis/trace/trace_files.h"
 
 namespace roofwalk {
 namespace {
@@ -35,20 +36,26 @@ std::vector<fs::path> opsFilesIn(const fs::path& folder) {
     return files;
 }
 
-bool holdsProfilerTraces(const fs::path& folder) {
-    std::error_code ignored;
-    return std::ranges::any_of(
-        fs::directory_iterator(folder, ignored), [](const fs::directory_entry& entry) {
-            const std::string name = entry.path().filename().string();
-            return name.ends_with(".json.gz") || name.ends_with(".trace.json");
-        });
+// By the first bytes of files, as a bundle is often kept with a GPU file or a rule file.
+bool holdsTraces(const fs::path& folder) {
+    return std::ranges::any_of(listTraces(folder, isPartOfExport).traces, startsLikeTrace);
 }
 
-// People also copy a category's files into one flat folder; among traces, a CSV is a stray.
+bool hasOurColumns(const fs::path& opsFile) {
+    return contains(readTextFile(opsFile), bundle::kId);
+}
+
+// People also copy a category's files into one flat folder, but among traces a CSV is a stray. Our
+// own export beside traces is only their summary, and may be out of date.
 std::vector<fs::path> opsFilesOf(const fs::path& path) {
-    if (isOpsFileName(path) && !fs::is_directory(path)) return {path};
+    if (!fs::is_directory(path))
+        return isOpsFileName(path) ? std::vector{path} : std::vector<fs::path>();
     std::vector<fs::path> files = opsFilesIn(path / bundle::kDataFolder);
-    return files.empty() && !holdsProfilerTraces(path) ? opsFilesIn(path) : files;
+    const bool isFlat = files.empty();
+    if (isFlat) files = opsFilesIn(path);
+    if (files.empty() || !holdsTraces(path)) return files;
+    if (isFlat || std::ranges::any_of(files, hasOurColumns)) files.clear();
+    return files;
 }
 
 std::vector<fs::path> metadataFilesOf(const fs::path& folder, std::span<const fs::path> opsFiles) {
@@ -147,6 +154,13 @@ void warnIfShapeless(Profile& profile) {
 }
 
 }  // namespace
+
+bool isPartOfExport(const fs::path& entry) {
+    std::error_code ignored;
+    return isOneOf(entry.filename().string(),
+                   {bundle::kSummaryFile, bundle::kDataFolder, bundle::kMetadataFolder}) &&
+           fs::is_directory(entry.parent_path() / bundle::kDataFolder, ignored);
+}
 
 std::optional<fs::path> bundleFolderOf(const fs::path& path) {
     std::error_code problem;

@@ -68,6 +68,11 @@ std::shared_ptr<const Profile> openRun(const std::filesystem::path& path,
     if (std::filesystem::is_directory(path, ignored) && !bundleFolderOf(path)) {
         return std::make_shared<const Profile>(openRankOfFolder(path, options, job, choice));
     }
+    if (choice.rank && bundleFolderOf(path)) {
+        throw UsageError(fmt::format(
+            "{} is a category bundle, which has no ranks. Name a folder that holds only traces.",
+            quotedPath(path)));
+    }
     if (choice.rank) {
         throw UsageError(
             fmt::format("{} is not a folder of traces, so it has no ranks to choose from. "

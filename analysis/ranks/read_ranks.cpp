@@ -9,10 +9,12 @@
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
 #include "analysis/bundle/open_input.h"
+#include "analysis/bundle/read_bundle.h"
 #include "analysis/profile/build_profile.h"
 #include "analysis/ranks/lead_up.h"
 #include "analysis/ranks/match.h"
 #include "analysis/trace/read_trace.h"
+#include "analysis/trace/trace_files.h"
 
 namespace roofwalk {
 namespace {
@@ -23,44 +25,6 @@ namespace fs = std::filesystem;
 constexpr unsigned kMostOpenAtOnce = 4;
 // Each costs reading its trace a second time.
 constexpr std::size_t kMostExplainedStragglers = 3;
-
-struct FolderListing {
-    std::vector<fs::path> traces;
-    std::vector<std::string> strays;
-};
-
-bool isNamedLikeTrace(const fs::path& file) {
-    const std::string name = toLower(file.filename().string());
-    return name.ends_with(".json") || name.ends_with(".gz");
-}
-
-// Looks into subfolders only if the folder itself has no trace, as when each rank has its own.
-FolderListing listTraces(const fs::path& folder, bool descend) {
-    std::vector<fs::path> entries;
-    std::error_code problem;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem)) {
-        if (!entry.path().filename().string().starts_with('.')) entries.push_back(entry.path());
-    }
-    if (problem && descend) {
-        throw Error(
-            fmt::format("Cannot read {}: {}.", quotedPath(folder), toLower(problem.message())));
-    }
-    std::ranges::sort(entries);
-    FolderListing listing;
-    for (const fs::path& entry : entries) {
-        if (fs::is_directory(entry, problem)) continue;
-        if (isNamedLikeTrace(entry) && !fs::is_other(entry, problem)) {
-            listing.traces.push_back(entry);
-        } else {
-            listing.strays.push_back(quotedPath(entry.filename()));
-        }
-    }
-    if (!descend || !listing.traces.empty()) return listing;
-    for (const fs::path& entry : entries) {
-        std::ranges::copy(listTraces(entry, false).traces, std::back_inserter(listing.traces));
-    }
-    return listing;
-}
 
 struct FileDigests {
     std::vector<RankDigest> digests;
@@ -112,7 +76,7 @@ void explainStragglers(Ranks& ranks, const Rules& rules, const Job& job) {
 }
 
 Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job) {
-    const FolderListing listing = listTraces(folder, true);
+    const TraceListing listing = listTraces(folder, isPartOfExport);
     if (listing.traces.empty()) {
         throw Error(
             fmt::format("{} holds no trace (.json or .json.gz) and is not a category bundle.",
@@ -130,10 +94,12 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
                                 warnings.front().message));
     }
     if (!listing.strays.empty()) {
-        warnings.push_back({"rank-stray-files",
-                            fmt::format("Left out, as not a .json or .json.gz file: {}.",
-                                        listInWords(listing.strays, 6)),
-                            std::ssize(listing.strays)});
+        std::vector<std::string> strays;
+        for (const fs::path& stray : listing.strays) strays.push_back(quotedPath(stray.filename()));
+        warnings.push_back(
+            {"rank-stray-files",
+             fmt::format("Left out, as not a .json or .json.gz file: {}.", listInWords(strays, 6)),
+             std::ssize(strays)});
     }
     Ranks ranks = matchRanks(std::move(digests));
     ranks.name = inputName(folder);

@@ -57,6 +57,32 @@ TEST_CASE_METHOD(TwoRankJob, "ranks prints the split, and other commands open on
     CHECK(run({"summary", job, "--rank", "2"}) == 2);
 }
 
+TEST_CASE_METHOD(TwoRankJob, "traces outrank an export beside them", "[cli]") {
+    REQUIRE(run({"report", job, "-o", job}) == 0);
+    TraceBuilder replaced = rankTrace(1, 2);
+    addCollective(replaced, 50us, 2);
+    folder.write("job/1.json", replaced.json());
+
+    REQUIRE(run({"summary", job, "--rank", "1", "--json"}) == 0);
+    CHECK(printed()["gpu"]["time_us"] == 50);
+    CHECK(printed()["warnings"].empty());
+    REQUIRE(run({"summary", job + "/category_data", "--json"}) == 0);
+    CHECK(printed()["gpu"]["time_us"] == 300);
+
+    // So do traces in a subfolder each, but not JSON of another kind.
+    for (const std::string& trace : traces) {
+        std::filesystem::create_directory(trace + ".d");
+        std::filesystem::rename(trace, trace + ".d/trace.json");
+    }
+    REQUIRE(run({"ranks", job, "--json"}) == 0);
+    CHECK(printed()["ranks"].size() == 2);
+    CHECK(run({"summary", job, "--rank", "1"}) == 0);
+    for (const std::string& trace : traces) std::filesystem::remove_all(trace + ".d");
+    folder.write("job/gpu.json", R"({"name": "mine"})");
+    REQUIRE(run({"summary", job, "--json"}) == 0);
+    CHECK(printed()["gpu"]["time_us"] == 300);
+}
+
 TEST_CASE("a number with leading zeros is decimal", "[cli]") {
     const TempFolder folder;
     for (int rank = 8; rank <= 10; ++rank) {
