@@ -34,7 +34,7 @@ TEST_CASE("a CSV reads the same after a spreadsheet has saved it", "[bundle]") {
         "name\tTime (µs)\na\t1234.5\nb\t1.25\n", "sep=;\nname;Time (µs)\na;1234.5\nb;1.25\n",
         "My ops,\n,\nTime (µs),name\n1234.5,a\n,\n\n1.25,b,,\n",
         "Name , TIME (us)\na , 1234.5\nName , TIME (us)\nb , 1.25\n",
-        "name,Time (\xB5s)\na,1234.5\nb,1.25\n");
+        "name,Time (\xB5s)\na,1234.5\nb,1.25\n", "name;Time (\xB5s)\na;1\240234,5\nb;1,25\n");
     INFO(text);
     CHECK(csvTimes(text) == std::vector{1234.5, 1.25});
 }

@@ -51,6 +51,21 @@ TEST_CASE("a TraceLens row keeps its name and time, and gets our cost and its ca
     CHECK(breakdown.warnings.empty());
 }
 
+TEST_CASE("a CSV saved as Latin-1 gives the same figures, and a warning if a name suffers",
+          "[bundle]") {
+    const TempFolder folder;
+    folder.write("metadata/gemm_metadata.json", bundleMetadata("MI300X"));
+    const std::string header = "name,operation_count,Kernel Time (\xB5s)_sum\n";
+    const auto warnsOfName = [&](const std::string& name) {
+        folder.write("category_data/gemm_ops.csv", header + name + ",2,400.5\n");
+        const Breakdown breakdown = breakDown(openRun(folder.path()));
+        CHECK(breakdown.total.time == 400'500ns);
+        return std::ranges::count(breakdown.warnings, "bundle-not-utf8", &Warning::kind) == 1;
+    };
+    CHECK_FALSE(warnsOfName("aten::mm"));
+    CHECK(warnsOfName("caf\xE9"));
+}
+
 TEST_CASE("a bundle's rates are the achievable ones, or the peaks of an unknown platform",
           "[bundle]") {
     const TempFolder folder;
