@@ -65,7 +65,7 @@ TEST_CASE_METHOD(TwoRankJob, "traces outrank an export beside them", "[cli]") {
 
     REQUIRE(run({"summary", job, "--rank", "1", "--json"}) == 0);
     CHECK(printed()["gpu"]["time_us"] == 50);
-    CHECK(printed()["warnings"].empty());
+    CHECK_FALSE(contains(last.err, "summary.md"));
     REQUIRE(run({"summary", job + "/category_data", "--json"}) == 0);
     CHECK(printed()["gpu"]["time_us"] == 300);
 

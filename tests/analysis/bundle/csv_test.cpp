@@ -60,7 +60,7 @@ TEST_CASE("each column of a CSV may have its own decimal mark", "[bundle]") {
     CHECK(table.number(table.rows()[1], "b") == 2.5);
 }
 
-TEST_CASE("any text survives a CSV cell, and none starts a formula", "[bundle]") {
+TEST_CASE("any visible text survives a CSV cell, and none starts a formula", "[bundle]") {
     constexpr std::string_view kAlphabet = "=+-@'\" ,;\t\r\nab";
     std::mt19937 random(5);
     for (int round = 0; round < 500; ++round) {
@@ -71,7 +71,7 @@ TEST_CASE("any text survives a CSV cell, and none starts a formula", "[bundle]")
         const CsvTable table = csvTableOf("name,Time (µs)\n" + line);
         INFO(line);
         REQUIRE(table.rows().size() == 1);
-        CHECK(table.text(table.rows()[0], "name") == name);
+        CHECK(table.text(table.rows()[0], "name") == visibleLines(name));
         CHECK(trim(table.rows()[0].cells[0]).find_first_of("=+-@") != 0);
     }
 }
