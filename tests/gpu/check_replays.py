@@ -1,4 +1,7 @@
-"""Exports the replays of traces, runs them on this GPU, and sets their times beside the traced."""
+"""Exports the replays of traces, runs them on this GPU, and sets their times beside the traced.
+
+With no GPU they run shrunk on the CPU, which checks the scripts but gives no comparable times.
+"""
 
 import argparse
 import contextlib
@@ -13,6 +16,8 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
+
+import torch
 
 Json = dict[str, Any]
 FUSIONS = ("unfused-attention", "unfused-norm")
@@ -35,6 +40,8 @@ def export_replays(roofwalk: Path, trace: Path, scratch: Path) -> Iterator[Path]
 def run_replay(folder: Path) -> tuple[bool, str]:
     """Whether it passed, and a line on it. Importing PyTorch takes longer than most replays."""
     sys.argv = ["replay.py", "--json"]
+    if not torch.cuda.is_available():
+        sys.argv += ["--device", "cpu", "--shrink"]
     output, errors = io.StringIO(), io.StringIO()
     with (contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors),
           contextlib.suppress(SystemExit)):
