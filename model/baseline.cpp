@@ -20,13 +20,15 @@ Baseline::Baseline() {
     }
 }
 
-void Baseline::open(Source source) {
-    m_loading.start(
-        [source = std::move(source)](const Job& job) { return openSource(source, job); },
-        [this](std::shared_ptr<const Profile> profile) { adopt(std::move(profile)); });
+void Baseline::open(const Source& source) {
+    m_loading.start([source](const Job& job) { return openSource(source, job); },
+                    [this, source](std::shared_ptr<const Profile> profile) {
+                        adopt(std::move(profile), source);
+                    });
 }
 
-void Baseline::adopt(std::shared_ptr<const Profile> profile) {
+void Baseline::adopt(std::shared_ptr<const Profile> profile, Source source) {
+    m_source = std::move(source);
     m_profile = std::move(profile);
     m_isSwapped = false;
     compare();

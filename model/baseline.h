@@ -14,8 +14,8 @@ class Baseline : public QObject {
 public:
     Baseline();
 
-    void open(Source source);
-    void adopt(std::shared_ptr<const Profile> profile);
+    void open(const Source& source);
+    void adopt(std::shared_ptr<const Profile> profile, Source source = {});
     void clear();
     // The baseline is the run before, unless swapped.
     void swap();
@@ -24,6 +24,7 @@ public:
     void follow(std::shared_ptr<const Breakdown> run);
 
     bool isBusy() const { return m_loading.isBusy() || m_comparing.isBusy(); }
+    const Source& source() const { return m_source; }
     bool isSwapped() const { return m_isSwapped; }
     // Always of the open run; null until there is one.
     const Comparison* comparison() const { return m_comparison.get(); }
@@ -36,6 +37,7 @@ Q_SIGNALS:
 private:
     void compare();
 
+    Source m_source;
     std::shared_ptr<const Profile> m_profile;
     std::shared_ptr<const Breakdown> m_run;
     std::shared_ptr<const Comparison> m_comparison;

@@ -21,8 +21,9 @@ std::string opsCsv(const Breakdown& breakdown, std::span<const GroupStats* const
 
 struct ExportOptions {
     std::optional<Category> only;
-    bool force = false;         // replace files that are not ours
-    bool findingsOnly = false;  // just category_findings/, to add to a bundle
+    bool force = false;                         // replace files that are not ours
+    bool findingsOnly = false;                  // just category_findings/, to add to a bundle
+    std::vector<std::filesystem::path> inputs;  // as WriteOptions has them
 };
 
 // Writes the report into `folder` and returns the files written, the one to read first in front.

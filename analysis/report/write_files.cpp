@@ -1,127 +1,157 @@
 #include "analysis/report/write_files.h"
 
-#include <atomic>
-#include <vector>
-
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
+#include "analysis/bundle/bundle_format.h"
+#include "analysis/bundle/read_bundle.h"
+#include "analysis/report/ownership.h"
+#include "analysis/report/staged_files.h"
 
 namespace roofwalk {
 namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void failToWrite(const fs::path& path, std::error_code cause) {
-    throw Error(fmt::format("Cannot write {}: {}.", quotedPath(path), toLower(cause.message())));
-}
-
-std::error_code lastSystemError() {
-    return {errno, std::generic_category()};
-}
-
-// Writes and closes. Some file systems report a full disk only on syncing or closing.
-std::error_code writeAndClose(int descriptor, std::string_view content) {
-    std::error_code problem;
-    while (!content.empty() && !problem) {
-        const ssize_t written = ::write(descriptor, content.data(), content.size());
-        if (written >= 0) content.remove_prefix(written);
-        if (written < 0 && errno != EINTR) problem = lastSystemError();
+void addDataFilesOfBundle(std::vector<fs::path>& files, const fs::path& bundle) {
+    for (const fs::path& folder :
+         {bundle, bundle / bundle::kDataFolder, bundle / bundle::kMetadataFolder}) {
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+            const std::string name = toLower(entry.path().filename().string());
+            if (containsAny(name, {bundle::kOpsSuffix, bundle::kTreeSuffix, bundle::kMetadataSuffix,
+                                   "category_manifest.json"})) {
+                files.push_back(entry.path());
+            }
+        }
     }
-    if (!problem && ::fsync(descriptor) != 0 && errno != EINVAL) problem = lastSystemError();
-    if (::close(descriptor) != 0 && !problem) problem = lastSystemError();
-    return problem;
 }
 
-// Files written beside their targets under temporary names. Unless they are committed, they and
-// the folders made for them go away again.
-class StagedFiles {
+// Decides whether a file may be written over or removed.
+class ReplacementGuard {
 public:
-    StagedFiles() = default;
-    StagedFiles(const StagedFiles&) = delete;
-
-    ~StagedFiles() {
-        std::error_code ignored;
-        for (const Staged& file : m_files) fs::remove(file.temporary, ignored);
-        for (auto folder = m_newFolders.rbegin(); folder != m_newFolders.rend(); ++folder) {
-            fs::remove(*folder, ignored);
+    // The traces in a folder of ranks need no listing: no output is of their kind.
+    explicit ReplacementGuard(const WriteOptions& options) : m_force(options.force) {
+        for (const fs::path& input : options.inputs) {
+            if (input.empty()) continue;
+            m_inputs.push_back(input == "-" ? "/dev/stdin" : input);
+            if (const auto bundle = bundleFolderOf(input)) addDataFilesOfBundle(m_inputs, *bundle);
         }
     }
 
-    void add(const fs::path& target, std::string_view content) {
-        makeFolder(target.parent_path());
+    // What force cannot override.
+    void requireNoSlip(const fs::path& path, FileKind kind) const {
         std::error_code ignored;
-        const fs::file_status existing = fs::status(target, ignored);
-        if (fs::exists(existing) && !fs::is_regular_file(existing)) {
+        const fs::file_status status = fs::status(path, ignored);
+        if (!fs::exists(status)) return;
+        if (!fs::is_regular_file(status)) {
             throw Error(
-                fmt::format("Cannot write {}: it is not an ordinary file.", quotedPath(target)));
+                fmt::format("Cannot write {}: it is not an ordinary file.", quotedPath(path)));
         }
-        static std::atomic<unsigned> serial;
-        const fs::path temporary =
-            target.parent_path() / fmt::format(".roofwalk-{}-{}.tmp", ::getpid(), serial++);
-        const int descriptor =
-            ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0) failToWrite(target, lastSystemError());
-        m_files.push_back({temporary, target});
-        if (const auto problem = writeAndClose(descriptor, content)) failToWrite(target, problem);
-        if (fs::exists(existing)) fs::permissions(temporary, existing.permissions(), ignored);
+        for (const fs::path& input : m_inputs) {
+            if (!fs::equivalent(path, input, ignored)) continue;
+            throw Error(fmt::format(
+                "{} is {}, which Roofwalk never replaces. Write somewhere else.", quotedPath(path),
+                path == input ? "an input" : "the input " + quotedPath(input)));
+        }
+        requireKind(path, kind);
     }
 
-    void commit() {
-        for (const Staged& file : m_files) {
-            std::error_code problem;
-            fs::rename(file.temporary, file.target, problem);
-            if (problem) failToWrite(file.target, problem);
+    void requireOurs(const fs::path& path, std::string_view successor = {}) const {
+        if (m_force) return;
+        std::string_view reason;
+        switch (authorshipOf(path, successor)) {
+        case Authorship::Absent:
+        case Authorship::Ours: return;
+        case Authorship::Edited: reason = "was edited after Roofwalk wrote it"; break;
+        case Authorship::Disputed:
+            reason = "no longer agrees with the files written with it, so one of them was edited";
+            break;
+        case Authorship::Foreign: reason = "was not written by Roofwalk"; break;
         }
-        m_files.clear();
-        m_newFolders.clear();
+        throw NotOursError(fmt::format("{} {}. Write somewhere else, or replace it with --force.",
+                                       quotedPath(path), reason));
     }
 
 private:
-    struct Staged {
-        fs::path temporary;
-        fs::path target;
-    };
-
-    void makeFolder(const fs::path& folder) {
-        std::error_code problem;
-        if (!folder.has_relative_path() || fs::is_directory(folder, problem)) return;
-        if (fs::exists(folder, problem)) {
-            throw Error(
-                fmt::format("Cannot write into {}: it is not a folder.", quotedPath(folder)));
-        }
-        makeFolder(folder.parent_path());
-        if (fs::create_directory(folder, problem)) m_newFolders.push_back(folder);
-        if (problem) failToWrite(folder, problem);
-    }
-
-    std::vector<Staged> m_files;
-    std::vector<fs::path> m_newFolders;
+    std::vector<fs::path> m_inputs;
+    bool m_force;
 };
+
+// The folder that the user names may be a link. One inside it leads to what they did not name.
+bool isBehindLink(const fs::path& folder, const fs::path& name) {
+    std::error_code ignored;
+    return name.has_parent_path() && fs::is_symlink(folder / name.parent_path(), ignored);
+}
+
+std::vector<fs::path> filesToRemove(const fs::path& folder, const FolderUpdate& update) {
+    std::vector<fs::path> paths;
+    for (const fs::path& name : update.outdated) {
+        if (isBehindLink(folder, name)) continue;
+        const Authorship authorship = authorshipOf(folder / name);
+        if (authorship != Authorship::Absent && authorship != Authorship::Foreign)
+            paths.push_back(folder / name);
+    }
+    return paths;
+}
+
+// What force cannot override comes first, so that nobody is told to force it in vain.
+void requireHarmless(const fs::path& folder, const std::vector<OutputFile>& files,
+                     const std::vector<fs::path>& removed, const ReplacementGuard& guard) {
+    for (const OutputFile& file : files) {
+        if (isBehindLink(folder, file.name)) {
+            throw Error(
+                fmt::format("Cannot write into {}: it is a link, which an export does not "
+                            "follow. Remove the link, or write somewhere else.",
+                            quotedPath(folder / file.name.parent_path())));
+        }
+        guard.requireNoSlip(folder / file.name, kindNamedBy(file.name));
+    }
+    for (const fs::path& path : removed) guard.requireNoSlip(path, kindNamedBy(path));
+    for (const OutputFile& file : files) guard.requireOurs(folder / file.name, file.content);
+    for (const fs::path& path : removed) guard.requireOurs(path);
+}
+
+void removeOutdated(const fs::path& path) {
+    std::error_code problem;
+    fs::remove(path, problem);
+    if (!problem) return;
+    throw Error(fmt::format("Cannot remove the outdated {}: {}.", quotedPath(path),
+                            toLower(problem.message())));
+}
 
 }  // namespace
 
-void writeFile(const fs::path& path, std::string_view content) {
+void writeFile(const fs::path& path, FileKind kind, std::string_view content,
+               const WriteOptions& options) {
+    const ReplacementGuard guard(options);
     StagedFiles staged;
+    staged.enter(path.parent_path());
+    guard.requireNoSlip(path, kind);
+    guard.requireOurs(path);
     staged.add(path, content);
     staged.commit();
 }
 
-void writeFiles(std::span<const OutputFile> files, std::span<const fs::path> stale) {
+std::vector<fs::path> updateFolder(const fs::path& folder,
+                                   const std::function<FolderUpdate()>& plan,
+                                   const WriteOptions& options) {
     StagedFiles staged;
-    for (const OutputFile& file : files) staged.add(file.path, file.content);
-    staged.commit();
-    for (const fs::path& path : stale) {
-        std::error_code problem;
-        fs::remove(path, problem);
-        if (problem) {
-            throw Error(fmt::format("Cannot remove the outdated {}: {}.", quotedPath(path),
-                                    toLower(problem.message())));
-        }
+    staged.enter(folder);
+    FolderUpdate update = plan();
+    const std::vector<fs::path> removed = filesToRemove(folder, update);
+    requireHarmless(folder, update.files, removed, ReplacementGuard(options));
+
+    std::vector<fs::path> written;
+    for (OutputFile& file : update.files) {
+        written.push_back(folder / file.name);
+        staged.add(written.back(), withSignature(kindNamedBy(file.name), std::move(file.content)));
     }
+    for (const fs::path& path : removed) staged.enter(path.parent_path());
+    staged.commit();
+    for (const fs::path& path : removed) removeOutdated(path);
+    return written;
 }
 
 }  // namespace roofwalk

@@ -41,7 +41,9 @@ int runCompare(const CompareOptions& options, Console& console) {
         options.failAbove ? regressionOf(comparison, *options.failAbove) : std::nullopt;
 
     printWarnings(console, note.warnings);
-    saveNote(note, options.note);
+    std::vector<std::filesystem::path> inputs = inputsOf(options);
+    inputs.insert(inputs.end(), {options.before, options.beforeCapture});
+    saveNote(note, options.note, std::move(inputs));
     if (options.json) {
         console.out << compareJson(comparison, regression);
     } else {

@@ -61,6 +61,10 @@ OpenOptions openOptionsFrom(const InputOptions& options) {
     return open;
 }
 
+std::vector<std::filesystem::path> inputsOf(const InputOptions& options) {
+    return {options.input, options.gpu, options.rules, options.capture};
+}
+
 Breakdown openBreakdown(const InputOptions& options, Console& console) {
     const Query query = queryFrom(options);
     auto profile = openRun(options.input, openOptionsFrom(options), ProgressLine(console).job(),

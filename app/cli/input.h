@@ -25,6 +25,8 @@ std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& 
 
 Query queryFrom(const InputOptions& options);
 OpenOptions openOptionsFrom(const InputOptions& options);
+// All that the options name to be read, which no output may replace.
+std::vector<std::filesystem::path> inputsOf(const InputOptions& options);
 
 // Opens the input, showing progress and printing its warnings.
 Breakdown openBreakdown(const InputOptions& options, Console& console);

@@ -47,13 +47,15 @@ std::size_t mostRowsFrom(const NoteOptions& options) {
     return options.top.value_or(kDefaultNoteRows);
 }
 
-void saveNote(const Note& note, const NoteOptions& options) {
+void saveNote(const Note& note, const NoteOptions& options,
+              std::vector<std::filesystem::path> inputs) {
     if (options.file.empty()) return;
     if (std::error_code ignored; std::filesystem::is_directory(options.file, ignored)) {
         throw UsageError("-o names the markdown file to write, not a folder.");
     }
-    if (!options.force) requireReplaceable(options.file);
-    writeFile(options.file, withSignature(noteMarkdown(note)));
+    writeFile(options.file, FileKind::Markdown,
+              withSignature(FileKind::Markdown, noteMarkdown(note)),
+              {std::move(inputs), options.force});
 }
 
 void printNote(const Console& console, const Note& note) {

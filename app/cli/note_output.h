@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "analysis/report/markdown/note.h"
 #include "app/cli/command.h"
 
@@ -17,7 +19,8 @@ std::vector<Option> noteOptions(NoteOptions& options);
 std::size_t mostRowsFrom(const NoteOptions& options);
 
 // Writes the markdown file, if one is asked for.
-void saveNote(const Note& note, const NoteOptions& options);
+void saveNote(const Note& note, const NoteOptions& options,
+              std::vector<std::filesystem::path> inputs);
 void printNote(const Console& console, const Note& note);
 
 }  // namespace roofwalk::cli

@@ -16,7 +16,7 @@ int runRanks(const RanksOptions& options, Console& console) {
         readRanks(options.input, openOptionsFrom(options).rules, ProgressLine(console).job());
     const Note note = ranksNote(ranks, mostRows);
     printWarnings(console, note.warnings);
-    saveNote(note, options.note);
+    saveNote(note, options.note, inputsOf(options));
     if (options.json) {
         console.out << ranksJson(ranks);
     } else {

@@ -2,7 +2,6 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/report/json/json_document.h"
-#include "analysis/report/json/json_output.h"
 #include "analysis/report/replay/replay.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
@@ -78,6 +77,34 @@ ReplayPlan chosenReplay(const ReplayCommandOptions& options, const Breakdown& br
     throw UsageError("No op has the id '" + options.op + "'. Leave out --op and -o to list them.");
 }
 
+std::vector<Warning> warningsOf(const ReplayFolder& written) {
+    std::vector<Warning> warnings;
+    if (!written.missingSource.empty()) {
+        warnings.push_back(
+            {"no-triton-source", "The kernel's source was not found. " + written.missingSource +
+                                     " Save it in the folder as kernel.py, or give a copy of "
+                                     "Inductor's cache with --source-dir."});
+    }
+    if (!written.leftovers.empty()) warnings.push_back({"another-kernel", written.leftovers});
+    return warnings;
+}
+
+std::string writtenReplayJson(const ReplayFolder& written) {
+    OutputJson json = newJsonDocument();
+    for (const std::filesystem::path& file : written.files) json["files"].push_back(file.string());
+    json["kernel_source"] = textOrNull(written.kernelSource.string());
+    json["warnings"] = warningsJson(warningsOf(written));
+    return jsonText(json);
+}
+
+void printWrittenReplay(const ReplayPlan& plan, const ReplayFolder& written,
+                        const std::filesystem::path& folder, const Console& console) {
+    console.out << "Wrote a replay of " << visibleLine(plan.title) << '\n';
+    if (!written.kernelSource.empty())
+        console.out << "Took kernel.py from " << visibleLine(written.kernelSource.string()) << '\n';
+    console.out << "Run it with: python " << visibleLine((folder / "replay.py").string()) << '\n';
+}
+
 int runReplay(const ReplayCommandOptions& options, Console& console) {
     const bool chosen = !options.op.empty() || options.finding;
     if (!options.op.empty() && options.finding)
@@ -97,21 +124,13 @@ int runReplay(const ReplayCommandOptions& options, Console& console) {
     }
 
     const ReplayPlan plan = chosenReplay(options, breakdown);
-    const ReplayFolder written =
-        exportReplay(breakdown, plan, options.folder, {options.sourceDir, options.force});
-    if (!written.missingSource.empty()) {
-        const Warning warning{"no-triton-source",
-                              "The kernel's source was not found. " + written.missingSource +
-                                  " Save it in the folder as kernel.py, or give a copy of "
-                                  "Inductor's cache with --source-dir."};
-        printWarnings(console, std::span(&warning, 1));
-    }
+    const ReplayFolder written = exportReplay(
+        breakdown, plan, options.folder, {options.sourceDir, options.force, inputsOf(options)});
+    printWarnings(console, warningsOf(written));
     if (options.json) {
-        console.out << filesJson(written.files);
+        console.out << writtenReplayJson(written);
     } else {
-        console.out << "Wrote a replay of " << visibleLine(plan.title) << "\nRun it with: python "
-                    << visibleLine((std::filesystem::path(options.folder) / "replay.py").string())
-                    << '\n';
+        printWrittenReplay(plan, written, options.folder, console);
     }
     return kExitDone;
 }

@@ -23,7 +23,8 @@ int runReport(const ReportOptions& options, Console& console) {
     };
     std::error_code missing;
     if (inPlace && std::filesystem::is_regular_file(options.input, missing)) throw needsFolder();
-    const ExportOptions how{categoryFrom(options.category), options.force, inPlace};
+    const ExportOptions how{categoryFrom(options.category), options.force, inPlace,
+                            inputsOf(options)};
     const Breakdown breakdown = openBreakdown(options, console);
     if (inPlace && !breakdown.profile->bundle) throw needsFolder();
 

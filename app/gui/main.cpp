@@ -10,6 +10,7 @@
 #include "app/gui/options.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
+#include "widgets/commands/files.h"
 #include "widgets/main_window.h"
 #include "widgets/theme/theme.h"
 
@@ -62,12 +63,14 @@ void saveScreenshot(MainWindow& window, Document& document, const QString& file)
 
     const QByteArray suffix = QFileInfo(file).suffix().toLower().toUtf8();
     const bool isKnown = QImageWriter::supportedImageFormats().contains(suffix);
+    QBuffer picture;
+    window.grab().save(&picture, isKnown ? suffix.data() : "png");
+    // A picture is there to be retaken, and holds no checksum that could show it to be ours.
+    writeFile(toPath(file), FileKind::Picture, picture.data().toStdString(),
+              {.inputs = inputsOf(document), .force = true});
     if (!isKnown && !suffix.isEmpty())
         std::fprintf(stderr, "warning: .%s is no picture format here, so the file is a PNG.\n",
                      suffix.data());
-    QBuffer picture;
-    window.grab().save(&picture, isKnown ? suffix.data() : "png");
-    writeFile(toPath(file), picture.data().toStdString());
 }
 
 int runWindow(int& argc, char** argv, const GuiOptions& options) {

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 from pathlib import Path
 
 from replay_support import Json, ReplayTest
@@ -70,6 +71,17 @@ def triton_op(name: str, kernel: str, shapes: list[list[int]], counts: list[int]
 GENERATED_OP = triton_op(GENERATED_NAME, GENERATED_NAME, [[6, 100], [6]], [6, 100], num_warps=2,
                          num_stages=1, kernel_kwargs="XBLOCK=2,R0_BLOCK=32",
                          kernel_file="/elsewhere/ab/cabc.py")
+# Another graph's kernel, which Inductor gave the same name.
+NAMESAKE_OP = {**GENERATED_OP, "args": {**GENERATED_OP["args"], "kernel_file": "/far/de/cdef.py"}}
+RELEASED = Path(__file__).parents[1] / "released" / "format-1"
+GELU_MUL = """
+import triton
+import triton.language as tl
+
+@triton.jit
+def triton_poi_fused_gelu_mul_0(in_ptr0, in_ptr1, out_ptr0, xnumel, XBLOCK: tl.constexpr):
+    pass
+"""
 
 
 class TritonTest(ReplayTest):
@@ -123,6 +135,52 @@ class TritonTest(ReplayTest):
         self.assertIn("kernel.py is missing", self.run_script()[1])
         (self.folder / "kernel.py").write_text(GENERATED)
         self.assertEqual(self.run_script()[0], 0)
+
+    def assert_refuses(self, name: str) -> str:
+        code, output = self.run_script()
+        self.assertEqual(code, 1, output)
+        self.assertIn(f"{name} belongs to another kernel", output)
+        return output
+
+    def test_files_left_from_a_kernel_of_the_same_name_are_refused(self) -> None:
+        kernel, baseline = self.folder / "kernel.py", self.folder / "baseline.py"
+        self.export_op(GENERATED_OP)
+        kernel.write_text(GENERATED)
+        baseline.write_text("def baseline(x, *rest):\n    return (2 * x).sum(1)\n")
+        self.export_op(NAMESAKE_OP)
+        self.assert_refuses("kernel.py")
+        kernel.write_text(GENERATED.replace("2 * tl.load", "3 * tl.load"))
+        advice = self.assert_refuses("baseline.py")
+        baseline.write_text(baseline.read_text() + advice.split("add the line: ")[1])
+        self.assertEqual(self.replayed()["baseline"]["from"], "baseline.py")
+
+    def test_a_filled_in_baseline_stays_with_its_kernel_however_it_is_edited(self) -> None:
+        baseline = self.folder / "baseline.py"
+        self.export_op(GENERATED_OP)
+        baseline.write_text(baseline.read_text().replace("NotImplemented", "arguments[0].sum(1)"))
+        self.export_op(NAMESAKE_OP, "--source-dir", self.source_dir({"de/cdef.py": GENERATED}))
+        baseline.write_text(baseline.read_text().replace("sum(1)", "sum(-1)"))
+        self.assert_refuses("baseline.py")
+
+    def test_a_kernel_of_another_name_is_refused(self) -> None:
+        self.export_op(GENERATED_OP)
+        (self.folder / "kernel.py").write_text(GENERATED.replace("sum_0", "sum_1"))
+        self.assert_refuses("kernel.py")
+
+    def test_cases_of_format_1_run(self) -> None:
+        self.export_op(GENERATED_OP)
+        (self.folder / "baseline.py").unlink()
+        shutil.copy(RELEASED / "replay-op" / "case.json", self.folder)
+        self.assertEqual(self.replayed("--shrink", "4096")["traced"]["time_us"], 568.709)
+
+        # With smaller shapes, as a kernel cannot be shrunk.
+        case = (RELEASED / "replay-triton" / "case.json").read_text()
+        for size, smaller in (("33554432", "2048"), ("8192", "2"), ("4096", "1024")):
+            case = case.replace(size, smaller)
+        (self.folder / "case.json").write_text(case)
+        (self.folder / "kernel.py").write_text(GELU_MUL)
+        self.assertEqual([row["config"] for row in self.replayed()["sweep"] if row["traced"]],
+                         [{"XBLOCK": 1024, "num_warps": 4, "num_stages": 1}])
 
     def test_on_a_gpu_the_verdict_follows_the_times(self) -> None:
         self.export_op(GENERATED_OP)

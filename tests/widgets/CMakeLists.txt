@@ -22,3 +22,5 @@ roofwalk_gui_exits(0 "saves a screenshot with no display" --sample --view roofli
 roofwalk_gui_exits(1 "does not abort with no display" --sample)
 roofwalk_gui_exits(1 "fails on a baseline that is missing" --sample --compare missing.json --screenshot no.png)
 roofwalk_gui_exits(2 "takes a missing rank as wrong usage" ${sample} --rank 3 --screenshot no.png)
+add_test(NAME "roofwalk-gui retakes a picture, and replaces nothing else"
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/screenshot_test.sh $<TARGET_FILE:roofwalk-gui> ${sample})

@@ -58,6 +58,14 @@ TEST_CASE_METHOD(WindowDriver, "the inspector shows a Triton kernel's source, or
     clickRow("table", "here_0");
     waitUntil([&] { return findVisible("Triton source") != nullptr; });
     CHECK(find<QPlainTextEdit>("Triton source").toPlainText() == qt(source));
+    answerDialog([&](QDialog& dialog) {
+        type(dialog, "Folder", pathText(folder.path() / "out"));
+        clickButton("Export");
+    });
+    press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+    waitUntil([&] { return findVisible("Message") != nullptr; });
+    CHECK_CONTAINS(textOf("Message"), "cache/ab/cabc.py");
+
     clickRow("table", "away_1");
     waitUntil([&] { return contains(textOf("inspector"), "Fetch /gone/xy/cxyz.py"); });
     CHECK(!findVisible("Triton source"));

@@ -1,5 +1,8 @@
 #include "analysis/base/files.h"
 
+#include <QFileDialog>
+
+#include "analysis/report/report.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/theme/theme.h"
 
@@ -31,6 +34,32 @@ TEST_CASE_METHOD(WindowDriver, "the roofline is saved as a PNG with its legend, 
     answerWithFile(folder.path() / "chart.svg");
     chooseFromMenu("Save", {"SVG"});
     CHECK_CONTAINS(readTextFile(folder.path() / "chart.svg"), "<svg");
+}
+
+TEST_CASE_METHOD(WindowDriver, "saving replaces neither what is open nor another kind of file",
+                 "[files]") {
+    open(transformerRun());
+    for (const char* name : {"before", "after"})
+        exportReport(document.breakdown(), document.findings(), folder.path() / name);
+    document.open({.path = folder.path() / "after"});
+    settle();
+    document.baseline().open({.path = folder.path() / "before"});
+    settle();
+    const auto [name, reason] =
+        GENERATE(std::pair("after/category_data/gemm_ops.csv", "never replaces"),
+                 std::pair("before/category_data/gemm_ops.csv", "never replaces"),
+                 std::pair("run.json", "is a trace"));
+    const std::filesystem::path file = folder.path() / name;
+    const std::string content = readTextFile(file);
+    answerDialog([&](QDialog& dialog) {
+        // As if the user had agreed to replace it.
+        dynamic_cast<QFileDialog&>(dialog).setOption(QFileDialog::DontConfirmOverwrite);
+        dialog.findChild<QLineEdit*>("fileNameEdit")->setText(pathText(file));
+        dialog.accept();
+    });
+    press(Qt::Key_S, Qt::ControlModifier);
+    CHECK_CONTAINS(textOf("Message"), reason);
+    CHECK(readTextFile(file) == content);
 }
 
 TEST_CASE_METHOD(WindowDriver, "Close stops a load, and leaves no run open", "[files]") {

@@ -44,11 +44,13 @@ void askToExportFindings(QWidget* parent, Document& document, std::optional<Cate
     if (!dialog.ask([&] { return folderIn(*target).empty() ? "Name a folder." : ""; })) return;
 
     const std::filesystem::path folder = folderIn(*target);
-    ExportOptions options{.findingsOnly = isOwnBundle(profile, folder)};
+    ExportOptions options{.findingsOnly = isOwnBundle(profile, folder),
+                          .inputs = inputsOf(document)};
     if (which->currentIndex() > 0) options.only = categories[which->currentIndex() - 1];
     startExport(parent->window(), document, folder, [=](bool force) {
-        const auto files = exportReport(*snapshot.unsearched, *snapshot.findings, folder,
-                                        {options.only, force, options.findingsOnly});
+        const auto files =
+            exportReport(*snapshot.unsearched, *snapshot.findings, folder,
+                         {options.only, force, options.findingsOnly, options.inputs});
         return "Wrote " + counted(std::ssize(files), "file") + " to " + folder.string();
     });
 }

@@ -33,6 +33,17 @@ std::optional<ReplayPlan> planForSelection(Document& document) {
     return std::nullopt;
 }
 
+std::string writtenReplayText(const ReplayFolder& written, const std::filesystem::path& folder) {
+    std::string text = "Wrote a replay to " + folder.string();
+    if (!written.kernelSource.empty())
+        text += ", with kernel.py taken from " + written.kernelSource.string();
+    if (!written.missingSource.empty())
+        text += ", without the kernel's source. " + written.missingSource;
+    if (!written.leftovers.empty())
+        text += (written.missingSource.empty() ? ". " : " ") + written.leftovers;
+    return text;
+}
+
 }  // namespace
 
 QString tritonSourceFolder() {
@@ -69,11 +80,10 @@ void askToExportReplay(QWidget* parent, Document& document) {
     const std::filesystem::path folder = folderIn(*target);
     const std::filesystem::path sourceDir = source ? folderIn(*source) : "";
     if (source) saveSetting(kTritonSourceSetting, pathText(sourceDir));
+    const std::vector<std::filesystem::path> inputs = inputsOf(document);
     startExport(parent->window(), document, folder, [=](bool force) {
-        const ReplayFolder written = exportReplay(*breakdown, *plan, folder, {sourceDir, force});
-        const std::string done = "Wrote a replay to " + folder.string();
-        if (written.missingSource.empty()) return done;
-        return done + ", without the kernel's source. " + written.missingSource;
+        return writtenReplayText(
+            exportReplay(*breakdown, *plan, folder, {sourceDir, force, inputs}), folder);
     });
 }
 

@@ -76,6 +76,13 @@ void useRules(Document& document, const std::filesystem::path& rulesFile) {
     document.open(std::move(source), document.query());
 }
 
+std::vector<std::filesystem::path> inputsOf(Document& document) {
+    std::vector<std::filesystem::path> inputs;
+    for (const Source& source : {document.source(), document.baseline().source()})
+        inputs.insert(inputs.end(), {source.path, source.rulesFile, source.capture});
+    return inputs;
+}
+
 QString suggestedPath(const Document& document, const QString& ending) {
     if (document.source().path.empty()) return QDir::current().filePath("sample-" + ending);
     const QFileInfo input(QDir::cleanPath(pathText(document.source().path)));
@@ -96,7 +103,9 @@ void saveFileAs(QWidget* parent, Document& document, const QString& ending,
     if (dialog.exec() != QDialog::Accepted) return;
     const QString path = dialog.selectedFiles().front();
     try {
-        writeFile(toPath(path), content);
+        // The dialog has asked before replacing a file.
+        writeFile(toPath(path), kindNamedBy(toPath(ending)), content,
+                  {.inputs = inputsOf(document), .force = true});
         document.tell("Saved " + path);
     } catch (const Error& error) {
         document.fail(error.what());

@@ -19,6 +19,9 @@ void askForCapture(QWidget* parent, Document& document);
 void askForRules(QWidget* parent, Document& document);
 void useRules(Document& document, const std::filesystem::path& rulesFile);
 
+// All that the open run and its baseline were read from, which no output may replace.
+std::vector<std::filesystem::path> inputsOf(Document& document);
+
 // Beside the open run, and named after it: "bert-ops.csv" for "ops.csv".
 QString suggestedPath(const Document& document, const QString& ending);
 // Asks where, and writes the file whole or not at all.

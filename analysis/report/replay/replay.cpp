@@ -4,19 +4,16 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/resources.h"
+#include "analysis/base/text.h"
 #include "analysis/report/markdown/markdown.h"
 #include "analysis/report/ownership.h"
+#include "analysis/report/replay/kernel_files.h"
 #include "analysis/report/replay/replay_case.h"
 #include "analysis/report/replay/replay_script.h"
 #include "analysis/report/write_files.h"
 
 namespace roofwalk {
 namespace {
-
-// The signature goes in a comment, so that an edited file is not replaced unasked.
-std::string signedPython(std::string_view code) {
-    return withSignature(std::string(code) + (code.ends_with('\n') ? "\n# " : "\n\n# "));
-}
 
 std::string replayedCallsTable(const Profile& profile, const ReplayPlan& plan) {
     md::Table table({{"Op"}, {"Inputs"}, {"Traced time", md::Table::Right}});
@@ -54,16 +51,22 @@ std::string whatTheReplayDoes(const ReplayPlan& plan) {
 }
 
 std::string replayReadme(const Breakdown& breakdown, const ReplayPlan& plan,
-                         const std::string& missingSource) {
+                         const ReplayFolder& facts) {
     const Profile& profile = *breakdown.profile;
     const std::string gpu = breakdown.gpu ? ", on " + md::text(breakdown.gpu->name) : "";
     std::string page = md::heading(1, "Replay: " + md::code(plan.title)) +
                        md::paragraph(fmt::format("From {}{}.", md::code(profile.name), gpu)) +
                        replayedCallsTable(profile, plan);
-    if (!missingSource.empty()) {
-        page += md::paragraph("**The kernel's source is missing.** " + md::text(missingSource) +
-                              " Save it here as `kernel.py`.");
+    if (!facts.kernelSource.empty()) {
+        page += md::paragraph("`kernel.py` was taken from " +
+                              md::code(validUtf8(facts.kernelSource.string())) + ".");
     }
+    if (!facts.missingSource.empty()) {
+        page += md::paragraph("**The kernel's source is missing.** " +
+                              md::text(facts.missingSource) + " Save it here as `kernel.py`.");
+    }
+    if (!facts.leftovers.empty())
+        page += md::paragraph("**Warning:** " + md::text(facts.leftovers));
     page += md::paragraph("Copy this folder to a machine with PyTorch 2.5 or newer, and run:") +
             md::codeBlock({"python replay.py                        # on the GPU",
                            "python replay.py --json                 # the same, for programs",
@@ -76,38 +79,90 @@ std::string replayReadme(const Breakdown& breakdown, const ReplayPlan& plan,
                       "`case.json` to try other shapes.");
 }
 
+// The Triton kernel of a plan. All is empty for a plan without one.
+struct ReplayedKernel {
+    std::vector<std::string> ids;  // its own, then its op's
+    std::optional<TritonSource> source;
+    std::string missingSource;
+};
+
+ReplayedKernel replayedKernelOf(const Profile& profile, const ReplayPlan& plan,
+                                const std::filesystem::path& sourceDir) {
+    if (plan.kind != "triton") return {};
+    const auto query = tritonSourceQuery(profile, plan.calls.front().path, sourceDir);
+    const std::string& groupId = profile.groups[plan.calls.front().group].id;
+    ReplayedKernel kernel{{kernelIdOf(query, groupId), groupId}, findTritonSource(query)};
+    if (!kernel.source) kernel.missingSource = whichSourceToFetch(query);
+    return kernel;
+}
+
+// Writes kernel.py and baseline.py, or removes them, but leaves the user's own.
+FolderUpdate kernelFilesUpdate(const std::filesystem::path& folder, const ReplayedKernel& kernel) {
+    FolderUpdate update;
+    std::error_code ignored;
+    if (!kernel.source) {
+        if (authorshipOf(folder / kKernelFile) == Authorship::Ours)
+            update.outdated.emplace_back(kKernelFile);
+    } else if (!std::filesystem::equivalent(kernel.source->file, folder / kKernelFile, ignored)) {
+        update.files.push_back({kKernelFile, withKernelLine(kernel.source->code, kernel.ids[0])});
+    }
+    const Authorship baseline = authorshipOf(folder / kBaselineFile);
+    if (!kernel.ids.empty() && (baseline == Authorship::Absent || baseline == Authorship::Ours)) {
+        update.files.push_back(
+            {kBaselineFile, withKernelLine(resource("replay/baseline.py"), kernel.ids[0])});
+    }
+    return update;
+}
+
+std::vector<LeftoverFile> leftoversAfter(const FolderUpdate& update,
+                                         const std::filesystem::path& folder,
+                                         const ReplayedKernel& kernel) {
+    std::vector<LeftoverFile> leftovers;
+    for (const std::filesystem::path name : {kKernelFile, kBaselineFile}) {
+        if (std::ranges::count(update.files, name, &OutputFile::name) > 0 ||
+            std::ranges::count(update.outdated, name) > 0) {
+            continue;
+        }
+        if (auto file = leftoverIn(folder, name.string(), kernel.ids))
+            leftovers.push_back(std::move(*file));
+    }
+    return leftovers;
+}
+
+std::string leftoversWarning(const std::vector<LeftoverFile>& leftovers) {
+    if (leftovers.empty()) return {};
+    std::vector<std::string> names;
+    for (const LeftoverFile& file : leftovers) names.push_back(file.name);
+    return fmt::format(
+        "The folder holds another kernel's {}, and replay.py will not run until you move or "
+        "replace {}.",
+        listInWords(names), names.size() == 1 ? "it" : "them");
+}
+
 }  // namespace
 
 ReplayFolder exportReplay(const Breakdown& breakdown, const ReplayPlan& plan,
                           const std::filesystem::path& folder, const ReplayOptions& options) {
-    ReplayFolder written;
-    std::optional<TritonSource> source;
-    if (plan.kind == "triton") {
-        const auto query =
-            tritonSourceQuery(*breakdown.profile, plan.calls.front().path, options.sourceDir);
-        source = findTritonSource(query);
-        if (!source) written.missingSource = whichSourceToFetch(query);
+    const ReplayedKernel kernel = replayedKernelOf(*breakdown.profile, plan, options.sourceDir);
+    ReplayFolder written{.missingSource = kernel.missingSource};
+    WriteOptions how{options.inputs, options.force};
+    if (kernel.source) {
+        written.kernelSource = std::filesystem::absolute(kernel.source->file);
+        how.inputs.push_back(kernel.source->file);
     }
-    std::vector<OutputFile> files{
-        {folder / "README.md", withSignature(replayReadme(breakdown, plan, written.missingSource))},
-        {folder / "replay.py", signedPython(replayScript())},
-        {folder / "case.json", replayCaseJson(breakdown, plan, source)},
+    const auto planUpdate = [&] {
+        FolderUpdate update = kernelFilesUpdate(folder, kernel);
+        // An op's replay uses neither file, but its case remembers whose they are.
+        const std::vector<LeftoverFile> leftovers = leftoversAfter(update, folder, kernel);
+        if (plan.kind == "triton") written.leftovers = leftoversWarning(leftovers);
+        update.files.insert(
+            update.files.begin(),
+            {{"README.md", replayReadme(breakdown, plan, written)},
+             {"replay.py", replayScript()},
+             {"case.json", replayCaseJson(breakdown, plan, kernel.source, leftovers)}});
+        return update;
     };
-    const std::filesystem::path kernel = folder / "kernel.py", baseline = folder / "baseline.py";
-    std::vector<std::filesystem::path> stale;
-    if (source) {
-        files.push_back({kernel, signedPython(source->code)});
-    } else if (authorshipOf(kernel) == Authorship::Ours) {
-        stale.push_back(kernel);
-    }
-    if (plan.kind == "triton" && authorshipOf(baseline) == Authorship::Absent) {
-        files.push_back({baseline, std::string(resource("replay/baseline.py"))});
-    }
-    for (const OutputFile& file : files) {
-        if (!options.force) requireReplaceable(file.path);
-        written.files.push_back(file.path);
-    }
-    writeFiles(files, stale);
+    written.files = updateFolder(folder, planUpdate, how);
     return written;
 }
 

@@ -102,7 +102,8 @@ OutputJson tritonConfigJson(const TritonLaunch& launch) {
 }  // namespace
 
 std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
-                           const std::optional<TritonSource>& source) {
+                           const std::optional<TritonSource>& source,
+                           const std::vector<LeftoverFile>& leftovers) {
     const Profile& profile = *breakdown.profile;
     OutputJson json = newJsonDocument();
     json[bundle::kOwnKey] = ROOFWALK_VERSION;
@@ -119,11 +120,15 @@ std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
     }
     if (plan.kind == "triton") {
         const ReplayedCall& call = plan.calls.front();
+        const TritonSourceQuery query = tritonSourceQuery(profile, call.path, {});
         json["triton"] = {
-            {"kernel", tritonSourceQuery(profile, call.path, {}).kernel},
+            {"kernel", query.kernel},
+            {"kernel_id", kernelIdOf(query, profile.groups[call.group].id)},
             {"config", tritonConfigJson(*profile.groups[call.group].triton)},
             {"graph_fragment", source ? source->graphFragment : std::vector<std::string>()}};
     }
+    for (const LeftoverFile& file : leftovers)
+        json["leftovers"][file.name] = {{"kernel_id", file.kernelId}, {"checksum", file.checksum}};
     return jsonText(json);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/report/replay/kernel_files.h"
 #include "analysis/report/replay/replay_plan.h"
 #include "analysis/report/replay/triton_source.h"
 
@@ -7,6 +8,7 @@ namespace roofwalk {
 
 // The text of case.json, which docs/replay.md describes and replay.py reads.
 std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
-                           const std::optional<TritonSource>& source);
+                           const std::optional<TritonSource>& source,
+                           const std::vector<LeftoverFile>& leftovers);
 
 }  // namespace roofwalk

@@ -28,7 +28,7 @@ std::string pythonSourceAt(const fs::path& path) {
 
 bool definesKernel(std::string_view code, const TritonSourceQuery& query) {
     // Without unique kernel names, every one of Inductor's is called triton_.
-    const std::string anonymous = query.op.starts_with("triton_") ? "triton_" : query.op;
+    const std::string anonymous = isGeneratedKernel(query) ? "triton_" : query.op;
     const auto defines = [&](const std::string& name) {
         return contains(code, "def " + name + "(");
     };
@@ -36,22 +36,30 @@ bool definesKernel(std::string_view code, const TritonSourceQuery& query) {
            (defines(query.kernel) || defines(query.op) || defines(anonymous));
 }
 
-// The name of the kernel's file in the cache; empty if the trace has none.
-fs::path cacheFileName(const TritonSourceQuery& query) {
-    if (query.recordedFile.empty() && query.hash.empty()) return {};
-    return fs::path(query.recordedFile.empty() ? query.hash + ".py" : query.recordedFile)
-        .filename();
-}
-
-// A cache file is in a folder named by the second and third characters of its name.
+// A cache file is in a folder named by the second and third characters of its name. Empty for a
+// name that is no hash, such as one that would give "..".
 fs::path cacheFolderOf(const fs::path& file) {
     const std::string name = file.filename().string();
-    return name.size() > 3 ? name.substr(1, 2) : "";
+    return name.size() > 3 && !contains(name.substr(1, 2), ".") ? name.substr(1, 2) : "";
+}
+
+// Whether the path means the same wherever Roofwalk runs. Below /proc, which /dev/fd also leads
+// to, are links to a process's working folder and open files.
+bool isAnchored(const fs::path& path) {
+    if (!path.is_absolute()) return false;
+    fs::path walked;
+    for (const fs::path& part : path) {
+        std::error_code missing;
+        const fs::path reached = fs::canonical(walked /= part, missing) / "";
+        if (missing || reached.string().starts_with("/proc/")) return false;
+    }
+    return true;
 }
 
 std::optional<TritonSource> kernelInItsOwnFile(const TritonSourceQuery& query) {
     const fs::path name = cacheFileName(query);
-    std::vector<fs::path> places{query.recordedFile};
+    std::vector<fs::path> places;
+    if (isAnchored(query.recordedFile)) places.emplace_back(query.recordedFile);
     if (!query.sourceDir.empty()) {
         places.insert(places.begin(),
                       {query.sourceDir / cacheFolderOf(name) / name, query.sourceDir / name});
@@ -111,7 +119,6 @@ std::vector<fs::path> pythonFilesBelow(const fs::path& folder, const Job& job) {
 
 std::vector<TritonSource> kernelsBelow(const fs::path& folder, const TritonSourceQuery& query,
                                        const Job& job) {
-    const bool isGenerated = query.op.starts_with("triton_");
     std::vector<TritonSource> wrapped, plain;
     for (const fs::path& file : pythonFilesBelow(folder, job)) {
         job.checkStop();
@@ -119,7 +126,7 @@ std::vector<TritonSource> kernelsBelow(const fs::path& folder, const TritonSourc
         if (auto kernel = kernelInWrapper(file, code, query)) {
             wrapped.push_back(std::move(*kernel));
             if (!cacheFileName(query).empty()) break;
-        } else if ((!isGenerated || file.filename() == cacheFileName(query)) &&
+        } else if ((!isGeneratedKernel(query) || file.filename() == cacheFileName(query)) &&
                    !contains(code, "async_compile") && definesKernel(code, query)) {
             plain.push_back({file, std::move(code)});
         }
@@ -137,6 +144,16 @@ TritonSourceQuery tritonSourceQuery(const Profile& profile, PathId path,
             group.triton->sourceFile, group.triton->hash, sourceDir};
 }
 
+bool isGeneratedKernel(const TritonSourceQuery& query) {
+    return query.op.starts_with("triton_");
+}
+
+fs::path cacheFileName(const TritonSourceQuery& query) {
+    if (query.recordedFile.empty() && query.hash.empty()) return {};
+    return fs::path(query.recordedFile.empty() ? query.hash + ".py" : query.recordedFile)
+        .filename();
+}
+
 std::optional<TritonSource> findTritonSource(const TritonSourceQuery& query, const Job& job) {
     std::error_code ignored;
     if (!query.sourceDir.empty() && !fs::is_directory(query.sourceDir, ignored)) {
@@ -144,7 +161,8 @@ std::optional<TritonSource> findTritonSource(const TritonSourceQuery& query, con
                                 quotedPath(query.sourceDir)));
     }
     std::optional<TritonSource> own = kernelInItsOwnFile(query);
-    const bool inCache = own && own->file.parent_path().filename() == cacheFolderOf(own->file);
+    const bool inCache = own && !cacheFolderOf(own->file).empty() &&
+                         own->file.parent_path().filename() == cacheFolderOf(own->file);
     const fs::path folder = inCache ? own->file.parent_path().parent_path() : query.sourceDir;
     std::vector<TritonSource> found;
     if (!folder.empty()) found = kernelsBelow(folder, query, job);

@@ -21,6 +21,12 @@ struct TritonSourceQuery {
 TritonSourceQuery tritonSourceQuery(const Profile& profile, PathId path,
                                     const std::filesystem::path& sourceDir);
 
+// By Inductor, and not written by hand.
+bool isGeneratedKernel(const TritonSourceQuery& query);
+// The name of the kernel's file in Inductor's cache, a hash of its code; empty if the trace has
+// none.
+std::filesystem::path cacheFileName(const TritonSourceQuery& query);
+
 struct TritonSource {
     std::filesystem::path file;
     std::string code;
@@ -29,8 +35,9 @@ struct TritonSource {
 };
 
 // Reads only Python files, and returns only one that defines this kernel, so a path in a trace
-// cannot draw any other file into a replay. Throws Error if `sourceDir` is not a folder, or holds
-// different kernels of this name and the trace does not say which.
+// cannot draw any other file into a replay; nor is such a path ever resolved against the working
+// folder. Throws Error if `sourceDir` is not a folder, or holds different kernels of this name and
+// the trace does not say which.
 std::optional<TritonSource> findTritonSource(const TritonSourceQuery& query, const Job& job = {});
 
 // A sentence on which file to fetch from the traced machine.

@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 
+from belonging import require_own_files
 from bench import Bench, FOLDER, Json, ReplayError, first_line, rates, relative_error, tolerance
 from fragment import fragment_baseline
 from inputs import make_tensor, scalar_value
@@ -90,6 +91,7 @@ def replay_triton(case: Json, bench: Bench, overrides: Config) -> Json:
     call, facts = case["calls"][0], case["triton"]
     if not (FOLDER / "kernel.py").exists():
         raise ReplayError("kernel.py is missing; README.md says which file to fetch.")
+    require_own_files(case)
     if not bench.on_gpu:
         os.environ["TRITON_INTERPRET"] = "1"
     if importlib.util.find_spec("triton") is None:

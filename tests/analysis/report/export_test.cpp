@@ -5,6 +5,7 @@
 
 #include "analysis/breakdown/group_details.h"
 #include "analysis/ranks/open_run.h"
+#include "analysis/report/bundle_files.h"
 #include "analysis/report/write_files.h"
 #include "tests/analysis/report/report_fixture.h"
 #include "tests/support/catch.h"
@@ -150,6 +151,11 @@ TEST_CASE("exporting one category keeps the other files of the same run", "[repo
     const TempFolder folder;
     exportProfile(mixedWorkload().profile(), folder.path());
     const std::size_t count = filesBelow(folder.path()).size();
+    if (GENERATE(false, true)) {  // without a checksum, as the first release wrote it
+        const Breakdown breakdown = breakDown(mixedWorkload().profile());
+        folder.write("category_data/gemm_ops.csv",
+                     bundleFilesOf(breakdown, findingsOf(breakdown), Category::Gemm).ops);
+    }
     CHECK(exportProfile(mixedWorkload().profile(), folder.path(), {.only = Category::Reduce})
               .size() == 5);
     CHECK(filesBelow(folder.path()).size() == count);

@@ -7,6 +7,8 @@
 #include "analysis/report/replay/triton_source.h"
 #include "analysis/report/write_files.h"
 #include "tests/support/catch.h"
+#include "tests/support/command_line.h"
+#include "tests/support/released.h"
 #include "tests/support/temp_folder.h"
 #include "tests/support/trace_builder.h"
 
@@ -50,6 +52,18 @@ ReplayFolder replayLongest(const TraceBuilder& trace, const std::filesystem::pat
 nlohmann::json caseIn(const std::filesystem::path& folder) {
     return nlohmann::json::parse(readTextFile(folder / "case.json"));
 }
+
+class WorkingFolder {
+public:
+    explicit WorkingFolder(const std::filesystem::path& folder) {
+        std::filesystem::current_path(folder);
+    }
+    WorkingFolder(const WorkingFolder&) = delete;
+    ~WorkingFolder() { std::filesystem::current_path(m_previous); }
+
+private:
+    std::filesystem::path m_previous = std::filesystem::current_path();
+};
 
 }  // namespace
 
@@ -118,8 +132,9 @@ TEST_CASE("source is found in a copy of the cache, with the graph of the same ha
     cache.write("bb/cbb.py", wrapperSource("/tmp/ab/cabc.py", "right"));
     replayLongest(compiledRun("/gone/ab/cabc.py"), out.path(), {cache.path()});
     CHECK_CONTAINS(readTextFile(out.path() / "kernel.py"), kernelSource("right"));
-    CHECK(caseIn(out.path())["triton"] ==
-          nlohmann::json::parse(R"({"kernel": "triton_poi_fused_add_0",
+    nlohmann::json triton = caseIn(out.path())["triton"];
+    triton.erase("kernel_id");
+    CHECK(triton == nlohmann::json::parse(R"({"kernel": "triton_poi_fused_add_0",
         "config": {"XBLOCK": 8, "num_warps": 2}, "graph_fragment": ["%right : Tensor"]})"));
 }
 
@@ -138,6 +153,91 @@ TEST_CASE("a path in a trace draws in no file but the kernel's", "[replay]") {
                              home.write("settings.py", "COLOUR = 'blue'"), home.path()}) {
         CHECK(!findTritonSource({kFusedKernel, kFusedKernel, file.string()}));
     }
+}
+
+TEST_CASE("a path in a trace is never resolved against the working folder", "[replay]") {
+    const TempFolder home;
+    for (const char* name : {"cabc.py", "work/cabc.py", "work/ab/cabc.py", "work/c..c.py"})
+        home.write(name, kernelSource("pass"));
+    home.write("work/cache/empty", "");
+    const WorkingFolder working(home.path() / "work");
+    for (const char* file :
+         {"cabc.py", "./cabc.py", "ab/cabc.py", "../cabc.py", "/proc/self/cwd/cabc.py",
+          "//proc/./thread-self/cwd/cabc.py", "/dev/fd/../cwd/cabc.py"}) {
+        INFO(file);
+        CHECK(!findTritonSource({kFusedKernel, kFusedKernel, file}));
+        CHECK(findTritonSource({kFusedKernel, kFusedKernel, file, "", "."}));
+    }
+    CHECK(!findTritonSource({kFusedKernel, kFusedKernel, "", "cabc"}));
+    // Its second and third characters would lead out of the cache.
+    CHECK(!findTritonSource({kFusedKernel, kFusedKernel, "", "c..c", "cache"}));
+    CHECK(findTritonSource({kFusedKernel, kFusedKernel, home.path() / "cabc.py"}));
+}
+
+TEST_CASE("a replay says which file it took as kernel.py", "[replay]") {
+    const TempFolder folder;
+    const std::string source = folder.write("ab/cabc.py", kernelSource("pass"));
+    const TraceBuilder trace = compiledRun(source);
+    std::vector<std::string> replay{"replay", folder.write("run.json", trace.json()),
+                                    "--op",   trace.profile()->groups[GroupId{}].id,
+                                    "-o",     folder.path() / "out"};
+    CHECK_CONTAINS(runCommandLine(replay).out, "Took kernel.py from " + source);
+    CHECK_CONTAINS(readTextFile(folder.path() / "out/README.md"), source);
+    replay.emplace_back("--json");
+    CHECK(nlohmann::json::parse(runCommandLine(replay).out)["kernel_source"] == source);
+}
+
+TEST_CASE("a kernel.py that is itself the source stays as it is", "[replay]") {
+    const TempFolder out;
+    const std::filesystem::path kernel = out.write("kernel.py", kernelSource("pass"));
+    CHECK(replayLongest(compiledRun(kernel), out.path(), {.force = true}).kernelSource == kernel);
+    CHECK(readTextFile(kernel) == kernelSource("pass"));
+}
+
+TEST_CASE("an export says when the folder holds another kernel's files, and keeps them",
+          "[replay]") {
+    const TempFolder out;
+    // Both have one name.
+    const TraceBuilder first = compiledRun("/gone/ab/cabc.py"),
+                       second = compiledRun("/gone/xy/cxyz.py");
+    const auto leftovers = [&](const TraceBuilder& trace) {
+        return replayLongest(trace, out.path()).leftovers;
+    };
+    CHECK(leftovers(second).empty());
+    CHECK(leftovers(first).empty());  // a blank baseline is nobody's work
+    out.write("kernel.py", kernelSource("first"));
+    // Filled in, or written afresh without the line that names its kernel.
+    const std::string baseline =
+        "# Mine\n" + (GENERATE(true, false) ? readTextFile(out.path() / "baseline.py") : "");
+    out.write("baseline.py", baseline);
+    CHECK(leftovers(first).empty());
+
+    CHECK_CONTAINS(leftovers(second), "another kernel's kernel.py and baseline.py");
+    CHECK_CONTAINS(readTextFile(out.path() / "README.md"), "another kernel's");
+    CHECK(leftovers(oneOpRun("aten::relu", {fp32({8})})).empty());
+    CHECK_CONTAINS(leftovers(second), "kernel.py and baseline.py");
+    CHECK(leftovers(first).empty());
+    CHECK(readTextFile(out.path() / "kernel.py") == kernelSource("first"));
+    CHECK(readTextFile(out.path() / "baseline.py") == baseline);
+
+    leftovers(second);
+    out.write("kernel.py", kernelSource("second"));
+    CHECK_CONTAINS(leftovers(second), "another kernel's baseline.py");
+}
+
+TEST_CASE("files added to a replay of the first release belong to its kernel",
+          "[replay][released]") {
+    const TempFolder out;
+    std::filesystem::copy(releasedFile("replay-triton"), out.path());
+    out.write("kernel.py", kernelSource("mine"));
+    const auto warnings = [&] {
+        return runCommandLine({"replay", sampleFile(), "--op", "5d9d52be", "-o", out.path()}).err;
+    };
+    if (GENERATE(false, true))
+        CHECK_CONTAINS(replayLongest(compiledRun("/gone/ab/cabc.py"), out.path()).leftovers,
+                       "kernel.py");
+    CHECK_CONTAINS(warnings(), "source was not found");
+    CHECK_FALSE(contains(warnings(), "another kernel"));
 }
 
 }  // namespace roofwalk::test
