@@ -234,16 +234,17 @@ TEST_CASE_METHOD(Outputs, "an untouched export of the first release is replaced 
 
 TEST_CASE_METHOD(Outputs, "an edited report of the first release needs force",
                  "[outputs][released]") {
-    const FileEdit change = GENERATE(
-        FileEdit{kReduceOps, "roofwalk_caution", "roofwalk_caution,notes"},
-        FileEdit{kReduceOps, "name,op category", "Tuesday\nname,op category"},
-        FileEdit{kReduceOps, "\n", "\nask Kim\n"}, FileEdit{kReduceOps, "\n", ",slow\n"},
-        FileEdit{kReduceOps, "data.\n", "data. Slow!\n"}, FileEdit{kReduceOps, "6824.515", "3000"},
-        FileEdit{kReduceOps, "aten::_softmax,reduce", "ours,reduce"},
-        FileEdit{kReduceTree, "Synthetic data.", "Ask Kim."},
-        FileEdit{kReduceTree, "\"ex_uid\"", "\"owner\":\"Kim\",\"ex_uid\""},
-        FileEdit{kReduceMetadata, "  \"trace_path\"", "  \"run\": 7,\n  \"trace_path\""},
-        FileEdit{kReduceMetadata, "3.35", "3.0"});
+    const FileEdit change =
+        GENERATE(FileEdit{kReduceOps, "roofwalk_caution", "roofwalk_caution,notes"},
+                 FileEdit{kReduceOps, "name,op category", "Tuesday\nname,op category"},
+                 FileEdit{kReduceOps, "\n", "\nask Kim\n"}, FileEdit{kReduceOps, "\n", ",slow\n"},
+                 FileEdit{kReduceOps, "data.\n", "data. Slow!\n"},
+                 FileEdit{kReduceOps, ",6824.515,", ",3000,"},
+                 FileEdit{kReduceOps, "aten::_softmax,reduce", "ours,reduce"},
+                 FileEdit{kReduceTree, "Synthetic data.", "Ask Kim."},
+                 FileEdit{kReduceTree, "\"ex_uid\"", "\"owner\":\"Kim\",\"ex_uid\""},
+                 FileEdit{kReduceMetadata, "  \"trace_path\"", "  \"run\": 7,\n  \"trace_path\""},
+                 FileEdit{kReduceMetadata, "3.35", "3.0"});
     INFO(change.to);
     copyReleased("bundle");
     edit(change.file, change.from, change.to);
