@@ -6,6 +6,7 @@
 #include "analysis/base/files.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/time_total.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/read_ops.h"
@@ -128,6 +129,16 @@ void keepOneProgramsFiles(std::vector<bundle::OpsFile>& files, std::vector<Warni
     }
 }
 
+void requireTimesToAddUp(const BundleTotals& bundle, const fs::path& path) {
+    TimeTotal total;
+    for (const Tally& tally : bundle.paths) {
+        total.add(tally.time);
+        total.add(tally.cpuTime);
+    }
+    if (total.isTooLong())
+        throw Error(fmt::format("Cannot open {}: {}.", quotedPath(path), TimeTotal::refusal()));
+}
+
 void warnIfPartial(Profile& profile, const bundle::Metadata& metadata) {
     if (!metadata.span || !metadata.idle) return;
     const Nanos computing = metadata.computing();
@@ -202,6 +213,7 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     if (profile.groups.empty()) {
         throw Error(fmt::format("The bundle {} lists no op with a kernel time.", quotedPath(path)));
     }
+    requireTimesToAddUp(*profile.bundle, path);
     assignGroupIds(profile);
     warnIfPartial(profile, metadata);
     // Our own export carries its trace's warnings.

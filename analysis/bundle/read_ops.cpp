@@ -7,6 +7,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
+#include "analysis/base/time_total.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/csv.h"
 #include "analysis/bundle/place_row.h"
@@ -21,7 +22,7 @@ constexpr std::string_view kRequiredColumns[] = {kName, kCalls, kTime};
 constexpr std::string_view kNumericColumns[] = {kTime,      kMeanTime,  kCpuTime,
                                                 kGigaFlops, kMebibytes, kPercentage};
 constexpr std::string_view kNameColumns[] = {kName, kKernels, kEntryPoint, kCallStack};
-constexpr double kLongestMicros = 1e12;  // 11 days; a million such rows still add up in an int64
+constexpr double kLongestMicros = 1e12;  // 11 days
 // Kernels can overlap, but not so much that their sum is this far from the row's time.
 constexpr double kImplausibleRatio = 100;
 
@@ -149,6 +150,7 @@ private:
         row.group.name = recorded.empty() ? name : recorded;
         row.group.args = argumentsOf(cells);
 
+        requireTimesToAddUp(cells, row.routes);
         // The CSV has the last word: someone may have edited it.
         Tally stored;
         for (const Route& route : row.routes) stored += route.tally;
@@ -231,6 +233,7 @@ private:
         if (routes.empty()) routes.push_back({.tally = {.events = tally.calls}});
         std::ranges::stable_sort(routes, std::greater{},
                                  [](const Route& r) { return r.tally.time; });
+        requireTimesToAddUp(cells, routes);
         apportion(routes, tally);
 
         const json stack = literal(cells, kCallStack);
@@ -253,6 +256,15 @@ private:
         frames.erase(std::ranges::find(frames, name), frames.end());
         frames.emplace_back(name);
         return frames;
+    }
+
+    void requireTimesToAddUp(const CsvTable::Row& cells, const std::vector<Route>& routes) const {
+        TimeTotal total;
+        for (const Route& route : routes) {
+            total.add(route.tally.time);
+            total.add(route.tally.cpuTime);
+        }
+        if (total.isTooLong()) m_table.reject(cells, TimeTotal::refusal());
     }
 
     [[noreturn]] void rejectTime(const CsvTable::Row& cells) const {

@@ -103,7 +103,10 @@ private:
                 continue;
             }
             if (here.op != kNoOp) openUntil = std::max(openUntil, thread.ops.end[here.op]);
-            for (const EventId event : launched) m_calls.add(here.op, run, event);
+            for (const EventId event : launched) {
+                m_calls.add(here.op, run, event);
+                run.cpuTime = {};  // one launch took it once, however many events it has
+            }
         }
         m_calls.closeRuns();
     }

@@ -2,29 +2,10 @@
 
 #include <tuple>
 
-#include "analysis/base/sort_runs.h"
+#include "analysis/trace/call_index.h"
 
 namespace roofwalk {
 namespace {
-
-struct CorrelatedCall {
-    std::int64_t correlation;
-    ThreadId thread;
-    std::uint32_t row;
-};
-
-std::vector<CorrelatedCall> callsByCorrelation(const Trace& trace, const Job& job) {
-    std::vector<CorrelatedCall> calls;
-    for (const ThreadId thread : trace.threads.ids()) {
-        const std::vector<std::int64_t>& ids = trace.threads[thread].runtime.correlation;
-        for (std::uint32_t row = 0; row < ids.size(); ++row) {
-            if (ids[row] > 0) calls.push_back({ids[row], thread, row});
-        }
-    }
-    sortRuns(
-        calls, [](const auto& a, const auto& b) { return a.correlation < b.correlation; }, job);
-    return calls;
-}
 
 // Best is a real launch, with the event's external id, made shortly before the event started.
 const CorrelatedCall& likeliestLaunch(const Trace& trace, const RuntimeRoles& roles, EventId event,
@@ -41,29 +22,47 @@ const CorrelatedCall& likeliestLaunch(const Trace& trace, const RuntimeRoles& ro
 }  // namespace
 
 LaunchLinks linkLaunches(const Trace& trace, const RuntimeRoles& roles, const Job& job) {
-    // More candidates than any job has ranks means nonsense ids; do not let them cost n².
-    constexpr std::size_t kMostCandidates = 1024;
-    const std::vector<CorrelatedCall> calls = callsByCorrelation(trace, job);
+    const CallIndex calls(trace, job);
     const auto isLaunch = [&](const CorrelatedCall& call) {
         return startsGpuWork(roles[trace.threads[call.thread].runtime.name[call.row]]);
     };
     LaunchLinks result{.links = Table<EventId, EventLinks>(trace.gpu.size())};
     for (const EventId event : trace.gpu.ids()) {
         job.checkStop();
-        const std::int64_t correlation = trace.gpu.correlation[event];
-        const auto first =
-            std::ranges::lower_bound(calls, correlation, {}, &CorrelatedCall::correlation);
-        auto last = first;
-        while (last != calls.end() && last->correlation == correlation &&
-               static_cast<std::size_t>(last - first) < kMostCandidates) {
-            ++last;
-        }
-        if (first == last) continue;
-        const CorrelatedCall& launch = likeliestLaunch(trace, roles, event, {first, last});
-        if (std::count_if(first, last, isLaunch) > 1) ++result.ambiguous;
+        const std::span<const CorrelatedCall> candidates =
+            calls.withId(trace.gpu.correlation[event]);
+        if (candidates.empty()) continue;
+        const CorrelatedCall& launch = likeliestLaunch(trace, roles, event, candidates);
+        if (std::ranges::count_if(candidates, isLaunch) > 1) ++result.ambiguous;
         result.links[event] = {.thread = launch.thread, .launch = launch.row};
     }
     return result;
+}
+
+LaunchCount countLaunches(const Profile& profile, std::optional<TimeRange> during) {
+    const Trace& trace = profile.trace;
+    Table<ThreadId, std::vector<bool>> ran;
+    for (const Thread& thread : trace.threads) ran.emplace_back(thread.runtime.size());
+    for (const EventLinks& links : profile.links) {
+        if (links.thread != kNone<ThreadId>) ran[links.thread][links.launch] = true;
+    }
+    const std::vector<CaptureWindow> captures = captureWindows(trace, profile.roles);
+    LaunchCount count;
+    for (const ThreadId id : trace.threads.ids()) {
+        const RuntimeCalls& calls = trace.threads[id].runtime;
+        for (std::size_t row = 0; row < calls.size(); ++row) {
+            const RuntimeRole role = profile.roles[calls.name[row]];
+            if (role != RuntimeRole::KernelLaunch && role != RuntimeRole::GraphLaunch) continue;
+            if (during && !during->contains(calls.start[row])) continue;
+            const auto capturesIt = [&](const CaptureWindow& window) {
+                return window.process == trace.threads[id].process &&
+                       window.range.contains(calls.start[row]);
+            };
+            count.ran += ran[id][row];
+            count.lost += !ran[id][row] && std::ranges::none_of(captures, capturesIt);
+        }
+    }
+    return count;
 }
 
 }  // namespace roofwalk

@@ -15,4 +15,11 @@ struct LaunchLinks {
 // many files to link by; they only help to choose between launches that share an id.
 LaunchLinks linkLaunches(const Trace& trace, const RuntimeRoles& roles, const Job& job);
 
+// Launches of kernels and graphs. Those made into a graph capture run nothing, and are in neither.
+struct LaunchCount {
+    std::int64_t ran = 0;
+    std::int64_t lost = 0;  // the trace has no GPU event for them
+};
+LaunchCount countLaunches(const Profile& profile, std::optional<TimeRange> during = {});
+
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/profile/launch_links.h"
 
 namespace roofwalk {
 namespace {
@@ -78,31 +79,6 @@ void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
         [](const OpGroup& group) { return group.owner == Owner::NoLaunch; });
 }
 
-std::int64_t countLostKernels(const Profile& profile) {
-    const Trace& trace = profile.trace;
-    Table<ThreadId, std::vector<bool>> ran;
-    for (const Thread& thread : trace.threads) ran.emplace_back(thread.runtime.size());
-    for (const EventLinks& links : profile.links) {
-        if (links.thread != kNone<ThreadId>) ran[links.thread][links.launch] = true;
-    }
-    const std::vector<CaptureWindow> captures = captureWindows(trace, profile.roles);
-    std::int64_t lost = 0;
-    for (const ThreadId id : trace.threads.ids()) {
-        const RuntimeCalls& calls = trace.threads[id].runtime;
-        for (std::size_t row = 0; row < calls.size(); ++row) {
-            const RuntimeRole role = profile.roles[calls.name[row]];
-            if (ran[id][row] ||
-                (role != RuntimeRole::KernelLaunch && role != RuntimeRole::GraphLaunch))
-                continue;
-            lost += std::ranges::none_of(captures, [&](const CaptureWindow& window) {
-                return window.process == trace.threads[id].process &&
-                       window.range.contains(calls.start[row]);
-            });
-        }
-    }
-    return lost;
-}
-
 void warnOfClockSkew(const Profile& profile, WarningList& warnings) {
     std::int64_t early = 0;
     Nanos worst{};
@@ -147,7 +123,7 @@ std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambigu
     } else {
         warnOfMissingOps(profile, warnings);
     }
-    const std::int64_t lost = countLostKernels(profile);
+    const std::int64_t lost = countLaunches(profile).lost;
     warnings.add(
         "launch-without-kernel", lost,
         fmt::format("No kernel was recorded for {}, so GPU time is too low. Call "

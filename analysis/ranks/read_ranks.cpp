@@ -8,6 +8,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
+#include "analysis/base/time_total.h"
 #include "analysis/bundle/open_input.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/profile/build_profile.h"
@@ -75,6 +76,14 @@ void explainStragglers(Ranks& ranks, const Rules& rules, const Job& job) {
     }
 }
 
+// Each trace's own times do, but the ranks' are summed as well.
+void requireTimesToAddUp(const std::vector<RankDigest>& digests, const fs::path& folder) {
+    TimeTotal total;
+    for (const RankDigest& digest : digests) total.add(digest.computeTime + digest.communication);
+    if (total.isTooLong())
+        throw Error(fmt::format("Cannot open {}: {}.", quotedPath(folder), TimeTotal::refusal()));
+}
+
 Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job) {
     const TraceListing listing = listTraces(folder, isPartOfExport);
     if (listing.traces.empty()) {
@@ -101,6 +110,7 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
              fmt::format("Left out, as not a .json or .json.gz file: {}.", listInWords(strays, 6)),
              std::ssize(strays)});
     }
+    requireTimesToAddUp(digests, folder);
     Ranks ranks = matchRanks(std::move(digests));
     ranks.name = inputName(folder);
     ranks.warnings.insert(ranks.warnings.begin(), warnings.begin(), warnings.end());

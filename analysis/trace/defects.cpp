@@ -15,7 +15,7 @@ struct DefectWording {
 };
 
 // In the order of Defect.
-constexpr std::array<DefectWording, 14> kDefectWordings{{
+constexpr std::array<DefectWording, 15> kDefectWordings{{
     {"unescaped-quote", "string",
      "Repaired {0} with unescaped quotes, first at byte {1}. Times are unaffected."},
     {"control-character", "string",
@@ -34,6 +34,9 @@ constexpr std::array<DefectWording, 14> kDefectWordings{{
     {"negative-duration", "event",
      "Gave zero length to {0} with a negative duration, first at byte {1}. Such an event had not "
      "ended when the recording stopped."},
+    {"lost-duration", "GPU event",
+     "GPU time is too low, as it lacks the duration of {0}, first at byte {1}. Record again for "
+     "exact totals."},
     {"bad-time", "event",
      "Skipped {0} with a missing or impossible time, first at byte {1}, so totals may be low. "
      "Record again for exact totals."},

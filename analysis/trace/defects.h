@@ -27,6 +27,7 @@ enum class Defect : std::uint8_t {
     MissingValue,
     MisplacedComma,
     NegativeDuration,
+    LostDuration,  // of those, the GPU events
     BadTime,
     SkippedEvent,
     SkippedMetadata,

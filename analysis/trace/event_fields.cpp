@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/base/text.h"
 #include "analysis/trace/json_tokens.h"
+#include "analysis/trace/lost_timestamps.h"
 
 namespace roofwalk {
 namespace {
@@ -90,13 +92,21 @@ std::string_view withoutAddress(std::string_view frame, TextArena& arena) {
 }
 
 bool readTimes(EventFields& fields, std::size_t offset, Defects& defects) {
-    const auto start = parseMicros(fields.start);
+    const RawKind kind = fields.event.kind;
+    const bool isGpuWork =
+        kind == RawKind::Kernel || kind == RawKind::Memcpy || kind == RawKind::Memset;
+    auto start = parseMicros(fields.start);
+    // Its duration is still good, and placeLostTimestamps finds it a place.
+    if (!start && isGpuWork && parseReal(fields.start)) start = kLostStamp;
     const auto duration = parseMicros(fields.duration);
     if (!start || !duration || *duration > kLongestEvent) {
         defects.add(Defect::BadTime, offset);
         return false;
     }
-    if (*duration < Nanos{}) defects.add(Defect::NegativeDuration, offset);
+    if (*duration < Nanos{}) {
+        defects.add(Defect::NegativeDuration, offset);
+        if (isGpuWork) defects.add(Defect::LostDuration, offset);
+    }
     fields.event.range = {*start, *start + std::max(*duration, Nanos{})};
     return true;
 }

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "analysis/base/text.h"
+#include "analysis/trace/defects.h"
+#include "analysis/trace/lost_timestamps.h"
 #include "analysis/trace/sort_columns.h"
 
 namespace roofwalk {
@@ -61,6 +63,7 @@ void EventStore::addGpuEvent(const RawEvent& event, GpuEventKind kind) {
 
 void EventStore::add(std::span<const RawEvent> events) {
     for (const RawEvent& event : events) {
+        m_time.add(event.range.duration());
         switch (event.kind) {
         case RawKind::Frame: addSpan(threadOf(event).frames, event); break;
         case RawKind::Annotation: {
@@ -102,7 +105,17 @@ void EventStore::finish(const Job& job) {
     std::map<std::pair<StringId, StringId>, StringId> names;
     for (const ThreadName& entry : m_threadNames) names[{entry.process, entry.tid}] = entry.name;
     for (Thread& thread : m_trace.threads) thread.name = names[{thread.process, thread.tid}];
+
+    requireTimesToAddUp();
+    placeLostTimestamps(m_trace, job);
+    // Idle time is summed as well, over all devices.
+    for (const TimeRange span : deviceSpans(m_trace)) m_time.add(span.duration());
+    requireTimesToAddUp();
     sortColumns(m_trace, job);
+}
+
+void EventStore::requireTimesToAddUp() const {
+    if (m_time.isTooLong()) throw Unreadable(TimeTotal::refusal());
 }
 
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "analysis/base/job.h"
+#include "analysis/base/time_total.h"
 #include "analysis/trace/raw_event.h"
 
 namespace roofwalk {
@@ -15,7 +16,8 @@ public:
     void add(std::span<const RawEvent> events);
     bool empty() const { return m_trace.threads.empty() && m_trace.gpu.size() == 0; }
 
-    // Sorts the columns, names the threads and sets the extent.
+    // Sorts the columns, names the threads and sets the extent. Throws Unreadable if the times are
+    // too long to add up.
     void finish(const Job& job);
 
 private:
@@ -24,6 +26,7 @@ private:
     StreamId streamOf(const RawEvent& event);
     void addSpan(Spans& spans, const RawEvent& event);
     void addGpuEvent(const RawEvent& event, GpuEventKind kind);
+    void requireTimesToAddUp() const;
 
     struct ThreadName {
         StringId process;
@@ -35,6 +38,7 @@ private:
     Memo<2, ThreadId> m_threads;
     Memo<2, DeviceId> m_devices;
     Memo<2, StreamId> m_streams;
+    TimeTotal m_time;
     ThreadId m_lastThread = kNone<ThreadId>;
     std::vector<ThreadName> m_threadNames;
 };

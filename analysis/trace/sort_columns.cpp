@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/format.h>
-
-#include "analysis/base/format.h"
 #include "analysis/base/sort_runs.h"
 
 namespace roofwalk {
@@ -42,33 +39,9 @@ void sortSpans(const Job& job, Spans& spans, Columns&... more) {
     (reorder(more, order, job), ...);
 }
 
-// When the driver loses a timestamp the event lands at 0, and would stretch the span by years.
-void dropLostTimestamps(RowOrder& order, Trace& trace) {
-    constexpr Nanos kTooFar = std::chrono::hours(24);
-    const auto startOf = [&](std::uint32_t row) { return trace.gpu.start[EventId{row}]; };
-    if (order.empty() || startOf(order.back()) - startOf(order.front()) <= kTooFar) return;
-
-    // Per device, because merged ranks can have clocks that are months apart.
-    Table<DeviceId, std::vector<Nanos>> starts(trace.devices.size());
-    for (const std::uint32_t row : order)
-        starts[trace.deviceOf(EventId{row})].push_back(startOf(row));
-    const auto dropped = static_cast<std::int64_t>(std::erase_if(order, [&](std::uint32_t row) {
-        const std::vector<Nanos>& peers = starts[trace.deviceOf(EventId{row})];
-        return std::chrono::abs(startOf(row) - peers[peers.size() / 2]) > kTooFar;
-    }));
-    if (dropped == 0) return;
-    trace.warnings.push_back(
-        {.kind = "lost-timestamp",
-         .message = fmt::format("Skipped {} stamped more than a day away from the rest, so totals "
-                                "may be low. Record again for exact totals.",
-                                counted(dropped, "GPU event")),
-         .count = dropped});
-}
-
 void sortGpuEvents(Trace& trace, const Job& job) {
     GpuEvents& gpu = trace.gpu;
-    RowOrder order = timeOrder(gpu.start, gpu.end, job);
-    dropLostTimestamps(order, trace);
+    const RowOrder order = timeOrder(gpu.start, gpu.end, job);
     const auto reorderAll = [&](auto&... columns) { (reorder(columns, order, job), ...); };
     reorderAll(gpu.start, gpu.end, gpu.name, gpu.args, gpu.kind, gpu.stream, gpu.externalId,
                gpu.correlation);

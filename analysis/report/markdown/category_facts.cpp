@@ -21,7 +21,9 @@ Standing standingOf(std::span<const GroupStats* const> groups) {
         } else {
             (stats->efficiency->bound == Bound::Compute ? standing.compute : standing.memory) +=
                 stats->time;
-            standing.ideal += scaled(stats->time, stats->efficiency->ofPeak);
+            // Saturates, as absurd shapes have an ideal time that no limit on the input bounds.
+            standing.ideal = fromSeconds(toSeconds(standing.ideal) +
+                                         toSeconds(stats->time) * stats->efficiency->ofPeak);
             standing.achievable +=
                 scaled(stats->time, std::min(stats->efficiency->ofAchievable, 1.0));
             standing.bytesInDoubt |= stats->efficiency->ofPeakAtMost.has_value();

@@ -108,13 +108,10 @@ TEST_CASE("impossible times are set aside", "[trace]") {
     };
     const Trace negative = withTimes(R"("ts": 100, "dur": -100)");
     CHECK(negative.gpu.duration(kMiddleKernel) == 0ns);
-    CHECK(warningKinds(negative.warnings) == Kinds{"negative-duration"});
+    CHECK(warningKinds(negative.warnings) == Kinds{"negative-duration", "lost-duration"});
     CHECK(warningKinds(withTimes(R"("ts": 100)").warnings) == Kinds{"bad-time"});
-    CHECK(warningKinds(withTimes(R"("ts": 1e30, "dur": 1)").warnings) == Kinds{"bad-time"});
-
-    const Trace farAway = withTimes(R"("ts": 1712195495519689, "dur": 1)");
-    CHECK(farAway.gpu.size() == kSoundKernels);
-    CHECK(warningKinds(farAway.warnings) == Kinds{"lost-timestamp"});
+    CHECK(warningKinds(withTimes(R"("dur": 1)").warnings) == Kinds{"bad-time"});
+    CHECK(warningKinds(withTimes(R"("ts": 100, "dur": 1e30)").warnings) == Kinds{"bad-time"});
 }
 
 TEST_CASE("damage around the event list loses no event", "[trace]") {
