@@ -16,7 +16,7 @@ std::string quotedPath(const std::filesystem::path& path) {
     return fmt::format("'{}'", validUtf8(path.string()));
 }
 
-std::string readTextFile(const std::filesystem::path& path) {
+std::string readTextFile(const std::filesystem::path& path, std::size_t enoughBytes) {
     const auto failure = [&](std::string_view cause) {
         return Error(fmt::format("Cannot read {}: {}.", quotedPath(path), cause));
     };
@@ -30,6 +30,7 @@ std::string readTextFile(const std::filesystem::path& path) {
     std::array<char, 1 << 16> block{};
     while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
         text.append(block.data(), size);
+        if (text.size() > enoughBytes) break;
     }
     if (std::ferror(file.get())) throw systemFailure();
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {

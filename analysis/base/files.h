@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
@@ -9,6 +10,7 @@ namespace roofwalk {
 std::string quotedPath(const std::filesystem::path& path);
 
 // A whole small file, without its byte-order mark. Throws Error naming the file and the cause.
-std::string readTextFile(const std::filesystem::path& path);
+// Reading stops soon after `enoughBytes`, for a caller that refuses a longer file.
+std::string readTextFile(const std::filesystem::path& path, std::size_t enoughBytes = SIZE_MAX);
 
 }  // namespace roofwalk

@@ -15,6 +15,10 @@ namespace roofwalk {
 // Every accessor throws an Error that names the file, the place and what was expected there.
 class JsonValue {
 public:
+    // Some 200 times the built-in rules, and small enough to be read at once.
+    static constexpr std::size_t kMostBytes = 4 << 20;
+
+    static JsonValue read(const std::filesystem::path& path, std::string_view what);
     // Allows comments, and refuses a key given twice. `what` is the kind of file: "GPU file".
     static JsonValue parse(std::string_view text, std::string_view what,
                            const std::filesystem::path& origin);
@@ -34,14 +38,15 @@ public:
     std::vector<JsonValue> items() const;  // a lone value is a list of one
     std::string text() const;
     std::vector<std::string> texts(std::string_view key) const;  // none if `key` is absent
-    double number(double least, double most) const;
+    // `advice` ends the message if the number is out of range.
+    double number(double least, double most, std::string_view advice = {}) const;
     bool flag() const;
 
 private:
     struct File;
     JsonValue(std::shared_ptr<const File> file, const nlohmann::json& value, std::string place);
     JsonValue member(std::string_view key, const nlohmann::json& value) const;
-    void expect(bool holds, std::string_view kind) const;
+    void expect(bool holds, std::string_view kind, std::string_view advice = {}) const;
 
     std::shared_ptr<const File> m_file;
     const nlohmann::json* m_value;

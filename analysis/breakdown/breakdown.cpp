@@ -6,20 +6,26 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/group_stats.h"
 #include "analysis/breakdown/scope.h"
 #include "analysis/breakdown/search.h"
+#include "analysis/hardware/gpu_figures.h"
 
 namespace roofwalk {
 namespace {
 
 std::vector<Warning> warningsUnder(const Profile& profile, const Query& query) {
     std::vector<Warning> warnings = profile.warnings;
+    warnOfUnusedRules(profile.unusedRules, warnings);
     if (profile.isCpuOnly()) return warnings;
     if (!query.gpu) {
         warnings.insert(warnings.end(), profile.gpu.warnings.begin(), profile.gpu.warnings.end());
     } else if (const auto contradiction = checkGpuChoice(profile.gpu, *query.gpu)) {
         warnings.push_back(*contradiction);
+    }
+    if (const std::optional<GpuSpec>& gpu = query.gpu ? query.gpu : profile.gpu.spec) {
+        if (const auto slips = checkGpuFigures(*gpu)) warnings.push_back(*slips);
     }
     return warnings;
 }
@@ -64,8 +70,10 @@ void addRunRates(Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     if (breakdown.activity.span <= Nanos{}) return;
     std::map<Math, double> flops;
+    bool allHaveRoofs = true;
     const auto add = [&](GroupId group, std::int64_t calls) {
         const Cost* cost = profile.groups[group].knownCost();
+        if (cost && breakdown.gpu && !hasRoof(*cost, *breakdown.gpu)) allHaveRoofs = false;
         if (cost && cost->flops > 0) flops[cost->math] += *cost->flops * static_cast<double>(calls);
     };
     for (const CallId call : breakdown.calls) add(profile.groupOf(call), 1);
@@ -81,6 +89,7 @@ void addRunRates(Breakdown& breakdown) {
             breakdown.peakShare = breakdown.peakShare.value_or(0) + rate / *peak;
         }
     }
+    if (!allHaveRoofs) breakdown.peakShare.reset();
 }
 
 GroupStats& statsFor(Breakdown& breakdown, GroupId group) {
@@ -193,6 +202,7 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     profile.bundle ? tallyBundle(breakdown, matches) : tallyCalls(breakdown, matches);
     sumGroups(breakdown, job);
     sumCategories(breakdown);
+    if (const auto missing = checkPeaksInUse(breakdown)) breakdown.warnings.push_back(*missing);
     return breakdown;
 }
 

@@ -1,8 +1,11 @@
 #include "analysis/breakdown/caveats.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "analysis/breakdown/gap_cause.h"
 
 namespace roofwalk {
@@ -45,6 +48,32 @@ std::string rateCaveat(const Breakdown& breakdown) {
     if (costed >= kCostedEnough || !breakdown.query.search.empty()) return {};
     return fmt::format("Only {} of compute time has a known cost, so the true rate is higher.",
                        formatPercent(costed));
+}
+
+std::optional<Warning> checkPeaksInUse(const Breakdown& breakdown) {
+    if (!breakdown.gpu || breakdown.profile->isCpuOnly()) return std::nullopt;
+    std::set<Math> missing;
+    Tally affected;
+    for (const GroupStats& stats : breakdown.groups) {
+        const Cost* cost = breakdown.group(stats).knownCost();
+        if (!cost || hasRoof(*cost, *breakdown.gpu)) continue;
+        missing.insert(cost->math);
+        affected += stats;
+    }
+    if (missing.empty()) return std::nullopt;
+    std::vector<std::string> labels, keys;
+    for (const Math math : missing) {
+        labels.emplace_back(mathLabel(math));
+        keys.push_back(fmt::format("tflops.{}", mathKey(math)));
+    }
+    return Warning{
+        "missing-peak",
+        fmt::format("The GPU '{}' has no peak for {} maths, so efficiency and bound are unknown "
+                    "for {} ({} of GPU time). Give {} in a GPU file, or type the peaks in the "
+                    "window's GPU menu.",
+                    breakdown.gpu->name, listInWords(labels), counted(affected.calls, "call"),
+                    formatPercent(breakdown.shareOf(affected)), listInWords(keys)),
+        affected.calls};
 }
 
 }  // namespace roofwalk

@@ -12,4 +12,7 @@ std::string leadInText(const Breakdown& breakdown);
 // The run's FLOP rate counts only the ops that have a cost.
 std::string rateCaveat(const Breakdown& breakdown);
 
+// A warning if some ops have a cost but no efficiency, because the GPU lacks their peak.
+std::optional<Warning> checkPeaksInUse(const Breakdown& breakdown);
+
 }  // namespace roofwalk

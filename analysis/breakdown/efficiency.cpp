@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/hardware/gpu_figures.h"
 
 namespace roofwalk {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr double kLatencyIdealSeconds = 2e-6;
 constexpr double kLatencyMeasuredSeconds = 15e-6;
 
-// With no figure for this maths, only the bandwidth roof applies.
+// For work that has a roof but no rate, that roof is the bandwidth.
 double secondsAtRate(const Cost& cost, std::optional<double> rate) {
     return rate ? cost.flops.value_or(0) / *rate : 0;
 }
@@ -23,21 +24,27 @@ std::string_view boundKey(Bound bound) {
     return bound == Bound::Compute ? "compute" : "memory";
 }
 
-double achievableSeconds(const Cost& cost, const GpuSpec& gpu) {
+bool hasRoof(const Cost& cost, const GpuSpec& gpu) {
+    return peakRate(gpu, cost.math) || cost.flops.value_or(0) <= cost.bytes * leastRidge(cost.math);
+}
+
+std::optional<double> achievableSeconds(const Cost& cost, const GpuSpec& gpu) {
+    if (!hasRoof(cost, gpu)) return std::nullopt;
     return std::max(secondsAtRate(cost, achievableRate(gpu, cost.math)),
                     cost.bytes / achievableBandwidth(gpu));
 }
 
 std::optional<Efficiency> efficiencyOf(const Cost& cost, double secondsPerCall,
                                        const GpuSpec& gpu) {
-    if (secondsPerCall <= 0 || gpu.bandwidth <= 0) return std::nullopt;
+    const std::optional<double> achievable = achievableSeconds(cost, gpu);
+    if (!achievable || secondsPerCall <= 0 || gpu.bandwidth <= 0) return std::nullopt;
     const double computing = secondsAtRate(cost, peakRate(gpu, cost.math));
     const double moving = cost.bytes / gpu.bandwidth;
     const double ideal = std::max(computing, moving);
     if (ideal <= 0) return std::nullopt;
 
     Efficiency efficiency{.ofPeak = ideal / secondsPerCall,
-                          .ofAchievable = achievableSeconds(cost, gpu) / secondsPerCall,
+                          .ofAchievable = *achievable / secondsPerCall,
                           .bound = computing > moving ? Bound::Compute : Bound::Memory,
                           .underComputeRoof = computing > moving};
     if (ideal < kLatencyIdealSeconds && secondsPerCall < kLatencyMeasuredSeconds) {

@@ -17,11 +17,14 @@ struct Efficiency {
     std::optional<double> ofPeakAtMost;  // with Cost::bytesAtMost
 };
 
-// Nothing for a call that took no time, or has no work.
+// False if the GPU has no peak for this maths, unless the work is memory-bound on any GPU.
+bool hasRoof(const Cost& cost, const GpuSpec& gpu);
+
+// Nothing for a call that took no time, has no work or has no roof.
 std::optional<Efficiency> efficiencyOf(const Cost& cost, double secondsPerCall, const GpuSpec& gpu);
 
-// The time that this work takes at achievable rates.
-double achievableSeconds(const Cost& cost, const GpuSpec& gpu);
+// The time that this work takes at achievable rates; nothing if it has no roof.
+std::optional<double> achievableSeconds(const Cost& cost, const GpuSpec& gpu);
 
 // Why an op can be above 100%, as a sentence.
 std::string explainAboveRoof(const Cost& cost, const GpuSpec& gpu);

@@ -5,6 +5,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
 #include "analysis/base/json_fields.h"
+#include "analysis/base/text.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/bundle_row.h"
 #include "analysis/hardware/gpu_table.h"
@@ -100,6 +101,8 @@ void readOwnPart(Metadata& metadata, const json& own, const std::filesystem::pat
     for (const json& stored : listField(own, "warnings")) {
         const Warning warning{textField(stored, "kind"), textField(stored, "message"),
                               countField(stored, "count").value_or(1)};
+        // These depend on the GPU and the rules in use, and are worked out anew.
+        if (isOneOf(warning.kind, {"gpu-figures", "missing-peak", kUnusedRuleKind})) continue;
         // That one is moot once a GPU is chosen, and comes back by itself if none is.
         if (warning.kind != "unknown-gpu" || metadata.gpu.spec)
             metadata.warnings.push_back(warning);

@@ -215,6 +215,7 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     }
     requireTimesToAddUp(*profile.bundle, path);
     assignGroupIds(profile);
+    profile.unusedRules = findUnusedRules(profile, rules);
     warnIfPartial(profile, metadata);
     // Our own export carries its trace's warnings.
     if (std::ranges::none_of(files, &bundle::OpsFile::isOurs)) warnIfShapeless(profile);

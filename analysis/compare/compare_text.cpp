@@ -182,17 +182,23 @@ std::vector<std::string> compareBasis(const Comparison& comparison) {
     return notes;
 }
 
-std::vector<Warning> compareWarnings(const Comparison& comparison) {
+std::vector<Warning> compareWarnings(const Breakdown& before, const Breakdown& after) {
     std::vector<Warning> warnings;
-    for (const ComparedRun* run : {&comparison.before, &comparison.after}) {
-        for (Warning warning : run->breakdown.warnings) {
-            warning.message =
-                fmt::format("{} ({}): {}", run == &comparison.before ? "Before" : "After",
-                            run->name(), warning.message);
+    for (const auto& [side, run] : {std::pair("Before", &before), std::pair("After", &after)}) {
+        for (Warning warning : run->warnings) {
+            if (warning.kind == kUnusedRuleKind) continue;
+            warning.message = fmt::format("{} ({}): {}", side, run->profile->name, warning.message);
             warnings.push_back(std::move(warning));
         }
     }
+    std::vector<UnusedRule> unused = after.profile->unusedRules;
+    keepUnusedInBoth(unused, before.profile->unusedRules);
+    warnOfUnusedRules(unused, warnings);
     return warnings;
+}
+
+std::vector<Warning> compareWarnings(const Comparison& comparison) {
+    return compareWarnings(comparison.before.breakdown, comparison.after.breakdown);
 }
 
 }  // namespace roofwalk

@@ -19,7 +19,8 @@ std::vector<std::string> compareAnswers(const Comparison& comparison);
 // What to know before trusting the figures: the basis, the GPUs, how much was paired.
 std::vector<std::string> compareBasis(const Comparison& comparison);
 
-// Both runs' warnings, each under its run's name.
+// Both runs' warnings, each under its run's name, then the rules that neither run uses.
+std::vector<Warning> compareWarnings(const Breakdown& before, const Breakdown& after);
 std::vector<Warning> compareWarnings(const Comparison& comparison);
 
 }  // namespace roofwalk

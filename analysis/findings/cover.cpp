@@ -115,8 +115,9 @@ std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& gro
         if (!known) continue;
         Cost cost = *known;
         cost.bytes = cost.bytesAtMost.value_or(cost.bytes);
-        const Nanos atRoof = fromSeconds(achievableSeconds(cost, *breakdown.gpu) *
-                                         static_cast<double>(stats->calls));
+        const std::optional<double> seconds = achievableSeconds(cost, *breakdown.gpu);
+        if (!seconds) continue;
+        const Nanos atRoof = fromSeconds(*seconds * static_cast<double>(stats->calls));
         distance += std::max(Nanos{}, stats->time - atRoof);
     }
     if (distance == Nanos{}) return std::nullopt;

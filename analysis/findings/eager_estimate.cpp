@@ -36,7 +36,7 @@ std::optional<EagerEstimate> eagerEstimate(const Breakdown& breakdown, const Gro
     cost.bytes =
         cost.bytesAtMost.value_or(cost.bytes) + 2 * std::min(largest, cost.bytes) * (count - 1);
     const double seconds = std::max(cost.bytes / (breakdown.gpu->bandwidth * kEagerEfficiency),
-                                    achievableSeconds(cost, *breakdown.gpu));
+                                    achievableSeconds(cost, *breakdown.gpu).value_or(0));
     estimate.time =
         fromSeconds((seconds + count * kEagerKernelSeconds) * static_cast<double>(stats.calls));
     return estimate;

@@ -131,10 +131,11 @@ std::optional<Saving> savingByFusing(const Breakdown& breakdown,
     for (const Occurrence& occurrence : occurrences) {
         if (!occurrence.fused) continue;
         const Nanos now = timeOfCalls(*breakdown.profile, occurrence.calls);
-        const double atRoof = achievableSeconds(*occurrence.fused, *breakdown.gpu);
+        const std::optional<double> atRoof = achievableSeconds(*occurrence.fused, *breakdown.gpu);
+        if (!atRoof) continue;
         const auto savedAt = [&](double reach) {
             return std::max(Nanos{},
-                            now - fromSeconds(std::max(atRoof, kShortestKernelSeconds) / reach));
+                            now - fromSeconds(std::max(*atRoof, kShortestKernelSeconds) / reach));
         };
         saving.low += savedAt(worst);
         saving.high += savedAt(best);

@@ -1,6 +1,12 @@
 #include "analysis/hardware/gpu_spec.h"
 
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "analysis/base/ids.h"
+#include "analysis/base/spelling.h"
 #include "analysis/base/text.h"
 
 namespace roofwalk {
@@ -39,10 +45,18 @@ std::optional<Math> parseMath(std::string_view key) {
     return std::nullopt;
 }
 
-std::string mathKeysText() {
-    std::vector<std::string> keys;
-    for (const Math math : kMaths) keys.emplace_back(mathKey(math));
-    return join(keys, ", ");
+std::string unknownMathText(std::string_view typed) {
+    std::vector<std::string_view> keys;
+    for (const Math math : kMaths) keys.push_back(mathKey(math));
+    // Data sheets name the type alone, and bf16 and fp16 share a key.
+    const std::string lower = toLower(typed);
+    const auto byType = std::ranges::find_if(
+        keys, [&](std::string_view key) { return contains(lower, key.substr(key.find('_') + 1)); });
+    auto meant = contains(lower, "16") ? std::nullopt : nearestSpelling(typed, keys);
+    if (!meant && byType != keys.end()) meant = *byType;
+    return fmt::format("unknown kind of maths{}; the kinds are {}",
+                       meant ? fmt::format(", perhaps for \"{}\"", *meant) : "",
+                       fmt::join(keys, ", "));
 }
 
 std::string_view vendorLabel(Vendor vendor) {

@@ -29,7 +29,8 @@ inline constexpr std::array<Math, 9> kMaths{Math::VectorFp64, Math::VectorFp32, 
 std::string_view mathKey(Math math);    // "matrix_16", as in GPU files and JSON
 std::string_view mathLabel(Math math);  // "bf16/fp16 matrix"
 std::optional<Math> parseMath(std::string_view key);
-std::string mathKeysText();  // every key, for messages
+// For a key that parseMath does not know: the one that was probably meant, then all of them.
+std::string unknownMathText(std::string_view typed);
 
 enum class Vendor : std::uint8_t { Unknown, Nvidia, Amd };
 std::string_view vendorLabel(Vendor vendor);  // "NVIDIA"; empty for Unknown

@@ -1,38 +1,39 @@
 #include "analysis/hardware/gpu_table.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/error.h"
-#include "analysis/base/files.h"
 #include "analysis/base/json_fields.h"
 #include "analysis/base/json_file.h"
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
 #include "analysis/base/units.h"
+#include "analysis/hardware/gpu_figures.h"
 
 namespace roofwalk {
 namespace {
 
 constexpr int kGpuFileFormat = 1;
 constexpr double kBytesPerMib = 1 << 20;
-// Wide enough for any GPU, and narrow enough to catch a figure given in bytes or FLOPs.
+// Beyond these a figure is refused. Within them, checkGpuFigures warns of what is implausible.
 constexpr double kLeastGpuFigure = 0.001, kMostGpuFigure = 1e6;
 
-std::optional<double> gpuFigure(const JsonValue& row, std::string_view key, double unit) {
-    const auto value = row.find(key);
-    if (!value) return std::nullopt;
-    return value->number(kLeastGpuFigure, kMostGpuFigure) * unit;
+double parseFigure(const JsonValue& value, GpuFigure figure) {
+    const std::string slip =
+        value.isNumber() ? unitSlip(figure, value.number(-HUGE_VAL, HUGE_VAL)) : "";
+    return value.number(kLeastGpuFigure, kMostGpuFigure, slip);
 }
 
 std::map<Math, double> parseRates(const JsonValue& object) {
     std::map<Math, double> rates;
     for (const auto& [key, value] : object.members()) {
         const auto math = parseMath(key);
-        if (!math) value.fail("unknown kind of maths; the kinds are " + mathKeysText());
-        rates[*math] = value.number(kLeastGpuFigure, kMostGpuFigure) * kTera;
+        if (!math) value.fail(unknownMathText(key));
+        rates[*math] = parseFigure(value, GpuFigure::Peak) * kTera;
     }
     return rates;
 }
@@ -58,18 +59,26 @@ GpuSpec parseGpu(const JsonValue& row) {
                    "link_gb_s", "cache_mib", "units", "source", "unconfirmed", "detect"});
     GpuSpec gpu{
         .name = row["name"].text(),
-        .bandwidth = row["bandwidth_gb_s"].number(kLeastGpuFigure, kMostGpuFigure) * kGiga,
+        .bandwidth = parseFigure(row["bandwidth_gb_s"], GpuFigure::Bandwidth) * kGiga,
         .peaks = parseRates(row["tflops"]),
-        .linkBandwidth = gpuFigure(row, "link_gb_s", kGiga),
-        .cacheBytes = gpuFigure(row, "cache_mib", kBytesPerMib),
-        .units = static_cast<int>(gpuFigure(row, "units", 1).value_or(0)),
         .source = join(row.texts("source"), "; "),
         .unconfirmed = row.texts("unconfirmed"),
     };
+    if (const auto link = row.find("link_gb_s"))
+        gpu.linkBandwidth = parseFigure(*link, GpuFigure::Link) * kGiga;
+    if (const auto cache = row.find("cache_mib"))
+        gpu.cacheBytes = parseFigure(*cache, GpuFigure::Cache) * kBytesPerMib;
+    if (const auto units = row.find("units"))
+        gpu.units = static_cast<int>(units->number(kLeastGpuFigure, kMostGpuFigure));
     if (const auto vendor = row.find("vendor")) gpu.vendor = parseVendor(*vendor);
     if (const auto measured = row.find("measured_tflops")) gpu.measured = parseRates(*measured);
     if (const auto identity = row.find("detect")) gpu.identity = parseIdentity(*identity);
     return gpu;
+}
+
+GpuSpec gpuOfFile(const JsonValue& file) {
+    file.requireFormat(kGpuFileFormat);
+    return parseGpu(file);
 }
 
 // Rounded, so that 989.4 does not come back as 989.4000000000001.
@@ -149,7 +158,7 @@ GpuSpec chooseGpu(const std::string& nameOrFile) {
     std::error_code ignored;
     const bool isPath = nameOrFile.ends_with(".json") || contains(nameOrFile, "/");
     if (isPath || (fitting.size() != 1 && std::filesystem::is_regular_file(nameOrFile, ignored))) {
-        return parseGpuFile(readTextFile(nameOrFile), nameOrFile);
+        return readGpuFile(nameOrFile);
     }
     if (fitting.size() == 1) return *fitting.front();
     if (fitting.empty()) {
@@ -179,9 +188,11 @@ std::string gpuFileText(const GpuSpec& gpu) {
 }
 
 GpuSpec parseGpuFile(std::string_view text, const std::filesystem::path& origin) {
-    const JsonValue file = JsonValue::parse(text, "GPU file", origin);
-    file.requireFormat(kGpuFileFormat);
-    return parseGpu(file);
+    return gpuOfFile(JsonValue::parse(text, "GPU file", origin));
+}
+
+GpuSpec readGpuFile(const std::filesystem::path& path) {
+    return gpuOfFile(JsonValue::read(path, "GPU file"));
 }
 
 }  // namespace roofwalk

@@ -23,5 +23,6 @@ GpuSpec chooseGpu(const std::string& nameOrFile);
 // A GPU file's text, and back. `origin` names the text in errors.
 std::string gpuFileText(const GpuSpec& gpu);
 GpuSpec parseGpuFile(std::string_view text, const std::filesystem::path& origin);
+GpuSpec readGpuFile(const std::filesystem::path& path);
 
 }  // namespace roofwalk

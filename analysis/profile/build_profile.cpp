@@ -176,6 +176,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
 
     assignGroupIds(profile);
     profile.warnings = profileWarnings(profile, launches.ambiguous);
+    profile.unusedRules = findUnusedRules(profile, rules);
     return profile;
 }
 

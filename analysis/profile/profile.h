@@ -10,6 +10,7 @@
 #include "analysis/profile/kernel.h"
 #include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stacks.h"
+#include "analysis/profile/unused_rules.h"
 #include "analysis/trace/trace.h"
 
 namespace roofwalk {
@@ -136,7 +137,8 @@ struct Profile {
     Table<GroupId, OpGroup> groups;
     Table<PathId, Path> paths;
     std::vector<Warning> warnings;  // the trace's and our own, but not the GPU's
-    std::optional<Peers> peers;     // when opened as one rank of several
+    std::vector<UnusedRule> unusedRules;
+    std::optional<Peers> peers;  // when opened as one rank of several
 
     std::optional<CaptureMatch> capture;
 

@@ -46,7 +46,7 @@ std::optional<CostFormulas> parseRuleCost(const JsonValue& object) {
     if (flops) cost.flops = parseRuleFormula(*flops);
     if (math) {
         cost.math = parseMath(toLower(math->text()));
-        if (!cost.math) math->fail("unknown kind of maths; the kinds are " + mathKeysText());
+        if (!cost.math) math->fail(unknownMathText(math->text()));
     }
     return cost;
 }
@@ -67,6 +67,16 @@ Rule parseRule(const JsonValue& object) {
         object.fail("a rule needs a \"category\", \"bytes\" or \"equivalent\" to give");
     }
     return rule;
+}
+
+// Of two matches in one rule, the first.
+std::optional<RuleMatch> earlierMatch(std::optional<RuleMatch> first,
+                                      std::optional<RuleMatch> second) {
+    return !first || (second && second->rule < first->rule) ? second : first;
+}
+
+std::optional<std::size_t> ruleOfMatch(std::optional<RuleMatch> match) {
+    return match ? std::optional(match->rule) : std::nullopt;
 }
 
 }  // namespace
@@ -94,16 +104,42 @@ std::optional<std::size_t> firstMatch(const std::vector<std::string>& patterns,
     return std::nullopt;
 }
 
+void PatternIndex::add(std::size_t rule, const std::vector<std::string>& patterns) {
+    for (std::size_t at = 0; at < patterns.size(); ++at) {
+        if (contains(patterns[at], "*")) {
+            m_globs.push_back({patterns[at], {rule, at}});
+        } else {
+            m_plain.emplace(patterns[at], RuleMatch{rule, at});
+        }
+    }
+}
+
+std::optional<RuleMatch> PatternIndex::findPlain(const std::string& lowerCaseName) const {
+    const auto found = m_plain.find(lowerCaseName);
+    return found == m_plain.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<RuleMatch> PatternIndex::find(const std::string& lowerCaseName) const {
+    const std::optional<RuleMatch> plain = findPlain(lowerCaseName);
+    for (const Glob& glob : m_globs) {
+        if (plain && glob.match.rule >= plain->rule) break;
+        if (matchesGlob(glob.pattern, lowerCaseName)) return glob.match;
+    }
+    return plain;
+}
+
 RuleList::RuleList(const JsonValue& list) {
     for (const JsonValue& object : list.items()) {
+        const std::size_t index = m_rules.size();
         const Rule& rule = m_rules.emplace_back(parseRule(object));
-        for (std::size_t at = 0; rule.category && at < rule.ops.size(); ++at) {
-            const RuleMatch match{m_rules.size() - 1, at};
-            if (contains(rule.ops[at], "*")) {
-                m_globOps.push_back(match);
-            } else {
-                m_plainOps.emplace(rule.ops[at], match);
-            }
+        if (rule.category) {
+            m_ops.add(index, rule.ops);
+            m_kernels.add(index, rule.kernels);
+        }
+        if (rule.cost) m_costs.add(index, rule.ops);
+        if (!rule.equivalent.empty()) {
+            m_equivalents.add(index, rule.ops);
+            m_equivalents.add(index, rule.kernels);
         }
     }
 }
@@ -111,32 +147,27 @@ RuleList::RuleList(const JsonValue& list) {
 std::optional<RuleMatch> RuleList::matchOp(std::string_view op) const {
     if (op.empty() || m_rules.empty()) return std::nullopt;
     const std::string name = toLower(op);
-    auto plain = m_plainOps.find(name);
+    const std::optional<RuleMatch> match = m_ops.find(name);
+    if (!name.ends_with('_') || m_ops.findPlain(name)) return match;
     // A rule for aten::add covers aten::add_.
-    if (plain == m_plainOps.end() && name.ends_with('_')) {
-        plain = m_plainOps.find(name.substr(0, name.size() - 1));
-    }
-    const bool hasPlain = plain != m_plainOps.end();
-    for (const RuleMatch glob : m_globOps) {
-        if (hasPlain && glob.rule >= plain->second.rule) break;
-        if (matchesGlob(m_rules[glob.rule].ops[glob.pattern], name)) return glob;
-    }
-    return hasPlain ? std::optional(plain->second) : std::nullopt;
+    return earlierMatch(m_ops.findPlain(name.substr(0, name.size() - 1)), match);
 }
 
 std::optional<RuleMatch> RuleList::matchKernel(
     std::initializer_list<std::string_view> names) const {
     if (m_rules.empty()) return std::nullopt;
-    std::vector<std::string> lowered;
-    for (const std::string_view name : names) lowered.push_back(toLower(name));
-    for (std::size_t rule = 0; rule < m_rules.size(); ++rule) {
-        if (!m_rules[rule].category) continue;
-        for (const std::string& name : lowered) {
-            if (const auto at = firstMatch(m_rules[rule].kernels, name))
-                return RuleMatch{rule, *at};
-        }
-    }
-    return std::nullopt;
+    std::optional<RuleMatch> first;
+    for (const std::string_view name : names)
+        first = earlierMatch(first, m_kernels.find(toLower(name)));
+    return first;
+}
+
+std::optional<std::size_t> RuleList::matchCost(std::string_view op) const {
+    return ruleOfMatch(m_costs.find(toLower(op)));
+}
+
+std::optional<std::size_t> RuleList::matchEquivalent(std::string_view opOrKernel) const {
+    return ruleOfMatch(m_equivalents.find(toLower(opOrKernel)));
 }
 
 const BuiltInRules& builtInRules() {

@@ -24,6 +24,24 @@ struct Rule {
     std::vector<std::string> equivalent;
 };
 
+// Finds the first of many patterns that fits a name.
+class PatternIndex {
+public:
+    // In the order of the rules.
+    void add(std::size_t rule, const std::vector<std::string>& patterns);
+
+    std::optional<RuleMatch> find(const std::string& lowerCaseName) const;
+    std::optional<RuleMatch> findPlain(const std::string& lowerCaseName) const;
+
+private:
+    struct Glob {
+        std::string pattern;
+        RuleMatch match;
+    };
+    std::unordered_map<std::string, RuleMatch> m_plain;
+    std::vector<Glob> m_globs;
+};
+
 // The first rule that matches wins.
 class RuleList {
 public:
@@ -34,12 +52,16 @@ public:
     // These two consider only rules that give a category.
     std::optional<RuleMatch> matchOp(std::string_view op) const;
     std::optional<RuleMatch> matchKernel(std::initializer_list<std::string_view> names) const;
+    // These give the place of the first rule with a cost, and of the first with equivalent ops.
+    std::optional<std::size_t> matchCost(std::string_view op) const;
+    std::optional<std::size_t> matchEquivalent(std::string_view opOrKernel) const;
 
 private:
     std::vector<Rule> m_rules;
-    // Most op patterns are plain names, and ops are placed many thousands of times.
-    std::unordered_map<std::string, RuleMatch> m_plainOps;
-    std::vector<RuleMatch> m_globOps;
+    PatternIndex m_ops;
+    PatternIndex m_kernels;
+    PatternIndex m_costs;
+    PatternIndex m_equivalents;
 };
 
 struct LibraryPatterns {

@@ -41,6 +41,11 @@ bool eventOutranksOp(const PlacementEvidence& evidence, const Placement& byEvent
     return evidence.op == "aten::copy_" || (crossesToHost && opRule.kind != Kind::Communication);
 }
 
+Placement asUsers(Placement placement, RuleMatch match) {
+    placement.userRule = match.rule;
+    return placement;
+}
+
 std::optional<Placement> placeByUser(const RuleList& user, const PlacementEvidence& evidence) {
     const KernelName* kernel = evidence.kernel;
     const auto byOp = user.matchOp(evidence.op);
@@ -49,25 +54,27 @@ std::optional<Placement> placeByUser(const RuleList& user, const PlacementEviden
                : std::nullopt;
     if (byKernel &&
         (!byOp || byKernel->rule < byOp->rule || user.rules()[byKernel->rule].outranksOp)) {
-        return placeByKernel(user, *byKernel, "your rule: kernel name");
+        return asUsers(placeByKernel(user, *byKernel, "your rule: kernel name"), *byKernel);
     }
-    if (byOp) return placeByOp(user, *byOp, "your rule: op name");
+    if (byOp) return asUsers(placeByOp(user, *byOp, "your rule: op name"), *byOp);
     return std::nullopt;
 }
 
 }  // namespace
 
+Rules::Rules(const JsonValue& file, const std::filesystem::path& origin)
+    : m_userFileName(quotedPath(origin.filename())) {
+    file.requireFormat(1);
+    file.allowOnly({"format", "rules"});
+    m_user = RuleList(file["rules"]);
+}
+
 Rules Rules::withUserFile(const std::filesystem::path& path) {
-    return withUserText(readTextFile(path), path);
+    return {JsonValue::read(path, "rules file"), path};
 }
 
 Rules Rules::withUserText(std::string_view text, const std::filesystem::path& origin) {
-    const JsonValue file = JsonValue::parse(text, "rules file", origin);
-    file.requireFormat(1);
-    file.allowOnly({"format", "rules"});
-    Rules rules;
-    rules.m_user = RuleList(file["rules"]);
-    return rules;
+    return {JsonValue::parse(text, "rules file", origin), origin};
 }
 
 Placement Rules::place(const PlacementEvidence& evidence) const {
@@ -83,7 +90,7 @@ Placement Rules::place(const PlacementEvidence& evidence) const {
 
     for (const std::string_view op : evidence.enclosingOps) {
         if (const auto match = m_user.matchOp(op)) {
-            return placeByOp(m_user, *match, "your rule: enclosing op");
+            return asUsers(placeByOp(m_user, *match, "your rule: enclosing op"), *match);
         }
         if (const auto match = builtIn.matchOp(op))
             return placeByOp(builtIn, *match, "enclosing op");
@@ -97,23 +104,18 @@ Placement Rules::place(const PlacementEvidence& evidence) const {
 }
 
 CostResult Rules::costOf(const OpCall& call) const {
-    for (const Rule& rule : m_user.rules()) {
-        if (!rule.cost || !firstMatch(rule.ops, toLower(call.name))) continue;
-        const bool multipliesMatrices =
-            rule.category == Category::Gemm || rule.category == Category::Sdpa ||
-            rule.category == Category::Convolution || rule.category == Category::Moe;
-        return formulaCost(*rule.cost, call, multipliesMatrices);
-    }
-    return opCost(call);
+    const std::optional<std::size_t> match = m_user.matchCost(call.name);
+    if (!match) return opCost(call);
+    const Rule& rule = m_user.rules()[*match];
+    const bool multipliesMatrices =
+        rule.category == Category::Gemm || rule.category == Category::Sdpa ||
+        rule.category == Category::Convolution || rule.category == Category::Moe;
+    return formulaCost(*rule.cost, call, multipliesMatrices);
 }
 
 std::vector<std::string> Rules::equivalentOps(std::string_view name) const {
-    for (const Rule& rule : m_user.rules()) {
-        if (rule.equivalent.empty()) continue;
-        const std::string lower = toLower(name);
-        if (firstMatch(rule.ops, lower) || firstMatch(rule.kernels, lower)) return rule.equivalent;
-    }
-    return {};
+    const std::optional<std::size_t> match = m_user.matchEquivalent(name);
+    return match ? m_user.rules()[*match].equivalent : std::vector<std::string>{};
 }
 
 }  // namespace roofwalk

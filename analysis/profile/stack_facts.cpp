@@ -4,6 +4,7 @@
 
 #include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
+#include "analysis/profile/rules.h"
 
 namespace roofwalk {
 
@@ -39,11 +40,10 @@ Phase StackFacts::phaseOf(const LaunchContext& context) {
 }
 
 std::vector<std::string_view> StackFacts::opsAroundOwner(const LaunchContext& context) {
-    constexpr std::size_t kNearest = 16;
     std::vector<std::string_view> names;
     if (context.owner != Owner::Op) return names;
     for (StackId op = of(context.stack).innermostOp;
-         op != kNone<StackId> && names.size() <= kNearest;
+         op != kNone<StackId> && names.size() <= kMostEnclosingOps;
          op = of(m_profile.stacks[op].parent).innermostOp) {
         names.push_back(m_profile.text(m_profile.stacks[op].name));
     }

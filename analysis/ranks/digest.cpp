@@ -80,7 +80,8 @@ std::vector<RankDigest> digestsOf(const Profile& profile, const std::filesystem:
         .worldSize = trace.worldSize,
         .synthetic = trace.synthetic,
         .linkBandwidth = profile.gpu.spec ? profile.gpu.spec->linkBandwidth : std::nullopt,
-        .damage = trace.warnings};
+        .damage = trace.warnings,
+        .unusedRules = profile.unusedRules};
     const Table<DeviceId, DeviceWork> work = workByDevice(profile);
     std::vector<DeviceId> communicating;
     for (const DeviceId device : work.ids()) {

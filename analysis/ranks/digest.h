@@ -23,6 +23,7 @@ struct RankDigest {
     bool synthetic = false;
     std::optional<double> linkBandwidth;
     std::vector<Warning> damage;
+    std::vector<UnusedRule> unusedRules;
 
     Nanos computeTime{};
     Nanos communication{};

@@ -228,6 +228,10 @@ Ranks matchRanks(std::vector<RankDigest> digests) {
     CollectiveMatcher(digests, ranks).run();
     sumCollectives(ranks);
     findStragglers(ranks);
+    ranks.unusedRules = digests.front().unusedRules;
+    for (const RankDigest& digest : digests)
+        keepUnusedInBoth(ranks.unusedRules, digest.unusedRules);
+    warnOfUnusedRules(ranks.unusedRules, ranks.warnings);
     return ranks;
 }
 

@@ -22,7 +22,9 @@ const RankStats& chosenRank(const Ranks& ranks, std::optional<std::int64_t> want
 
 void attachPeers(Profile& profile, const std::filesystem::path& file,
                  std::shared_ptr<const Ranks> ranks) {
+    keepUnusedInBoth(profile.unusedRules, ranks->unusedRules);
     for (const Warning& warning : ranks->warnings) {
+        if (warning.kind == kUnusedRuleKind) continue;
         // The profile already has its own damage, in the same words.
         const auto isSame = [&](const Warning& own) {
             return warning.message ==

@@ -71,6 +71,7 @@ struct Ranks {
     std::vector<MatchedCollective> collectives;  // in the order of the run
     std::vector<TransferStats> transfers;        // longest first
     std::vector<Straggler> stragglers;           // worst first
+    std::vector<UnusedRule> unusedRules;         // by every rank; `warnings` tells of them too
     std::vector<Warning> warnings;
 
     Nanos total(Nanos RankStats::*figure) const;

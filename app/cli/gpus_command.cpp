@@ -1,7 +1,9 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/hardware/gpu_figures.h"
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/report/json/json_output.h"
+#include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
@@ -27,7 +29,9 @@ std::vector<std::string> gpuRow(const GpuSpec& gpu, std::span<const Math> maths)
 
 int runGpus(const GpusOptions& options, Console& console) {
     if (!options.name.empty()) {
-        console.out << gpuFileText(chooseGpu(options.name));
+        const GpuSpec gpu = chooseGpu(options.name);
+        if (const auto slips = checkGpuFigures(gpu)) printWarnings(console, {&*slips, 1});
+        console.out << gpuFileText(gpu);
     } else if (options.json) {
         console.out << gpusJson(gpuTable());
     } else {

@@ -5,7 +5,6 @@
 #include <QLineEdit>
 
 #include "analysis/base/error.h"
-#include "analysis/base/files.h"
 #include "analysis/base/text.h"
 #include "analysis/hardware/gpu_table.h"
 #include "model/qt_text.h"
@@ -97,7 +96,7 @@ private:
         const std::filesystem::path path =
             toPath(QFileDialog::getOpenFileName(this, "Load a GPU file", {}, "GPU files (*.json)"));
         try {
-            if (!path.empty()) fill(parseGpuFile(readTextFile(path), path));
+            if (!path.empty()) fill(readGpuFile(path));
         } catch (const Error& error) {
             return error.what();
         }

@@ -31,7 +31,7 @@ Found noMatrixUnits(const RuleInput& input) {
     for (const GroupStats* stats : groups) {
         Cost cost = *breakdown.group(*stats).knownCost();
         cost.math = faster;
-        const double seconds = achievableSeconds(cost, gpu) * static_cast<double>(stats->calls);
+        const double seconds = *achievableSeconds(cost, gpu) * static_cast<double>(stats->calls);
         saving.low += std::max(Nanos{}, stats->time - fromSeconds(seconds / kMatrixUnitsWorst));
         saving.high += std::max(Nanos{}, stats->time - fromSeconds(seconds));
     }
