@@ -218,6 +218,15 @@ Nanos replayedTime(const ComparedRun& run) {
     return run.scale(time);
 }
 
+// Of the ops that the search leaves, like the time that it is taken from.
+Nanos unlaunchedTime(const ComparedRun& run) {
+    Nanos time{};
+    for (const GroupStats& stats : run.breakdown.groups) {
+        if (run.breakdown.group(stats).owner == Owner::NoLaunch) time += stats.time;
+    }
+    return run.scale(time);
+}
+
 void addRunTimes(Comparison& comparison) {
     const ComparedRun& before = comparison.before;
     const ComparedRun& after = comparison.after;
@@ -230,8 +239,8 @@ void addRunTimes(Comparison& comparison) {
     if (before.breakdown.stepTime && after.breakdown.stepTime) {
         comparison.stepTime = TimePair{*before.breakdown.stepTime, *after.breakdown.stepTime};
     }
-    comparison.launched = {comparison.time.before - first.noLaunch,
-                           comparison.time.after - second.noLaunch};
+    comparison.launched = {comparison.time.before - unlaunchedTime(before),
+                           comparison.time.after - unlaunchedTime(after)};
     // A trace without launch calls has nothing else to go by.
     if (comparison.launched.before <= Nanos{} || comparison.launched.after <= Nanos{})
         comparison.launched = comparison.time;
@@ -288,23 +297,6 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
 
 std::string comparedTimeName(const Comparison& comparison) {
     return timeName(*comparison.after.breakdown.profile);
-}
-
-std::optional<std::string> regressionOf(const Comparison& comparison, double percent) {
-    // A graph adds copies, and overlap stretches kernels, yet the run is over sooner.
-    const bool endsSooner =
-        comparison.span && comparison.span->growth().value_or(0) * 100 < -percent;
-    const std::pair<std::string, std::optional<TimePair>> measures[] = {
-        {comparedTimeName(comparison),
-         endsSooner ? std::nullopt : std::optional(comparison.launched)},
-        {"Step time", comparison.stepTime}};
-    for (const auto& [name, time] : measures) {
-        if (!time || time->growth().value_or(0) * 100 <= percent) continue;
-        return fmt::format("{} grew by {:.2f}%, from {} to {}; the limit is {}%.", name,
-                           *time->growth() * 100, formatTime(time->before), formatTime(time->after),
-                           percent);
-    }
-    return std::nullopt;
 }
 
 }  // namespace roofwalk

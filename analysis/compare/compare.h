@@ -118,8 +118,4 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
 
 std::string comparedTimeName(const Comparison& comparison);  // "GPU time"
 
-// Why the second run is more than `percent` worse than the first, in launched GPU time or in step
-// time; nothing if it is not. More GPU time is forgiven if the span fell by more than `percent`.
-std::optional<std::string> regressionOf(const Comparison& comparison, double percent);
-
 }  // namespace roofwalk

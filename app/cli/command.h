@@ -11,7 +11,7 @@
 namespace roofwalk::cli {
 
 constexpr int kExitDone = 0;
-constexpr int kExitFailed = 1;  // the input could not be read, or the output written
+constexpr int kExitFailed = 1;  // the input could not be read or judged, or the output written
 constexpr int kExitUsage = 2;
 constexpr int kExitRegressed = 3;  // --fail-above tripped
 

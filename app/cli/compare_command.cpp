@@ -1,4 +1,6 @@
 #include "analysis/base/error.h"
+#include "analysis/base/text.h"
+#include "analysis/compare/compare_text.h"
 #include "analysis/report/json/compare_json.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
@@ -14,7 +16,7 @@ struct CompareOptions : InputOptions {
     NoteOptions note;
 };
 
-Comparison compareInputs(const CompareOptions& options, Console& console) {
+std::pair<Breakdown, Breakdown> openBothRuns(const CompareOptions& options, Console& console) {
     if (options.before == "-" && options.input == "-") {
         throw UsageError("Only one of the two runs can come from standard input.");
     }
@@ -26,32 +28,42 @@ Comparison compareInputs(const CompareOptions& options, Console& console) {
         return breakDown(openRun(input, how, progress.job(), {options.rank}), query);
     };
     // A capture belongs to one graph, and the change may well have altered the graph.
-    const Breakdown before = open(options.before, options.beforeCapture);
-    const Breakdown after = open(options.input, options.capture);
-    return compareRuns(before, after, progress.job());
+    return {open(options.before, options.beforeCapture), open(options.input, options.capture)};
+}
+
+int exitCodeOf(const GateResult& gate, Console& console) {
+    const std::optional<std::string>& reason = gate.regression ? gate.regression : gate.cannotJudge;
+    if (!reason) return kExitDone;
+    console.err << "roofwalk: " << visibleLine(*reason) << '\n';
+    return gate.regression ? kExitRegressed : kExitFailed;
 }
 
 int runCompare(const CompareOptions& options, Console& console) {
     if (options.failAbove && !(*options.failAbove >= 0))
         throw UsageError("--fail-above takes a percentage of 0 or more.");
     const std::size_t mostRows = mostRowsFrom(options.note);
-    const Comparison comparison = compareInputs(options, console);
+    const auto [before, after] = openBothRuns(options, console);
+    if (const auto gate = options.failAbove ? gateOnUnlikeRuns(before, after) : std::nullopt) {
+        const std::vector<Warning> warnings = compareWarnings(before, after);
+        printWarnings(console, warnings);
+        if (options.json) console.out << gateJson(*gate, warnings);
+        return exitCodeOf(*gate, console);
+    }
+    const Comparison comparison = compareRuns(before, after, ProgressLine(console).job());
     const Note note = compareNote(comparison, mostRows);
-    const std::optional<std::string> regression =
-        options.failAbove ? regressionOf(comparison, *options.failAbove) : std::nullopt;
+    const GateResult gate =
+        options.failAbove ? gateOn(comparison, *options.failAbove) : GateResult{};
 
     printWarnings(console, note.warnings);
     std::vector<std::filesystem::path> inputs = inputsOf(options);
     inputs.insert(inputs.end(), {options.before, options.beforeCapture});
     saveNote(note, options.note, std::move(inputs));
     if (options.json) {
-        console.out << compareJson(comparison, regression);
+        console.out << compareJson(comparison, gate);
     } else {
         printNote(console, note);
     }
-    if (!regression) return kExitDone;
-    console.err << "roofwalk: " << *regression << '\n';
-    return kExitRegressed;
+    return exitCodeOf(gate, console);
 }
 
 }  // namespace
@@ -64,7 +76,9 @@ Command compareCommand() {
         {"AFTER", "", "The run after it; --capture applies to this one alone", &options->input,
          true},
         {"--capture-before", "TRACE", "The graph capture of BEFORE", &options->beforeCapture},
-        {"--fail-above", "PERCENT", "Exit with 3 if GPU time or step time grew by more than this",
+        {"--fail-above", "PERCENT",
+         "Exit with 3 if GPU time or step time grew by more than this, and with 1 if that cannot "
+         "be judged",
          &options->failAbove}};
     std::ranges::copy(noteOptions(options->note), std::back_inserter(own));
     return {"compare", "What changed between two runs", sharedOptions(*options, own),

@@ -65,15 +65,26 @@ OutputJson collectiveChangesJson(const Comparison& comparison) {
     return list;
 }
 
+void addGateResult(OutputJson& document, const GateResult& gate) {
+    document["regression"] = orNull(gate.regression);
+    document["cannot_judge"] = orNull(gate.cannotJudge);
+}
+
 }  // namespace
 
-std::string compareJson(const Comparison& comparison,
-                        const std::optional<std::string>& regression) {
+std::string gateJson(const GateResult& gate, std::span<const Warning> warnings) {
+    OutputJson document = newJsonDocument();
+    addGateResult(document, gate);
+    document["warnings"] = warningsJson(warnings);
+    return jsonText(document);
+}
+
+std::string compareJson(const Comparison& comparison, const GateResult& gate) {
     OutputJson document = newJsonDocument();
     document["headline"] = compareHeadline(comparison);
     document["answers"] = compareAnswers(comparison);
     document["notes"] = compareBasis(comparison);
-    document["regression"] = orNull(regression);
+    addGateResult(document, gate);
     document["per_step"] = comparison.perStep;
     document["paired_share"] = comparison.pairedShare;
     document["before"] = comparedRunJson(comparison, comparison.before, &TimePair::before);

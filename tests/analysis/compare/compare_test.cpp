@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/compare/compare_text.h"
+#include "analysis/compare/gate.h"
 #include "analysis/report/markdown/note.h"
 #include "tests/support/catch.h"
 #include "tests/support/rank_traces.h"
@@ -40,7 +41,7 @@ TEST_CASE("a run against itself shows no change", "[compare]") {
           std::vector<std::string>{"Both runs use the same collectives and message sizes."});
     CHECK(comparison.pairedShare == 1);
     CHECK(comparison.findings.at(0).fate == FindingFate::Remains);
-    CHECK_FALSE(regressionOf(comparison, 0));
+    CHECK_FALSE(gateOn(comparison, 0).regression);
 }
 
 TEST_CASE("ops pair by call site first, and by coarser keys after a code change", "[compare]") {
@@ -94,8 +95,8 @@ TEST_CASE("runs with different numbers of steps are compared per step", "[compar
     CHECK(comparison.time.before == 100us);
     CHECK(comparison.time.after == 110us);
     CHECK_CONTAINS(compareBasis(comparison).at(0), "2 and 5 steps, so every figure is per step");
-    CHECK_CONTAINS(regressionOf(comparison, 9.9).value(), "GPU time grew by 10.00%");
-    CHECK_FALSE(regressionOf(comparison, 10.1));
+    CHECK_CONTAINS(gateOn(comparison, 9.9).regression.value(), "GPU time grew by 10.00%");
+    CHECK_FALSE(gateOn(comparison, 10.1).regression);
 }
 
 TEST_CASE("work launched before recording began is counted, but is no regression", "[compare]") {
@@ -105,7 +106,7 @@ TEST_CASE("work launched before recording began is counted, but is no regression
     const Comparison comparison = compareTraces(before, after);
     CHECK(comparison.time.after == 150us);
     CHECK_CONTAINS(compareHeadline(comparison), "recording began, it is unchanged at 100 µs");
-    CHECK_FALSE(regressionOf(comparison, 1));
+    CHECK_FALSE(gateOn(comparison, 1).regression);
 }
 
 TEST_CASE("the differences add up to the total, whatever the runs", "[compare]") {
@@ -200,7 +201,7 @@ TEST_CASE("a graph that removes launch gaps resolves the finding and pays off", 
         CHECK(change.onlyInforms == (change.rule == "graph-replay"));
     CHECK_CONTAINS(compareAnswers(comparison).at(0), "Graph mode paid off");
     CHECK(comparison.ops.size() == 1);
-    CHECK_FALSE(regressionOf(comparison, 5));
+    CHECK_FALSE(gateOn(comparison, 5).regression);
 }
 
 TEST_CASE("a change of message sizes is reported", "[compare]") {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/compare/compare.h"
+
+// What --fail-above decides. It never passes a run that it could not judge.
+namespace roofwalk {
+
+// At most one is set, as a sentence; with neither, the run passes.
+struct GateResult {
+    std::optional<std::string> regression;
+    std::optional<std::string> cannotJudge;
+};
+
+// Is the second run more than `percent` worse than the first, in launched GPU time or in step
+// time? More GPU time is forgiven if the span fell by more than `percent`. Where a run has lost
+// work, only a regression that the loss cannot explain is one.
+GateResult gateOn(const Comparison& comparison, double percent);
+
+// The result for runs that compareRuns refuses, as only one of them has GPU work.
+std::optional<GateResult> gateOnUnlikeRuns(const Breakdown& before, const Breakdown& after);
+
+}  // namespace roofwalk
