@@ -38,9 +38,12 @@ std::map<Math, double> parseRates(const JsonValue& object) {
     return rates;
 }
 
+// Also of "NVIDIA Corp.". Other makers' GPUs need no more than their figures.
 Vendor parseVendor(const JsonValue& value) {
+    const std::vector<std::string> words = gpuNameWords(value.text());
     for (const Vendor vendor : {Vendor::Nvidia, Vendor::Amd}) {
-        if (toLower(value.text()) == toLower(vendorLabel(vendor))) return vendor;
+        const std::string label = toLower(vendorLabel(vendor));
+        if (std::ranges::count(words, label) > 0) return vendor;
     }
     return Vendor::Unknown;
 }

@@ -1,10 +1,14 @@
 #include "analysis/profile/rule_list.h"
 
+#include <tuple>
+
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
 
 namespace roofwalk {
 namespace {
+
+constexpr std::size_t kGlobKeyLength = 3;
 
 std::vector<std::string> patternsAt(const JsonValue& object, std::string_view key) {
     std::vector<std::string> patterns = object.texts(key);
@@ -106,11 +110,19 @@ std::optional<std::size_t> firstMatch(const std::vector<std::string>& patterns,
 
 void PatternIndex::add(std::size_t rule, const std::vector<std::string>& patterns) {
     for (std::size_t at = 0; at < patterns.size(); ++at) {
-        if (contains(patterns[at], "*")) {
-            m_globs.push_back({patterns[at], {rule, at}});
-        } else {
-            m_plain.emplace(patterns[at], RuleMatch{rule, at});
+        const std::string& pattern = patterns[at];
+        if (!contains(pattern, "*")) {
+            m_plain.emplace(pattern, RuleMatch{rule, at});
+            continue;
         }
+        std::vector<Glob>* shortest = nullptr;
+        for (std::size_t start = 0; start + kGlobKeyLength <= pattern.size(); ++start) {
+            const std::string key = pattern.substr(start, kGlobKeyLength);
+            if (contains(key, "*")) continue;
+            std::vector<Glob>& globs = m_globs[key];
+            if (!shortest || globs.size() < shortest->size()) shortest = &globs;
+        }
+        (shortest ? *shortest : m_globs[""]).push_back({pattern, {rule, at}});
     }
 }
 
@@ -121,11 +133,22 @@ std::optional<RuleMatch> PatternIndex::findPlain(const std::string& lowerCaseNam
 
 std::optional<RuleMatch> PatternIndex::find(const std::string& lowerCaseName) const {
     const std::optional<RuleMatch> plain = findPlain(lowerCaseName);
-    for (const Glob& glob : m_globs) {
-        if (plain && glob.match.rule >= plain->rule) break;
-        if (matchesGlob(glob.pattern, lowerCaseName)) return glob.match;
-    }
-    return plain;
+    if (m_globs.empty()) return plain;
+    std::optional<RuleMatch> first;
+    const auto tryGlobsUnder = [&](const std::string& key) {
+        const auto globs = m_globs.find(key);
+        if (globs == m_globs.end()) return;
+        for (const auto& [pattern, match] : globs->second) {
+            if (first &&
+                std::tie(match.rule, match.pattern) >= std::tie(first->rule, first->pattern))
+                break;
+            if (matchesGlob(pattern, lowerCaseName)) first = match;
+        }
+    };
+    tryGlobsUnder("");
+    for (std::size_t start = 0; start + kGlobKeyLength <= lowerCaseName.size(); ++start)
+        tryGlobsUnder(lowerCaseName.substr(start, kGlobKeyLength));
+    return earlierMatch(plain, first);
 }
 
 RuleList::RuleList(const JsonValue& list) {

@@ -39,7 +39,9 @@ private:
         RuleMatch match;
     };
     std::unordered_map<std::string, RuleMatch> m_plain;
-    std::vector<Glob> m_globs;
+    // Each under three of its letters in a row, so that a name meets few of a long file's globs.
+    // One with no three in a row is under the empty text.
+    std::unordered_map<std::string, std::vector<Glob>> m_globs;
 };
 
 // The first rule that matches wins.

@@ -112,6 +112,16 @@ TEST_CASE("a GPU file needs only a name, a bandwidth and rates", "[gpu]") {
     CHECK(peakRate(gpu, Math::Matrix16) == 100e12);
 }
 
+TEST_CASE("a GPU file's vendor may have more words", "[gpu]") {
+    const auto vendorOf = [](const std::string& name) {
+        const std::string start = R"({"name": "Mine", "bandwidth_gb_s": 273, "tflops": {}, )";
+        return parseGpuFile(start + R"("vendor": ")" + name + "\"}", "mine.json").vendor;
+    };
+    CHECK(vendorOf("Nvidia Corp.") == Vendor::Nvidia);
+    CHECK(vendorOf("AMD.") == Vendor::Amd);
+    CHECK(vendorOf("Intel") == Vendor::Unknown);
+}
+
 TEST_CASE("a mistake in a GPU file is reported with its place", "[gpu]") {
     const auto mistake = [](const std::string& members) {
         return errorFrom(

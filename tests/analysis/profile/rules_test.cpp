@@ -1,5 +1,7 @@
 #include "analysis/profile/rules.h"
 
+#include <random>
+
 #include "analysis/profile/rule_list.h"
 #include "tests/support/catch.h"
 #include "tests/support/op_cost.h"
@@ -131,6 +133,27 @@ TEST_CASE("a user's rules come first", "[rules]") {
     CHECK(placedIn("aten::mm", "other", rules) == "gemm");
     CHECK(rules.equivalentOps("mystery_v2") == std::vector<std::string>{"add", "rms_norm"});
     CHECK(rules.equivalentOps("other").empty());
+}
+
+TEST_CASE("the index of patterns finds the first rule that fits", "[rules]") {
+    std::mt19937 random(7);
+    const auto wordOf = [&](std::string_view letters) {
+        std::string word(1 + random() % 7, ' ');
+        for (char& letter : word) letter = letters[random() % letters.size()];
+        return word;
+    };
+    for (int round = 0; round < 50; ++round) {
+        PatternIndex index;
+        std::vector<std::string> patterns(20);
+        for (std::size_t rule = 0; rule < patterns.size(); ++rule)
+            index.add(rule, {patterns[rule] = wordOf("aabb*")});
+        for (int trial = 0; trial < 20; ++trial) {
+            const std::string name = wordOf("ab");
+            const std::optional<RuleMatch> found = index.find(name);
+            CHECK((found ? found->rule : SIZE_MAX) ==
+                  firstMatch(patterns, name).value_or(SIZE_MAX));
+        }
+    }
 }
 
 TEST_CASE("a user's formulas cost a custom op", "[rules]") {
