@@ -19,6 +19,25 @@ Selection sameOpsIn(const Profile& after, const Profile& before, const Selection
     return groups.empty() ? Selection{} : selectionOfGroups(std::move(groups), selection.title);
 }
 
+// Makes in `query` the changes that led from `before` to `after`, and says if there were any. A
+// range and a device mean nothing in another run.
+bool repeatChanges(Query& query, const Query& before, const Query& after, bool isSameRun) {
+    bool changed = false;
+    const auto repeat = [&](auto Query::*part, auto isSame) {
+        if (isSame(before.*part, after.*part)) return;
+        query.*part = after.*part;
+        changed = true;
+    };
+    repeat(&Query::search, std::equal_to());
+    repeat(&Query::steps, std::equal_to());
+    repeat(&Query::gpu, haveSamePeaks);
+    if (isSameRun) {
+        repeat(&Query::range, std::equal_to());
+        repeat(&Query::device, std::equal_to());
+    }
+    return changed;
+}
+
 }  // namespace
 
 struct Document::Loaded {
@@ -64,7 +83,9 @@ void Document::adopt(std::shared_ptr<const Profile> profile, Source source, Quer
 }
 
 void Document::reload() {
-    if (!isOpen()) return;
+    // Another run or rank that is on its way is read afresh anyway, and must not be called off.
+    if (!isOpen() || isOpeningAnother() || (isLoading() && m_loadingSource.rank != m_source.rank))
+        return;
     load([source = m_source](const Job& job) { return openSource(source, job); }, m_source, m_query,
          true);
 }
@@ -95,8 +116,7 @@ void Document::load(Opener opener, Source source, Query query, bool isReload) {
     m_isReload = isReload;
     m_loadingSource = std::move(source);
     m_loading.start(
-        [opener = std::move(opener), query = std::move(query),
-         grouping = m_grouping](const Job& job) -> Loaded {
+        [opener = std::move(opener), query, grouping = m_grouping](const Job& job) -> Loaded {
             const std::shared_ptr<const Profile> profile = opener(job);
             job.report({.stage = "Analysing"});
             try {
@@ -107,7 +127,18 @@ void Document::load(Opener opener, Source source, Query query, bool isReload) {
                 return {takeSnapshot(profile, whole, grouping, {}, job), error.what()};
             }
         },
-        [this](Loaded loaded) { install(std::move(loaded)); });
+        [this, query, before = m_query](Loaded loaded) {
+            const bool isSameRun = !isOpen() || (m_loadingSource.path == m_source.path &&
+                                                 m_loadingSource.rank == m_source.rank);
+            Query wanted = query;
+            if (!repeatChanges(wanted, before, m_query, isSameRun) &&
+                loaded.snapshot.grouping == m_grouping) {
+                return install(std::move(loaded));
+            }
+            // Analysed again before it is shown, so that no view goes back to the old filters.
+            load([profile = loaded.snapshot.breakdown->profile](const Job&) { return profile; },
+                 m_loadingSource, std::move(wanted), m_isReload);
+        });
 }
 
 void Document::install(Loaded loaded) {
@@ -119,7 +150,6 @@ void Document::install(Loaded loaded) {
     m_snapshot = std::move(loaded.snapshot);
     m_source = m_loadingSource;
     m_query = breakdown().query;
-    m_grouping = m_snapshot.grouping;
     m_history = {};
     m_history.push(std::move(kept));
     announceProfile();

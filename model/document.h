@@ -12,7 +12,8 @@ namespace roofwalk {
 
 // One open run, with its filters and its selection. Views read it, ask it for changes and follow
 // its signals; they never talk to each other. Opening and filtering happen in the background, and
-// until they succeed the document stays as it was.
+// until they succeed the document stays as it was. A filter changed during a load applies to what
+// is loaded.
 class Document : public QObject {
     Q_OBJECT
 

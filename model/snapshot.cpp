@@ -5,18 +5,18 @@
 namespace roofwalk {
 namespace {
 
-bool haveSamePeaks(const std::optional<GpuSpec>& a, const std::optional<GpuSpec>& b) {
-    if (!a || !b) return !a && !b;
-    return a->name == b->name && a->bandwidth == b->bandwidth && a->peaks == b->peaks &&
-           a->measured == b->measured;
-}
-
 bool differInSearchAlone(const Query& a, const Query& b) {
     return a.range == b.range && a.steps == b.steps && a.device == b.device &&
            haveSamePeaks(a.gpu, b.gpu);
 }
 
 }  // namespace
+
+bool haveSamePeaks(const std::optional<GpuSpec>& a, const std::optional<GpuSpec>& b) {
+    if (!a || !b) return !a && !b;
+    return a->name == b->name && a->bandwidth == b->bandwidth && a->peaks == b->peaks &&
+           a->measured == b->measured;
+}
 
 std::shared_ptr<const Profile> openSource(const Source& source, const Job& job,
                                           std::shared_ptr<const Ranks> known) {

@@ -31,6 +31,8 @@ struct Snapshot {
     Grouping grouping = Grouping::Category;
 };
 
+bool haveSamePeaks(const std::optional<GpuSpec>& a, const std::optional<GpuSpec>& b);
+
 // Shares with `previous`, if that is of the same profile, whatever the new query leaves as it was.
 Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query& query,
                       Grouping grouping, const Snapshot& previous, const Job& job);
