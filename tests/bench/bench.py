@@ -1,5 +1,6 @@
 """Measures Roofwalk against other readers in one run. Start it with ./dev bench [TRACE]."""
 
+import argparse
 import gzip
 import os
 import shutil
@@ -9,6 +10,8 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from growth import check_growth
 
 JSON_LOAD = """
 import gzip, json, sys
@@ -118,19 +121,36 @@ def bench_generated(programs: Path, folder: Path) -> Path:
     return traces[-1]
 
 
-def main(programs: Path, trace: Path | None) -> None:
+def bench_speed(programs: Path, folder: Path, trace: Path | None) -> None:
     print("On synthetic traces." if trace is None else f"On {trace.name}.",
           f"{os.cpu_count()} cores. Each x is that reader's time over Roofwalk's.\n")
     print(f"{'':14} | {'roofwalk summary':18} | {'json.load':25} | bare simdjson")
+    if trace is None:
+        trace = bench_generated(programs, folder)
+    else:
+        compare_readers(programs, *both_forms(trace, folder))
+    subprocess.run([programs / "bench_cancel", trace], check=True)
+    bench_window(programs, trace)
+
+
+def main(programs: Path, words: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("trace", nargs="?", type=Path, metavar="TRACE",
+                        help="measure this in place of generated traces")
+    choice.add_argument("--growth", nargs="*", type=Path, metavar="ROOFWALK",
+                        help="only the growth lines, of this build or of other builds' roofwalk")
+    options = parser.parse_args(words)
     with tempfile.TemporaryDirectory(dir=programs.parent) as name:
         folder = Path(name)
-        if trace is None:
-            trace = bench_generated(programs, folder)
-        else:
-            compare_readers(programs, *both_forms(trace, folder))
-        subprocess.run([programs / "bench_cancel", trace], check=True)
-        bench_window(programs, trace)
+        if options.growth is None:
+            bench_speed(programs, folder, options.trace)
+        if options.trace:
+            return 0
+        builds: list[Path | None] = options.growth or [None]
+        held = [check_growth(programs, folder, roofwalk) for roofwalk in builds]
+    return 0 if all(held) else 1
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]) if len(sys.argv) > 2 else None)
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))

@@ -2,10 +2,12 @@
 
 #include <fstream>
 #include <iostream>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "tests/bench/growth_inputs.h"
 #include "tests/support/gzip.h"
 #include "tests/support/rank_traces.h"
 #include "tests/support/transformer.h"
@@ -44,7 +46,7 @@ private:
     std::int64_t m_bytes = 0;
 };
 
-void writeSteps(const std::string& path, std::int64_t megabytes) {
+void writeSteps(const std::filesystem::path& path, std::int64_t megabytes) {
     TraceBuilder trace;
     TraceFile file(path, trace);
     for (int step = 1; file.bytes() < megabytes * 1'000'000; ++step) {
@@ -55,7 +57,7 @@ void writeSteps(const std::string& path, std::int64_t megabytes) {
 }
 
 // One distinct shape for every twenty kernels.
-void writeShapes(const std::string& path, std::int64_t kernels) {
+void writeShapes(const std::filesystem::path& path, std::int64_t kernels) {
     TraceBuilder trace;
     TraceFile file(path, trace);
     for (std::int64_t kernel = 1; kernel <= kernels; ++kernel) {
@@ -72,7 +74,8 @@ void writeShapes(const std::string& path, std::int64_t kernels) {
 
 // Ranks of about 17 MB that run the same steps, each ending in all-reduces that wait for the last
 // rank.
-void writeRanks(const std::filesystem::path& folder, int ranks) {
+void writeRanks(const std::filesystem::path& folder, std::int64_t count) {
+    const auto ranks = static_cast<int>(count);
     constexpr std::int64_t kRankBytes = 17'000'000;
     constexpr int kBuckets = 20;
     std::filesystem::create_directories(folder);
@@ -95,19 +98,20 @@ void writeRanks(const std::filesystem::path& folder, int ranks) {
 }  // namespace
 
 int main(int argc, char** argv) {
+    const std::map<std::string, void (*)(const std::filesystem::path&, std::int64_t)> writers{
+        {"steps", writeSteps},         {"shapes", writeShapes},
+        {"ranks", writeRanks},         {"stacks", writeManyStacks},
+        {"graphs", writeManyGraphs},   {"attention", writeAttentionBundle},
+        {"nested", writeNestedModules}};
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const auto size = arguments.size() == 3 ? parseInteger(arguments[1]) : std::nullopt;
     if (arguments.size() == 2 && arguments[0] == "sample") {
         std::ofstream(arguments[1], std::ios::binary) << gzipped(sampleTrace().json());
-    } else if (size && arguments[0] == "steps") {
-        writeSteps(arguments[2], *size);
-    } else if (size && arguments[0] == "shapes") {
-        writeShapes(arguments[2], *size);
-    } else if (size && arguments[0] == "ranks") {
-        writeRanks(arguments[2], static_cast<int>(*size));
+    } else if (size && writers.contains(arguments[0])) {
+        writers.at(arguments[0])(arguments[2], *size);
     } else {
-        std::cerr << "usage: write_trace sample FILE | steps MEGABYTES FILE | shapes KERNELS FILE"
-                     " | ranks COUNT FOLDER\n";
+        std::cerr << "usage: write_trace sample FILE | steps MEGABYTES FILE | shapes KERNELS FILE\n"
+                     "       | stacks|nested COUNT FILE | ranks|graphs|attention COUNT FOLDER\n";
         return 2;
     }
 }

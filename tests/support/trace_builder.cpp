@@ -119,6 +119,20 @@ void TraceBuilder::module(std::string_view name, const Body& body) {
     frame(fmt::format("nn.Module: {}", name), body);
 }
 
+void TraceBuilder::nestedModules(std::string_view className, std::int64_t depth, const Body& body) {
+    std::vector<Nanos> starts;
+    while (std::ssize(starts) < depth) {
+        starts.push_back(std::exchange(m_now, m_now + kSpanEdge));
+        body();
+    }
+    for (; !starts.empty(); starts.pop_back()) {
+        m_now += kSpanEdge;
+        const std::string name = fmt::format("nn.Module: {}_{}", className, starts.size() - 1);
+        m_events.push_back(
+            eventJson("python_function", name, kProcess, m_tid, {starts.back(), m_now}, {}));
+    }
+}
+
 void TraceBuilder::annotation(std::string_view name, const Body& body,
                               const std::vector<Arg>& inputs) {
     span("user_annotation", name, inputsJson(inputs), body);

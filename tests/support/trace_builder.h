@@ -44,6 +44,8 @@ public:
     // Spans around whatever `body` adds.
     void frame(std::string_view name, const Body& body);   // "model.py(12): forward"
     void module(std::string_view name, const Body& body);  // "Linear_0"
+    // Modules of one class, each inside the last and each starting with `body`. Any depth will do.
+    void nestedModules(std::string_view className, std::int64_t depth, const Body& body);
     void annotation(std::string_view name, const Body& body, const std::vector<Arg>& inputs = {});
     void step(int number, const Body& body);
     void opAround(std::string_view name, const std::vector<Arg>& inputs, const Body& body,

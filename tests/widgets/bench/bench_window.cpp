@@ -1,9 +1,13 @@
 // Times the real window on a trace: bench_window TRACE. Every figure includes painting.
+// With --expand, it prints only the CPU seconds that `*` takes in the tree of call stacks.
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QKeyEvent>
 #include <QLoggingCategory>
 #include <QTemporaryDir>
+#include <QTreeView>
+#include <ctime>
 #include <random>
 
 #include <fmt/format.h>
@@ -143,6 +147,19 @@ public:
         m_document.clearFilters();
     }
 
+    double cpuSecondsToExpandStacks() {
+        m_document.setGrouping(Grouping::CallStack);
+        settle();
+        auto& tree = *m_window.findChild<QTreeView*>("tree");
+        tree.setCurrentIndex(tree.model()->index(0, 0));
+        settle();
+        const std::clock_t start = std::clock();
+        QKeyEvent press(QEvent::KeyPress, Qt::Key_Asterisk, Qt::NoModifier, "*");
+        QApplication::sendEvent(&tree, &press);
+        settle();
+        return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    }
+
 private:
     Document& m_document;
     MainWindow m_window;
@@ -159,8 +176,9 @@ double peakMegabytes() {
 
 int main(int argc, char** argv) {
     using namespace roofwalk;
-    if (argc != 2) {
-        fmt::print(stderr, "Usage: bench_window TRACE\n");
+    const bool expands = argc == 3 && std::string_view(argv[1]) == "--expand";
+    if (argc != 2 && !expands) {
+        fmt::print(stderr, "Usage: bench_window [--expand] TRACE\n");
         return 2;
     }
     QElapsedTimer sinceStart;
@@ -173,11 +191,15 @@ int main(int argc, char** argv) {
     Document document;
     QObject::connect(&document, &Document::failed,
                      [](const QString& why) { fmt::print(stderr, "{}\n", why.toStdString()); });
-    document.open({.path = argv[1]});
+    document.open({.path = argv[argc - 1]});
     applyTheme(ThemeChoice::Light);
     WindowBench bench(document);
     bench.settle();
     if (!document.isOpen()) return 1;
+    if (expands) {
+        fmt::print("{}\n", bench.cpuSecondsToExpandStacks());
+        return 0;
+    }
 
     fmt::print("{:<34}{:>8} ms\n", "first view", sinceStart.elapsed());
     for (const char* view : {"overview", "roofline", "findings"}) bench.measureSelection(view);
