@@ -237,4 +237,23 @@ TEST_CASE_METHOD(WindowDriver, "names from a trace stay text", "[window]") {
     CHECK_CONTAINS(textOf("markdown"), "<b>op</b>");
 }
 
+TEST_CASE_METHOD(WindowDriver, "* opens the tree below a row, but no deeper than can be laid out",
+                 "[window]") {
+    TraceBuilder trace;
+    trace.nestedModules("Block", 300, [&] { trace.op("aten::mm", {}, {{"gemm", 1ms}}); });
+    open(trace);
+    document.setGrouping(Grouping::CallStack);
+    settle();
+    auto& tree = find<QTreeView>("tree");
+    tree.setCurrentIndex(tree.model()->index(0, 0));
+    tree.setFocus();
+    press(Qt::Key_Asterisk);
+    int opened = 0;
+    for (QModelIndex row = tree.model()->index(0, 0); tree.isExpanded(row);
+         row = tree.model()->index(0, 0, row)) {
+        ++opened;
+    }
+    CHECK(opened == 200);
+}
+
 }  // namespace roofwalk::test

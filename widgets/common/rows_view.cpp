@@ -1,6 +1,7 @@
 #include "widgets/common/rows_view.h"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QMouseEvent>
 #include <QStyledItemDelegate>
 #include <numeric>
@@ -257,6 +258,15 @@ QRect RowsView::cellRect(const QModelIndex& index) const {
     if (!isColumnHidden(1) && next.data().toString().isEmpty())
         cell.setRight(visualRect(next).right());
     return cell;
+}
+
+void RowsView::keyPressEvent(QKeyEvent* event) {
+    const QModelIndex current = currentIndex().siblingAtColumn(0);
+    if (event->key() != Qt::Key_Asterisk || !itemsExpandable() || !current.isValid())
+        return QTreeView::keyPressEvent(event);
+    int levels = kDeepestOpened;
+    for (QModelIndex row = current; row.isValid(); row = row.parent()) --levels;
+    expandRecursively(current, std::max(levels, 0));
 }
 
 void RowsView::mousePressEvent(QMouseEvent* event) {

@@ -10,6 +10,9 @@ namespace roofwalk {
 // fit the width until the user chooses some, and rows that can be copied.
 class RowsView : public QTreeView {
 public:
+    // QTreeView lays out open rows recursively, and a stack can be ten thousand frames deep.
+    static constexpr int kDeepestOpened = 200;
+
     // `key` is the object name, and names the chosen columns in the settings.
     RowsView(QAbstractItemModel* model, const QString& key, const QString& accessibleName);
 
@@ -24,6 +27,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option,
                  const QModelIndex& index) const override;
+    void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
 
 private:

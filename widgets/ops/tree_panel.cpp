@@ -1,6 +1,7 @@
 #include "widgets/ops/tree_panel.h"
 
 #include <QScopedValueRollback>
+#include <map>
 #include <queue>
 
 #include "model/qt_text.h"
@@ -9,9 +10,6 @@
 
 namespace roofwalk {
 namespace {
-
-// QTreeView lays out open rows recursively, and a stack can be ten thousand frames deep.
-constexpr int kDeepestOpened = 200;
 
 int depthOf(const Tree& tree, NodeId node) {
     int depth = 0;
@@ -23,15 +21,23 @@ int depthOf(const Tree& tree, NodeId node) {
 // come before their children.
 std::vector<NodeId> namesakes(const Tree& before, std::span<const NodeId> nodes,
                               const Tree& after) {
-    std::map<NodeId, NodeId> twins{{kRootNode, kRootNode}};
+    // Of siblings with one name, the first.
+    std::map<std::pair<NodeId, std::string_view>, NodeId> childByName;
+    std::map<NodeId, NodeId> twins;
+    const auto pairUp = [&](NodeId node, NodeId twin) {
+        twins[node] = twin;
+        for (const NodeId child : after.nodes[twin].children)
+            childByName.try_emplace({twin, after.label(child)}, child);
+    };
+    pairUp(kRootNode, kRootNode);
     std::vector<NodeId> found;
     for (const NodeId node : nodes) {
         const auto parent = twins.find(before.nodes[node].parent);
         if (parent == twins.end()) continue;
-        const std::vector<NodeId>& children = after.nodes[parent->second].children;
-        const auto twin = std::ranges::find(children, before.label(node),
-                                            [&](NodeId id) { return after.label(id); });
-        if (twin != children.end()) found.push_back(twins[node] = *twin);
+        const auto twin = childByName.find({parent->second, before.label(node)});
+        if (twin == childByName.end()) continue;
+        found.push_back(twin->second);
+        pairUp(node, twin->second);
     }
     return found;
 }
@@ -60,9 +66,12 @@ TreePanel::TreePanel(Document& document) : DocumentView(document) {
         m_rows->expand(index.siblingAtColumn(0));
     });
     connect(m_rows, &QTreeView::activated, this, &TreePanel::expandToKernel);
+    // One key can open thousands of rows, each with a signal of its own.
+    m_rowsFolded.setSingleShot(true);
+    connect(&m_rowsFolded, &QTimer::timeout, this, &TreePanel::makeRoomForDepth);
     for (const auto signal : {&QTreeView::expanded, &QTreeView::collapsed}) {
         connect(m_rows, signal, this, [this] {
-            if (!m_following) makeRoomForDepth();
+            if (!m_following && !m_rowsFolded.isActive()) m_rowsFolded.start();
         });
     }
     addSelectionMenu(m_rows, document);
@@ -114,7 +123,7 @@ NodeId TreePanel::nodeOfSelection(std::span<const PathId> paths) const {
     const Selection& selection = document().selection();
     NodeId deepest = commonNode(tree(), paths);
     if (deepest == kNone<NodeId>) return deepest;
-    for (int depth = depthOf(tree(), deepest); depth > kDeepestOpened; --depth) {
+    for (int depth = depthOf(tree(), deepest); depth > RowsView::kDeepestOpened; --depth) {
         deepest = tree().nodes[deepest].parent;
     }
     if (selection.event != kNone<EventId>) return deepest;
@@ -131,6 +140,7 @@ NodeId TreePanel::nodeOfSelection(std::span<const PathId> paths) const {
     return best;
 }
 
+// Level by level.
 std::vector<NodeId> TreePanel::expandedNodes() const {
     std::vector<NodeId> open{kRootNode};
     for (std::size_t at = 0; at < open.size(); ++at) {
@@ -168,16 +178,16 @@ void TreePanel::expandLargest() {
 void TreePanel::expandToKernel(const QModelIndex& index) {
     QModelIndex row = index.siblingAtColumn(0);
     for (int depth = depthOf(tree(), TreeModel::nodeAt(row));
-         row.isValid() && depth < kDeepestOpened; ++depth) {
+         row.isValid() && depth < RowsView::kDeepestOpened; ++depth) {
         m_rows->expand(row);
         row = m_model->index(0, 0, row);
     }
 }
 
 void TreePanel::makeRoomForDepth() {
-    int deepest = 0;
-    for (const NodeId node : expandedNodes()) deepest = std::max(deepest, depthOf(tree(), node));
-    m_rows->setOpenDepth(deepest);
+    if (!m_model->snapshot().tree) return;
+    const std::vector<NodeId> open = expandedNodes();
+    m_rows->setOpenDepth(open.empty() ? 0 : depthOf(tree(), open.back()));
 }
 
 }  // namespace roofwalk

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QTimer>
+
 #include "model/tree_model.h"
 #include "widgets/common/document_view.h"
 #include "widgets/common/empty_state.h"
@@ -28,6 +30,7 @@ private:
     RowsView* m_rows = new RowsView(m_model, "tree", "Breakdown tree");
     EmptyState* m_empty = new EmptyState(m_rows);
     QToolButton* m_grouping;
+    QTimer m_rowsFolded;
     bool m_following = false;  // the document, so that changes to the rows are not the user's
 };
 
