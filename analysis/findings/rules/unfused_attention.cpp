@@ -1,3 +1,5 @@
+#include <set>
+
 #include "analysis/base/text.h"
 #include "analysis/findings/matmul_shape.h"
 #include "analysis/findings/op_outline.h"
@@ -36,31 +38,40 @@ bool normalisesLastAxis(const OpOutline& softmax) {
     return axis == -1 || axis == std::ssize(softmax.main->dims) - 1;
 }
 
-// The score matrices that one softmax works on.
-class Scores {
-public:
-    explicit Scores(const Tensor& tensor) : m_tensor(tensor) {}
+// The score matrices that one softmax works on. A matmul sees them with their batch axes merged
+// and perhaps transposed, so this is all that the two can agree on.
+struct Scores {
+    double elements = 0;
+    std::int64_t length = 0;  // of the last axis
 
-    bool areWrittenBy(const MatmulShape& matmul) const {
-        // A router is also a matmul before a softmax, but a plain one with an oblong result.
-        if (matmul.a->dims.size() == 2 && matmul.m != matmul.n) return false;
-        return fit(static_cast<double>(matmul.batch), matmul.m, matmul.n);
+    bool operator==(const Scores&) const = default;
+    bool operator<(const Scores& other) const {
+        return std::pair(elements, length) < std::pair(other.elements, other.length);
     }
-    bool areReadBy(const MatmulShape& matmul) const {
-        const auto batch = static_cast<double>(matmul.batch);
-        return fit(batch, matmul.m, matmul.k) || fit(batch, matmul.k, matmul.n);
-    }
-
-private:
-    bool fit(double batch, std::int64_t rows, std::int64_t columns) const {
-        const std::int64_t length = m_tensor.dims.empty() ? 0 : m_tensor.dims.back();
-        return batch * static_cast<double>(rows) * static_cast<double>(columns) ==
-                   m_tensor.elements() &&
-               (columns == length || rows == length);
-    }
-
-    const Tensor& m_tensor;
 };
+
+Scores scoresIn(const Tensor& tensor) {
+    return {tensor.elements(), tensor.dims.empty() ? 0 : tensor.dims.back()};
+}
+
+double elementsOfBatch(const MatmulShape& matmul, std::int64_t rows, std::int64_t columns) {
+    return static_cast<double>(matmul.batch) * static_cast<double>(rows) *
+           static_cast<double>(columns);
+}
+
+// All the scores that a matmul may write, and all that it may read.
+std::vector<Scores> scoresWrittenBy(const MatmulShape& matmul) {
+    // A router is also a matmul before a softmax, but a plain one with an oblong result.
+    if (matmul.a->dims.size() == 2 && matmul.m != matmul.n) return {};
+    const double out = elementsOfBatch(matmul, matmul.m, matmul.n);
+    return {{out, matmul.m}, {out, matmul.n}};
+}
+
+std::vector<Scores> scoresReadBy(const MatmulShape& matmul) {
+    const double a = elementsOfBatch(matmul, matmul.m, matmul.k);
+    const double b = elementsOfBatch(matmul, matmul.k, matmul.n);
+    return {{a, matmul.m}, {a, matmul.k}, {b, matmul.k}, {b, matmul.n}};
+}
 
 enum class Side : std::int8_t { Before = -1, After = 1 };
 
@@ -73,9 +84,11 @@ std::vector<CallId> attentionSide(const OpSequence& ops, std::ptrdiff_t place, S
     const auto touchesScores = [&](const OpOutline& op) {
         const auto matmul = matmulShapeOf(*op.group);
         if (!softmax.main || !matmul) return !softmax.main && op.is({"bmm", "baddbmm"});
-        const Scores scores(*softmax.main);
-        const bool writes = side == Side::Before && scores.areWrittenBy(*matmul);
-        return writes || ((side == Side::After || wanted == 2) && scores.areReadBy(*matmul));
+        const auto has = [scores = scoresIn(*softmax.main)](const std::vector<Scores>& list) {
+            return std::ranges::find(list, scores) != list.end();
+        };
+        const bool writes = side == Side::Before && has(scoresWrittenBy(*matmul));
+        return writes || ((side == Side::After || wanted == 2) && has(scoresReadBy(*matmul)));
     };
     std::vector<CallId> calls;
     std::size_t confirmed = 0;
@@ -201,37 +214,57 @@ Found attentionInTrace(const RuleInput& input) {
     return {finding};
 }
 
+std::optional<MatmulShape> batchedMatmulOf(const OpGroup& group) {
+    const auto matmul = matmulShapeOf(group);
+    return matmul && matmul->a->dims.size() == 3 ? matmul : std::nullopt;
+}
+
+// Those under an attention module, or on what a batched matmul writes.
+Groups likelyAttentionSoftmaxes(const RuleInput& input) {
+    std::set<Scores> written;
+    for (const OpGroup& group : input.profile.groups) {
+        const auto matmul = batchedMatmulOf(group);
+        if (!matmul) continue;
+        for (const Scores scores : scoresWrittenBy(*matmul)) written.insert(scores);
+    }
+    return groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup&) {
+        const OpOutline& op = input.ops.outline(stats.id);
+        if (!isSoftmax(op)) return false;
+        const CallSite& site = input.profile.callSite(stats.paths.front());
+        return !moduleNamed(site, {"attention", "attn"}).empty() ||
+               (op.main && written.contains(scoresIn(*op.main)));
+    });
+}
+
+// The softmaxes, with the matmuls and elementwise ops that handle their scores.
+Groups groupsOnScoresOf(const RuleInput& input, const Groups& softmaxes) {
+    const std::set<const GroupStats*> anchors(softmaxes.begin(), softmaxes.end());
+    std::set<Scores> scores;
+    std::set<Dims> shapes;
+    for (const GroupStats* softmax : softmaxes) {
+        const Tensor* tensor = input.ops.outline(softmax->id).main;
+        if (!tensor) continue;
+        scores.insert(scoresIn(*tensor));
+        shapes.insert(tensor->dims);
+    }
+    const auto hasAny = [&](const std::vector<Scores>& list) {
+        return std::ranges::any_of(list, [&](Scores one) { return scores.contains(one); });
+    };
+    return groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup& group) {
+        const OpOutline& op = input.ops.outline(stats.id);
+        const auto matmul = batchedMatmulOf(group);
+        return anchors.contains(&stats) ||
+               (matmul && (hasAny(scoresWrittenBy(*matmul)) || hasAny(scoresReadBy(*matmul)))) ||
+               (op.isElementwise() && op.main && shapes.contains(op.main->dims));
+    });
+}
+
 // A bundle has no order of ops, so shapes and module names are all there is.
 Found attentionInBundle(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    const OpSequence& ops = input.ops;
-    const auto handles = [&](const Tensor& scores, const OpGroup& group) {
-        const auto matmul = matmulShapeOf(group);
-        return matmul && matmul->a->dims.size() == 3 &&
-               (Scores(scores).areWrittenBy(*matmul) || Scores(scores).areReadBy(*matmul));
-    };
-    const Groups softmaxes = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup&) {
-        const OpOutline& op = ops.outline(stats.id);
-        if (!isSoftmax(op)) return false;
-        if (!moduleNamed(input.profile.callSite(stats.paths.front()), {"attention", "attn"})
-                 .empty())
-            return true;
-        return op.main && std::ranges::any_of(input.profile.groups, [&](const OpGroup& other) {
-                   const auto matmul = matmulShapeOf(other);
-                   return handles(*op.main, other) && Scores(*op.main).areWrittenBy(*matmul);
-               });
-    });
+    const Groups softmaxes = likelyAttentionSoftmaxes(input);
     if (softmaxes.empty()) return {};
-    const Groups covered =
-        groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
-            const OpOutline& op = ops.outline(stats.id);
-            return std::ranges::any_of(softmaxes, [&](const GroupStats* softmax) {
-                const Tensor* scores = ops.outline(softmax->id).main;
-                return softmax == &stats ||
-                       (scores && (handles(*scores, group) || (op.isElementwise() && op.main &&
-                                                               op.main->dims == scores->dims)));
-            });
-        });
+    const Groups covered = groupsOnScoresOf(input, softmaxes);
 
     Finding finding =
         coverLikelyPattern(breakdown, covered, softmaxes, "likely unfused attention block");
@@ -241,11 +274,10 @@ Found attentionInBundle(const RuleInput& input) {
               "matmul. With the ops of that shape it takes {}, {}.",
               finding.time, shareOfGpuTime(breakdown, finding.time))};
     listGroups(finding, breakdown, covered);
-    const Nanos onScores =
-        timeOf(groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
-            return group.category != Category::Gemm &&
-                   std::ranges::find(covered, &stats) != covered.end();
-        }));
+    Nanos onScores{};
+    for (const GroupStats* stats : covered) {
+        if (breakdown.group(*stats).category != Category::Gemm) onScores += stats->time;
+    }
     finding.saving = Saving{onScores / 2, onScores,
                             prose("Assumes that fusing removes half to all of the softmax and "
                                   "scaling time, and none of the matmuls'.")};
