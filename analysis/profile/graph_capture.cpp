@@ -1,13 +1,12 @@
 #include "analysis/profile/graph_capture.h"
 
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "analysis/base/error.h"
-#include "analysis/base/json_fields.h"
-#include "analysis/base/text.h"
-#include "analysis/profile/host_context.h"
-#include "analysis/profile/runtime_calls.h"
 
 namespace roofwalk {
 namespace {
@@ -17,78 +16,16 @@ constexpr double kLeastMatchedShare = 0.95;
 // How many launches or events in a row may lack a partner.
 constexpr std::size_t kLongestSkip = 4;
 
-// Copies strings and stacks from the capture into the profile.
-class CaptureImporter {
-public:
-    CaptureImporter(const Trace& capture, Profile& profile)
-        : m_capture(capture), m_profile(profile) {}
-
-    Stacks& stacks() { return m_stacks; }
-
-    LaunchContext copy(LaunchContext context) {
-        for (StringId* id : {&context.launchName, &context.launchArgs, &context.opName,
-                             &context.opArgs, &context.annotationName, &context.annotationArgs}) {
-            *id = copy(*id);
-        }
-        StackId stack = kNone<StackId>;
-        for (const StackId node : m_stacks.chain(context.stack)) {
-            stack = m_profile.stacks.child(stack, copy(m_stacks[node].name), m_stacks[node].kind);
-        }
-        context.stack = stack;
-        return context;
-    }
-
-private:
-    StringId copy(StringId id) { return m_profile.trace.strings.intern(m_capture.strings[id]); }
-
-    const Trace& m_capture;
-    Profile& m_profile;
-    Stacks m_stacks;
-};
-
-// ROCm names the kernel on its launch call, and Inductor on its op.
-std::string launchedKernel(const Profile& profile, const LaunchContext& context) {
-    std::string named = textField(parseEventArgs(profile.text(context.launchArgs)), "kernel");
-    if (!named.empty()) return named;
-    const std::string_view op = profile.text(context.opName);
-    return std::string(op.starts_with("triton_") ? op : "");
+// With few names, order is all the evidence there is, and it must agree exactly.
+double shareNeededOf(const CapturedGraph& graph) {
+    const auto named = std::ranges::count_if(
+        graph, [](const CapturedLaunch& launch) { return !launch.kernel.empty(); });
+    return named * 2 >= std::ssize(graph) ? kLeastMatchedShare : 1;
 }
 
-std::optional<GpuEventKind> kindLaunchedBy(RuntimeRole role) {
-    if (role == RuntimeRole::KernelLaunch) return GpuEventKind::Kernel;
-    if (role == RuntimeRole::Memcpy) return GpuEventKind::Memcpy;
-    if (role == RuntimeRole::Memset) return GpuEventKind::Memset;
-    return std::nullopt;
-}
-
-// Of every thread of the process, because a captured backward pass launches from its own.
-std::vector<CapturedLaunch> launchesIn(const CaptureWindow& window, const Trace& capture,
-                                       const RuntimeRoles& roles, Profile& profile) {
-    std::multimap<Nanos, CapturedLaunch> byTime;
-    CaptureImporter importer(capture, profile);
-    std::uint32_t opsBefore = 0;
-    for (const Thread& thread : capture.threads) {
-        if (thread.process != window.process) continue;
-        StackWalker walker(thread, capture.strings, importer.stacks());
-        const RuntimeCalls& calls = thread.runtime;
-        for (std::size_t row = 0; row < calls.size(); ++row) {
-            const auto kind = kindLaunchedBy(roles[calls.name[row]]);
-            if (!kind || !window.range.contains(calls.start[row])) continue;
-            const Surroundings here = walker.around(calls.range(row));
-            LaunchContext context = contextOf(thread, here);
-            context.launchName = calls.name[row];
-            context.launchArgs = calls.args[row];
-            context = importer.copy(context);
-            const std::uint32_t run =
-                here.op == kNone<std::uint32_t> ? here.op : opsBefore + here.op;
-            byTime.emplace(calls.start[row],
-                           CapturedLaunch{context, run, *kind, launchedKernel(profile, context)});
-        }
-        opsBefore += static_cast<std::uint32_t>(thread.ops.size());
-    }
-    std::vector<CapturedLaunch> launches;
-    for (auto& [time, launch] : byTime) launches.push_back(std::move(launch));
-    return launches;
+// ROCm may run a kernel under the name that launched it, with more at the end.
+bool mayExtendLaunchName(std::string_view event) {
+    return event.ends_with(".kd") || event.ends_with(".kd]");
 }
 
 bool sameWork(const CapturedLaunch* a, const CapturedLaunch* b) {
@@ -99,17 +36,88 @@ bool sameWork(const CapturedLaunch* a, const CapturedLaunch* b) {
 }  // namespace
 
 CapturedGraphs::CapturedGraphs(const Capture& capture, Profile& profile) : m_profile(profile) {
-    const RuntimeRoles roles(capture.trace);
-    for (const CaptureWindow& window : captureWindows(capture.trace, roles)) {
-        Graph graph = launchesIn(window, capture.trace, roles, profile);
-        if (!graph.empty()) m_graphs.push_back(std::move(graph));
-    }
-    if (m_graphs.empty()) {
+    addFamilies(graphsCapturedIn(capture.trace, profile));
+    if (m_families.empty()) {
         throw Error(
             fmt::format("Cannot attach '{}': it records no graph being captured. Profile "
                         "the code that runs inside torch.cuda.graph().",
                         capture.name));
     }
+    indexFamilies();
+}
+
+// Leaves out a graph that repeats another's work.
+void CapturedGraphs::addFamilies(std::vector<CapturedGraph> graphs) {
+    using Look =
+        std::vector<std::tuple<GpuEventKind, std::string, Owner>>;  // all that fits() reads
+    using Work = std::vector<std::pair<StringId, StringId>>;
+    std::map<Look, std::size_t> rowOfLook;
+    std::set<std::pair<std::size_t, Work>> seen;
+    for (CapturedGraph& graph : graphs) {
+        Look look;
+        Work work;
+        for (const CapturedLaunch& launch : graph) {
+            look.emplace_back(launch.kind, launch.kernel, launch.context.owner);
+            work.emplace_back(launch.context.opName, launch.context.opArgs);
+        }
+        const std::size_t row =
+            rowOfLook.try_emplace(std::move(look), m_families.size()).first->second;
+        if (row == m_families.size()) m_families.emplace_back();
+        if (seen.emplace(row, std::move(work)).second) m_families[row].push_back(std::move(graph));
+    }
+}
+
+// If a graph may miss n of its launches, a replay that fits has one of any n + 1. The rarest
+// kernels leave the fewest graphs to try.
+void CapturedGraphs::indexFamilies() {
+    std::map<std::string_view, std::size_t> uses;
+    for (const Family& family : m_families) {
+        for (const CapturedLaunch& launch : family.front()) ++uses[launch.kernel];
+    }
+    for (std::size_t row = 0; row < m_families.size(); ++row) {
+        const CapturedGraph& graph = m_families[row].front();
+        std::vector<std::pair<std::size_t, std::string_view>> kernels;
+        for (const CapturedLaunch& launch : graph) {
+            if (launch.kind == GpuEventKind::Kernel && !launch.kernel.empty())
+                kernels.emplace_back(uses[launch.kernel], launch.kernel);
+        }
+        const auto mayMiss = static_cast<std::size_t>(static_cast<double>(graph.size()) *
+                                                      (1 - shareNeededOf(graph)));
+        if (kernels.size() <= mayMiss) {
+            m_byLength[graph.size()].push_back(row);
+            continue;
+        }
+        std::ranges::sort(kernels);
+        for (const auto& [count, kernel] : std::span(kernels).first(mayMiss + 1)) {
+            m_byKernel[std::string(kernel)].push_back(row);
+            m_kernelNameLengths.insert(kernel.size());
+        }
+    }
+}
+
+std::set<std::size_t> CapturedGraphs::familiesThatMayFit(std::span<const EventId> replay) const {
+    std::set<std::string_view> kernels;
+    std::set<StringId> seen;
+    for (const EventId event : replay) {
+        if (!seen.insert(m_profile.trace.gpu.name[event]).second) continue;
+        const std::string_view name = m_profile.text(m_profile.trace.gpu.name[event]);
+        kernels.insert(name);
+        if (!mayExtendLaunchName(name)) continue;
+        for (const std::size_t length : m_kernelNameLengths) kernels.insert(name.substr(0, length));
+    }
+    std::set<std::size_t> rows;
+    for (const std::string_view kernel : kernels) {
+        const auto entry = m_byKernel.find(kernel);
+        if (entry != m_byKernel.end()) rows.insert(entry->second.begin(), entry->second.end());
+    }
+    const auto length = static_cast<double>(replay.size());
+    const auto shortest = static_cast<std::size_t>(length * kLeastMatchedShare);
+    const auto longest = static_cast<std::size_t>(std::ceil(length / kLeastMatchedShare));
+    for (auto entry = m_byLength.lower_bound(shortest);
+         entry != m_byLength.end() && entry->first <= longest; ++entry) {
+        rows.insert(entry->second.begin(), entry->second.end());
+    }
+    return rows;
 }
 
 bool CapturedGraphs::fits(const CapturedLaunch& launch, EventId event) const {
@@ -123,10 +131,10 @@ bool CapturedGraphs::fits(const CapturedLaunch& launch, EventId event) const {
     if (launch.kernel.empty())
         return !name.starts_with("triton_") || launch.context.owner != Owner::Op;
     return name.starts_with(launch.kernel) &&
-           (name.size() == launch.kernel.size() || name.ends_with(".kd") || name.ends_with(".kd]"));
+           (name.size() == launch.kernel.size() || mayExtendLaunchName(name));
 }
 
-CapturedGraphs::Alignment CapturedGraphs::alignWith(const Graph& graph,
+CapturedGraphs::Alignment CapturedGraphs::alignWith(const CapturedGraph& graph,
                                                     std::span<const EventId> replay) const {
     Alignment alignment(replay.size());
     std::size_t launch = 0;
@@ -144,28 +152,26 @@ CapturedGraphs::Alignment CapturedGraphs::alignWith(const Graph& graph,
 }
 
 CapturedGraphs::Alignment CapturedGraphs::bestAlignment(std::span<const EventId> replay) const {
-    Alignment best(replay.size());
+    std::vector<const Family*> leaders;
     double bestShare = 0;
-    bool tied = false;
-    for (const Graph& graph : m_graphs) {
-        Alignment alignment = alignWith(graph, replay);
-        const auto matched = replay.size() - std::ranges::count(alignment, nullptr);
+    for (const std::size_t row : familiesThatMayFit(replay)) {
+        const CapturedGraph& graph = m_families[row].front();
+        const auto matched = replay.size() - std::ranges::count(alignWith(graph, replay), nullptr);
         const double matchedShare = static_cast<double>(matched) /
                                     static_cast<double>(std::max(replay.size(), graph.size()));
-        const auto named =
-            std::ranges::count_if(graph, [](const auto& l) { return !l.kernel.empty(); });
-        // With few names, order is all the evidence there is, and it must agree exactly.
-        const double needed = named * 2 >= std::ssize(graph) ? kLeastMatchedShare : 1;
-        if (matchedShare < needed || matchedShare < bestShare) continue;
-        if (matchedShare == bestShare) {
-            tied |= !std::ranges::equal(alignment, best, sameWork);
-            continue;
-        }
-        best = std::move(alignment);
+        if (matchedShare < shareNeededOf(graph) || matchedShare < bestShare) continue;
+        if (matchedShare > bestShare) leaders.clear();
+        leaders.push_back(&m_families[row]);
         bestShare = matchedShare;
-        tied = false;
     }
-    return tied ? Alignment(replay.size()) : best;
+    if (leaders.empty()) return Alignment(replay.size());
+    const Alignment best = alignWith(leaders.front()->front(), replay);
+    const auto agrees = [&](const CapturedGraph& graph) {
+        return std::ranges::equal(alignWith(graph, replay), best, sameWork);
+    };
+    const bool allAgree = std::ranges::all_of(
+        leaders, [&](const Family* family) { return std::ranges::all_of(*family, agrees); });
+    return allAgree ? best : Alignment(replay.size());
 }
 
 const std::vector<const CapturedLaunch*>& CapturedGraphs::align(std::span<const EventId> replay) {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 
-#include "analysis/profile/launch_context.h"
+#include "analysis/profile/captured_launches.h"
 
 namespace roofwalk {
 
@@ -10,14 +11,6 @@ namespace roofwalk {
 struct Capture {
     std::string name;  // its file's
     Trace trace;
-};
-
-// One launch that was recorded into a graph.
-struct CapturedLaunch {
-    LaunchContext context;
-    std::uint32_t run = 0;  // the same for launches of one run of an op
-    GpuEventKind kind = GpuEventKind::Kernel;
-    std::string kernel;  // empty when the launch call does not name it, as on NVIDIA
 };
 
 // Gives replayed GPU events the ops, shapes and stacks that they had when they were captured.
@@ -32,15 +25,24 @@ public:
     const std::vector<const CapturedLaunch*>& align(std::span<const EventId> replay);
 
 private:
-    using Graph = std::vector<CapturedLaunch>;
     using Alignment = std::vector<const CapturedLaunch*>;
+    // Graphs that differ only in ops and shapes, so that a replay fits all of them or none.
+    using Family = std::vector<CapturedGraph>;
+
+    void addFamilies(std::vector<CapturedGraph> graphs);
+    void indexFamilies();
+    std::set<std::size_t> familiesThatMayFit(std::span<const EventId> replay) const;
 
     bool fits(const CapturedLaunch& launch, EventId event) const;
-    Alignment alignWith(const Graph& graph, std::span<const EventId> replay) const;
+    Alignment alignWith(const CapturedGraph& graph, std::span<const EventId> replay) const;
     Alignment bestAlignment(std::span<const EventId> replay) const;
 
     const Profile& m_profile;
-    std::vector<Graph> m_graphs;
+    std::vector<Family> m_families;
+    // Rows of m_families: under kernels of which a replay must run one, else under their length.
+    std::map<std::string, std::vector<std::size_t>, std::less<>> m_byKernel;
+    std::map<std::size_t, std::vector<std::size_t>> m_byLength;
+    std::set<std::size_t> m_kernelNameLengths;                // of the keys of m_byKernel
     std::map<std::vector<StringId>, Alignment> m_alignments;  // by the replay's kernel names
 };
 

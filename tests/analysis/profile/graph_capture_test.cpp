@@ -75,4 +75,36 @@ TEST_CASE("a capture that does not fit is refused whole", "[capture]") {
     }
 }
 
+TEST_CASE("a graph captured twice is no rival to itself", "[capture]") {
+    TraceBuilder captured;
+    captureGraph(captured, 64);
+    captureGraph(captured, 64);
+    CHECK(replayWithCapture(captured).profile->capture->matched == 30us);
+}
+
+TEST_CASE("a replay may lack any one of a graph's twenty kernels, but not two", "[capture]") {
+    const auto kernel = [](int number) { return "triton_poi_" + std::to_string(100 + number); };
+    TraceBuilder captured;
+    captured.runtimeCall("hipStreamBeginCapture", 2us);
+    for (int number = 0; number < 20; ++number)
+        captured.opAround(kernel(number), {},
+                          [&] { captured.runtimeCall("hipLaunchKernel", 2us); });
+    captured.runtimeCall("hipStreamEndCapture", 2us);
+    const Capture capture{"capture.json", readTraceBytes(captured.json())};
+
+    const std::string suffix = GENERATE("", ".kd");
+    TraceBuilder trace;
+    const auto replayWithout = [&](int first, int last) {
+        std::vector<Work> work;
+        for (int number = 0; number < 20; ++number) {
+            if (number < first || number > last) work.push_back({kernel(number) + suffix, 1us});
+        }
+        trace.graphLaunch(work);
+    };
+    for (int number = 0; number < 20; ++number) replayWithout(number, number);
+    replayWithout(3, 4);
+    const Profile profile = buildProfile(readTraceBytes(trace.json()), {}, {}, &capture);
+    CHECK(profile.capture->matched == 20 * 19us);
+}
+
 }  // namespace roofwalk::test
