@@ -5,28 +5,51 @@
 namespace roofwalk {
 namespace {
 
-FlameMix mixOfPaths(const Breakdown& breakdown, std::span<const PathId> paths) {
-    const Profile& profile = *breakdown.profile;
+// The sums from which a FlameMix follows.
+struct MixSums {
     std::map<std::pair<Category, Kind>, Nanos> byCategory;
-    Nanos total{};
     Nanos modelled{};
     double idealSeconds = 0;
-    for (const PathId path : paths) {
-        const GroupStats& stats = *breakdown.find(profile.paths[path].group);
+
+    void addPath(const Breakdown& breakdown, PathId path) {
+        const GroupStats& stats = *breakdown.find(breakdown.profile->paths[path].group);
         const OpGroup& group = breakdown.group(stats);
         const Nanos time = breakdown.weight(breakdown.paths[path]);
         byCategory[{group.category, group.kind}] += time;
-        total += time;
-        if (!stats.efficiency) continue;
+        if (!stats.efficiency) return;
         modelled += time;
         idealSeconds += stats.efficiency->ofPeak * toSeconds(time);
     }
-    if (byCategory.empty()) return {};
-    const auto most =
-        std::ranges::max_element(byCategory, {}, [](const auto& entry) { return entry.second; });
-    FlameMix mix{most->first.first, most->first.second, share(most->second, total)};
-    if (share(modelled, total) >= 0.5) mix.efficiency = idealSeconds / toSeconds(modelled);
-    return mix;
+
+    void add(const MixSums& other) {
+        for (const auto& [category, time] : other.byCategory) byCategory[category] += time;
+        modelled += other.modelled;
+        idealSeconds += other.idealSeconds;
+    }
+
+    FlameMix mixOf(Nanos total) const {
+        if (byCategory.empty()) return {};
+        const auto most = std::ranges::max_element(byCategory, {},
+                                                   [](const auto& entry) { return entry.second; });
+        FlameMix mix{most->first.first, most->first.second, share(most->second, total)};
+        if (share(modelled, total) >= 0.5) mix.efficiency = idealSeconds / toSeconds(modelled);
+        return mix;
+    }
+};
+
+// Children follow their parents, so one pass backwards sums the tree.
+Table<NodeId, FlameMix> mixesOf(const Tree& tree, const Breakdown& breakdown, const Job& job) {
+    Table<NodeId, MixSums> sums(tree.nodes.size());
+    for (const PathId path : tree.paths) sums[tree.leafOf[path]].addPath(breakdown, path);
+    Table<NodeId, FlameMix> mixes(tree.nodes.size());
+    for (std::size_t row = tree.nodes.size(); row-- > 0;) {
+        job.checkStop();
+        const auto id = static_cast<NodeId>(row);
+        const MixSums whole = std::move(sums[id]);
+        mixes[id] = whole.mixOf(breakdown.weight(tree.nodes[id]));
+        if (id != kRootNode) sums[tree.nodes[id].parent].add(whole);
+    }
+    return mixes;
 }
 
 // Children follow their parents, so one pass in order of id places every node.
@@ -67,15 +90,7 @@ std::vector<Lane> flameLanes(const Flame& flame) {
 Flame flameOf(const Breakdown& breakdown, const TreeOptions& options, const Job& job) {
     Flame flame{treeOf(breakdown, options, job)};
     placeFlameNodes(flame, breakdown);
-    const Table<NodeId, TreeNode>& nodes = flame.tree.nodes;
-    for (const NodeId id : nodes.ids()) {
-        job.checkStop();
-        // Most frames of a deep stack hold just what their parent does.
-        const NodeId parent = nodes[id].parent;
-        const bool isAsParent = id != kRootNode && nodes[id].pathCount == nodes[parent].pathCount;
-        flame.mix.add(isAsParent ? flame.mix[parent]
-                                 : mixOfPaths(breakdown, flame.tree.pathsOf(id)));
-    }
+    flame.mix = mixesOf(flame.tree, breakdown, job);
     flame.lanes = flameLanes(flame);
     return flame;
 }

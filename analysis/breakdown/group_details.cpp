@@ -51,16 +51,7 @@ std::vector<SiteShare> callSitesOf(const Breakdown& breakdown, std::span<const P
 
 std::vector<SiteShare> callSitesOf(const Profile& profile, const Table<PathId, Tally>& tallies,
                                    std::span<const PathId> paths) {
-    // Walking a stack is the costly part, and many paths share one.
-    Memo<1, StringId> siteOfStack;
-    StringPool sites;
-    const auto siteOf = [&](PathId path) {
-        const auto intern = [&] {
-            const CallSite site = profile.callSite(path);
-            return sites.intern(modulePath(site) + '\n' + site.frame);
-        };
-        return siteOfStack.get(intern, profile.paths[path].siteStack());
-    };
+    const auto siteOf = [&](PathId path) { return profile.siteOf(path); };
     return sumPathsBy<SiteShare>(tallies, paths, siteOf, [&](PathId path) {
         return SiteShare{{}, profile.callSite(path), path};
     });

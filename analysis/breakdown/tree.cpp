@@ -1,6 +1,7 @@
 #include "analysis/breakdown/tree.h"
 
 #include <unordered_map>
+#include <utility>
 
 #include "analysis/breakdown/group_details.h"
 
@@ -158,23 +159,45 @@ private:
     NodeId callers(NodeId callee, StackId stack) {
         const auto climb = [&] {
             NodeId node = callee;
-            for (StackId at = stack; at != kNone<StackId>; at = m_profile.stacks[at].parent) {
+            StackId at = innermostShown(stack);
+            for (std::size_t count = 0; at != kNone<StackId> && count < m_options.mostCallers;
+                 ++count) {
                 node = withFrame(node, m_profile.stacks[at]);
+                at = innermostShown(m_profile.stacks[at].parent);
             }
             return node;
         };
         return m_outermostCallers.get(climb, callee, stack);
     }
 
+    // Each frame that this tree leaves out is passed once.
+    StackId innermostShown(StackId stack) {
+        std::vector<StackId> passed;
+        while (stack != kNone<StackId> && !shows(knownRung(m_profile.stacks[stack]))) {
+            if (const auto known = m_shownAbove.find(stack); known != m_shownAbove.end()) {
+                stack = known->second;
+            } else {
+                passed.push_back(std::exchange(stack, m_profile.stacks[stack].parent));
+            }
+        }
+        for (const StackId hidden : passed) m_shownAbove[hidden] = stack;
+        return stack;
+    }
+
     // `parent` itself when this tree leaves the frame out.
     NodeId withFrame(NodeId parent, const StackNode& frame) {
-        const FrameRung rung = m_rungs.get([&] { return rungOf(frame); }, frame.name, frame.kind);
-        const bool shown = m_options.grouping == Grouping::Module
-                               ? rung.level == Level::Module
-                               : !(rung.isFramework && m_options.foldFramework);
+        const FrameRung rung = knownRung(frame);
+        return shows(rung) ? labelled(parent, rung.level, rung.label, rung.frame) : parent;
+    }
+
+    bool shows(const FrameRung& rung) const {
+        if (m_options.grouping == Grouping::Module) return rung.level == Level::Module;
         // The innermost op is the path's own, which has a level to itself.
-        if (!shown || rung.level == Level::Op) return parent;
-        return labelled(parent, rung.level, rung.label, rung.frame);
+        return rung.level != Level::Op && !(rung.isFramework && m_options.foldFramework);
+    }
+
+    FrameRung knownRung(const StackNode& frame) {
+        return m_rungs.get([&] { return rungOf(frame); }, frame.name, frame.kind);
     }
 
     FrameRung rungOf(const StackNode& frame) {
@@ -228,7 +251,13 @@ private:
     Memo<2, FrameRung> m_rungs;
     Memo<1, StringId> m_siteLabels;
     std::unordered_map<StackId, NodeId> m_nodeOfStack;
+    std::unordered_map<StackId, StackId> m_shownAbove;
 };
+
+bool holds(const TreeNode& outer, const TreeNode& inner) {
+    return outer.firstPath <= inner.firstPath &&
+           inner.firstPath + inner.pathCount <= outer.firstPath + outer.pathCount;
+}
 
 }  // namespace
 
@@ -268,15 +297,13 @@ Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths
 }
 
 NodeId commonNode(const Tree& tree, std::span<const PathId> paths) {
+    // A node's paths lie together in Tree::paths, so it is the nearest whose stretch has them all.
     NodeId common = kNone<NodeId>;
     for (const PathId path : paths) {
-        NodeId node = tree.leafOf[path];
-        if (node == kNone<NodeId>) continue;
-        if (common == kNone<NodeId>) common = node;
-        while (node != common) {
-            NodeId& deeper = node > common ? node : common;
-            deeper = tree.nodes[deeper].parent;
-        }
+        const NodeId leaf = tree.leafOf[path];
+        if (leaf == kNone<NodeId>) continue;
+        if (common == kNone<NodeId>) common = leaf;
+        while (!holds(tree.nodes[common], tree.nodes[leaf])) common = tree.nodes[common].parent;
     }
     return common;
 }

@@ -66,6 +66,8 @@ struct TreeOptions {
     bool foldFramework = true;  // leave out the frames of PyTorch and Python themselves
     bool bottomUp = false;      // the op first, then its callers outwards; no kernels
     bool framesOnly = false;    // with `bottomUp`: no ops either, so that they share their callers
+    // With `bottomUp`, stacks share no outer frames, so a deep one would cost its depth squared.
+    std::size_t mostCallers = 400;
 };
 
 // Of all the paths in the breakdown, or of some.

@@ -214,6 +214,7 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
         throw Error(fmt::format("The bundle {} lists no op with a kernel time.", quotedPath(path)));
     }
     requireTimesToAddUp(*profile.bundle, path);
+    profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
     profile.unusedRules = findUnusedRules(profile, rules);
     warnIfPartial(profile, metadata);

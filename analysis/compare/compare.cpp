@@ -139,9 +139,9 @@ void addCategoriesAndModules(Comparison& comparison, const std::vector<Piece>& b
     const auto lacksModule = [](const Piece& piece) { return piece.site.modules.empty(); };
     if (std::ranges::all_of(before, lacksModule) || std::ranges::all_of(after, lacksModule)) return;
     const auto moduleOf = [](const Piece& piece) {
-        const std::vector<std::string>& path = piece.site.modules;
-        return join({path.end() - std::min<std::ptrdiff_t>(std::ssize(path), 2), path.end()},
-                    " > ");
+        const ModulePath& path = piece.site.modules;
+        const std::string inner(path.innermost());
+        return path.outer().empty() ? inner : std::string(path.outer().innermost()) + " > " + inner;
     };
     for (const auto& [module, time] : timesBy(before, after, moduleOf))
         comparison.modules.push_back({time, module});

@@ -19,6 +19,10 @@ std::string nameAndShapes(const Piece& piece) {
     return piece.group->name + '\n' + piece.arguments;
 }
 
+std::string modulesKey(const Piece& piece) {
+    return std::string(piece.site.modules.key());
+}
+
 std::string dimsKey(const Piece& piece) {
     std::string key;
     for (const Argument& slot : piece.group->args.slots) {
@@ -48,19 +52,17 @@ std::string unnumberedName(const Piece& piece) {
 
 constexpr PairingRound kPairingRounds[] = {
     {"name, shapes and call site",
-     [](const Piece& p) {
-         return nameAndShapes(p) + '\n' + modulePath(p.site) + '\n' + p.site.frame;
-     }},
+     [](const Piece& p) { return nameAndShapes(p) + '\n' + modulesKey(p) + '\n' + p.site.frame; }},
     {"name, shapes and module",
-     [](const Piece& p) { return nameAndShapes(p) + '\n' + modulePath(p.site); }},
+     [](const Piece& p) { return nameAndShapes(p) + '\n' + modulesKey(p); }},
     {"name and module",
      [](const Piece& p) {
-         return p.site.modules.empty() ? "" : unnumberedName(p) + '\n' + modulePath(p.site);
+         return p.site.modules.empty() ? "" : unnumberedName(p) + '\n' + modulesKey(p);
      }},
     {"name and shapes", [](const Piece& p) { return unnumberedName(p) + '\n' + p.arguments; }},
     {"name and sizes", [](const Piece& p) { return unnumberedName(p) + '\n' + dimsKey(p); }},
     {"category and shapes", [](const Piece& p) { return familyKey(p, dimsKey(p)); }},
-    {"category and module", [](const Piece& p) { return familyKey(p, modulePath(p.site)); }},
+    {"category and module", [](const Piece& p) { return familyKey(p, modulesKey(p)); }},
     {"name", unnumberedName},
     {"category",
      [](const Piece& p) {

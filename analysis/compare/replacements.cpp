@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "analysis/base/text.h"
@@ -8,12 +9,12 @@ namespace roofwalk {
 namespace {
 
 // Modules, outermost first; without any, the function. An outer place is a prefix of an inner one.
-using Place = std::vector<std::string>;
+using Place = ModulePath;
 
 Place placeOf(const Piece& piece) {
     if (!piece.site.modules.empty()) return piece.site.modules;
     const std::optional<SourceLine> line = parseSourceLine(piece.site.frame);
-    return line ? Place{std::string(line->function)} : Place{};
+    return line ? Place().with(line->function) : Place{};
 }
 
 bool isFusedKernel(const Piece& piece) {
@@ -52,28 +53,43 @@ std::vector<Surplus> removedWork(const std::vector<Pairing>& pairings) {
     return removed;
 }
 
-// A fused module often has a new class name, so only the part of its place that is old counts.
-Place knownPartOf(Place place, const std::set<Place>& known) {
-    while (!place.empty() && !known.contains(place)) place.pop_back();
-    return place;
-}
+// Some places, and for any other the innermost of them around it. Add them all before asking.
+class PlaceSet {
+public:
+    // False if it was there already.
+    bool add(const Place& place) { return m_around.try_emplace(place, place).second; }
+
+    // Empty if there is none. No place is climbed through twice.
+    Place around(Place place) {
+        std::vector<Place> passed;
+        for (; !place.empty() && !m_around.contains(place); place = place.outer())
+            passed.push_back(place);
+        if (!place.empty()) place = m_around[place];
+        for (const Place& inner : passed) m_around[inner] = place;
+        return place;
+    }
+
+private:
+    std::map<Place, Place> m_around;
+};
 
 std::vector<std::string> surplusNames(std::vector<Surplus> work) {
     std::ranges::stable_sort(work, std::greater{}, &Surplus::time);
     std::vector<std::string> names;
+    std::set<std::string_view> seen;
     for (const Surplus& surplus : work) {
         const std::string& name = surplus.piece->group->name;
-        if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+        if (seen.insert(name).second) names.push_back(name);
     }
     return names;
 }
 
 std::map<Place, Swap> swapsByPlace(const std::vector<Pairing>& pairings) {
     const std::vector<Surplus> removed = removedWork(pairings);
-    std::set<Place> known;
+    PlaceSet known;
     for (const Surplus& surplus : removed) {
-        for (Place place = placeOf(*surplus.piece); !place.empty(); place.pop_back())
-            known.insert(place);
+        Place place = placeOf(*surplus.piece);
+        while (!place.empty() && known.add(place)) place = place.outer();
     }
     std::vector<const Piece*> appeared;
     for (const Pairing& pairing : pairings) {
@@ -81,13 +97,17 @@ std::map<Place, Swap> swapsByPlace(const std::vector<Pairing>& pairings) {
             appeared.insert(appeared.end(), pairing.after.begin(), pairing.after.end());
     }
     std::map<Place, Swap> swaps;
+    PlaceSet swapped;
     for (const Piece* piece : appeared) {
-        if (isFusedKernel(*piece)) swaps[knownPartOf(placeOf(*piece), known)];
+        if (!isFusedKernel(*piece)) continue;
+        // A fused module often has a new class name, so only the old part of its place counts.
+        const Place place = known.around(placeOf(*piece));
+        swaps[place];
+        swapped.add(place);
     }
     // Each change counts once, at the innermost such place around it.
     const auto swapAround = [&](const Piece& piece) -> Swap* {
-        Place place = placeOf(piece);
-        while (!place.empty() && !swaps.contains(place)) place.pop_back();
+        const Place place = swapped.around(placeOf(piece));
         return swaps.contains(place) ? &swaps[place] : nullptr;
     };
     for (const Surplus& surplus : removed) {
@@ -109,7 +129,7 @@ std::vector<Replacement> replacementsIn(const std::vector<Pairing>& pairings) {
         const auto isEager = [](const Surplus& surplus) { return !isFusedKernel(*surplus.piece); };
         if (std::ranges::none_of(swap.removed, isEager)) continue;
         Replacement replacement{{},
-                                place.empty() ? "" : place.back(),
+                                std::string(place.innermost()),
                                 surplusNames(swap.removed),
                                 surplusNames(swap.added)};
         for (const Surplus& surplus : swap.removed) replacement.before += surplus.time;

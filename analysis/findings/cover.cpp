@@ -49,23 +49,19 @@ private:
             const StackId stack = m_profile.paths[share.path].siteStack();
             if (share.site.empty()) {
                 // With no Python frames, the outermost op or annotation is all that says where.
-                share.site.frame = m_profile.text(m_profile.stacks[rootOf(share.path)].name);
+                const auto roots =
+                    m_profile.stacks.outermost([](const StackNode&) { return true; });
+                share.site.frame = m_profile.text(m_profile.stacks[roots[stack]].name);
                 share.time = {};
                 for (const PathId path : withStack) {
-                    if (rootOf(path) == rootOf(share.path)) share.time += m_tallies[path].time;
+                    if (roots[m_profile.paths[path].siteStack()] == roots[stack])
+                        share.time += m_tallies[path].time;
                 }
             }
             found.push_back({std::move(share.site), stack, share.time});
         }
         std::ranges::stable_sort(found, std::greater(), &FindingSite::time);
         return found;
-    }
-
-    StackId rootOf(PathId path) const {
-        StackId node = m_profile.paths[path].siteStack();
-        while (m_profile.stacks[node].parent != kNone<StackId>)
-            node = m_profile.stacks[node].parent;
-        return node;
     }
 
     const Profile& m_profile;

@@ -165,10 +165,10 @@ Prose listOps(const Profile& profile, std::span<const CallId> calls) {
 }
 
 std::string moduleNamed(const CallSite& site, std::initializer_list<std::string_view> words) {
-    const auto found = std::find_if(
-        site.modules.rbegin(), site.modules.rend(),
-        [&](const std::string& module) { return containsAny(toLower(module), words); });
-    return found == site.modules.rend() ? "" : *found;
+    for (ModulePath path = site.modules; !path.empty(); path = path.outer()) {
+        if (containsAny(toLower(path.innermost()), words)) return std::string(path.innermost());
+    }
+    return {};
 }
 
 }  // namespace roofwalk

@@ -18,11 +18,12 @@ Prose describeTritonLaunch(const Breakdown& breakdown, const GroupStats& stats, 
     if (const std::string launch = describeLaunch(*breakdown.profile, kernel); !launch.empty()) {
         facts.push_back(toProse(launch));
     }
-    const CallSite site = breakdown.profile->callSite(stats.paths.front());
+    const CallSite& site = breakdown.profile->callSite(stats.paths.front());
     if (facts.empty() && site.modules.empty()) return {};
-    return prose("Launched{}{}.",
-                 site.modules.empty() ? Prose{} : prose(" from `{}`", site.modules.back()),
-                 facts.empty() ? Prose{} : prose(" with {}", proseList(facts)));
+    return prose(
+        "Launched{}{}.",
+        site.modules.empty() ? Prose{} : prose(" from `{}`", std::string(site.modules.innermost())),
+        facts.empty() ? Prose{} : prose(" with {}", proseList(facts)));
 }
 
 Prose replayTriton(const OpGroup& group) {

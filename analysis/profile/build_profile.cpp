@@ -174,6 +174,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.isCpuOnly() ? owners.addCpuOps() : owners.addGpuWork();
     if (profile.capture) requireCaptureToFit(*profile.capture);
 
+    profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
     profile.warnings = profileWarnings(profile, launches.ambiguous);
     profile.unusedRules = findUnusedRules(profile, rules);

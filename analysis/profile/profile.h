@@ -6,6 +6,7 @@
 #include "analysis/cost/collective.h"
 #include "analysis/cost/cost.h"
 #include "analysis/hardware/detect_gpu.h"
+#include "analysis/profile/call_site.h"
 #include "analysis/profile/category.h"
 #include "analysis/profile/kernel.h"
 #include "analysis/profile/runtime_calls.h"
@@ -132,6 +133,7 @@ struct Profile {
     DetectedGpu gpu;
     RuntimeRoles roles;
     Stacks stacks;
+    CallSites sites;
     Table<KernelNameId, KernelName> kernelNames;
     Table<KernelId, Kernel> kernels;
     Table<GroupId, OpGroup> groups;
@@ -165,9 +167,8 @@ struct Profile {
     std::span<const EventId> eventsOf(CallId call) const {
         return std::span(callEvents).subspan(calls[call].firstEvent, calls[call].eventCount);
     }
-    CallSite callSite(PathId path) const {
-        return callSiteOf(stacks, trace.strings, paths[path].siteStack());
-    }
+    const CallSite& callSite(PathId path) const { return sites[paths[path].siteStack()]; }
+    SiteId siteOf(PathId path) const { return sites.idOf(paths[path].siteStack()); }
 };
 
 // "GPU time", or "CPU time" for a trace with no GPU work.

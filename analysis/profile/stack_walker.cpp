@@ -23,7 +23,9 @@ std::optional<std::int64_t> stepNumber(std::string_view annotation) {
 
 Surroundings StackWalker::walkTo(TimeRange moment, std::size_t opLimit) {
     const auto hasEnded = [&](const OpenSpan& span) { return !reaches(span.range.end, moment); };
-    const auto firstEnded = std::ranges::find_if(m_open, hasEnded);
+    auto firstEnded = m_open.end();
+    while (firstEnded != m_open.begin() && !reaches(std::prev(firstEnded)->firstEnd, moment))
+        --firstEnded;
     const std::size_t unchanged = firstEnded - m_open.begin();
     m_open.erase(std::remove_if(firstEnded, m_open.end(), hasEnded), m_open.end());
 
@@ -38,21 +40,22 @@ Surroundings StackWalker::walkTo(TimeRange moment, std::size_t opLimit) {
     });
 
     for (std::size_t depth = unchanged; depth < m_open.size(); ++depth) {
-        m_open[depth].inside =
-            enter(depth == 0 ? Surroundings{} : m_open[depth - 1].inside, m_open[depth]);
+        OpenSpan& span = m_open[depth];
+        const OpenSpan* outer = depth == 0 ? nullptr : &m_open[depth - 1];
+        span.inside = enter(outer ? outer->inside : Surroundings{}, span);
+        span.firstEnd = outer ? std::min(outer->firstEnd, span.range.end) : span.range.end;
     }
     return m_open.empty() ? Surroundings{} : m_open.back().inside;
 }
 
 Nanos StackWalker::nextChange() const {
-    Nanos next = Nanos::max();
+    Nanos next = m_open.empty() ? Nanos::max() : m_open.back().firstEnd;
     const auto consider = [&](const Spans& spans, std::size_t cursor) {
         if (cursor < spans.size()) next = std::min(next, spans.start[cursor]);
     };
     consider(m_thread.frames, m_nextFrame);
     consider(m_thread.annotations, m_nextAnnotation);
     consider(m_thread.ops, m_nextOp);
-    for (const OpenSpan& span : m_open) next = std::min(next, span.range.end);
     return next;
 }
 

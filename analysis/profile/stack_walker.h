@@ -39,6 +39,7 @@ private:
         StringId name{};
         FrameKind kind = FrameKind::Python;
         Surroundings inside;
+        Nanos firstEnd{};  // of this span and those outside it
     };
 
     Surroundings walkTo(TimeRange moment, std::size_t opLimit);

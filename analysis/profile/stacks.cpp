@@ -25,10 +25,6 @@ bool isInPackage(std::string_view file, std::string_view package) {
     return file.starts_with(package) && file.find_first_of("/\\") == package.size();
 }
 
-std::string fileAndLine(const SourceLine& source) {
-    return fmt::format("{}:{}", baseName(source.file), source.line);
-}
-
 }  // namespace
 
 StackId Stacks::child(StackId parent, StringId name, FrameKind kind) {
@@ -53,6 +49,10 @@ std::optional<SourceLine> parseSourceLine(std::string_view frame) {
     const auto line = parseInteger(frame.substr(open + 1, close - open - 1));
     if (!line) return std::nullopt;
     return SourceLine{frame.substr(0, open), *line, frame.substr(close + 3)};
+}
+
+std::string fileAndLine(const SourceLine& source) {
+    return fmt::format("{}:{}", baseName(source.file), source.line);
 }
 
 bool isModuleFrame(std::string_view frame) {
@@ -87,44 +87,11 @@ bool isLibraryFrame(std::string_view frame) {
                                [&](const char* package) { return isInPackage(frame, package); });
 }
 
-CallSite callSiteOf(const Stacks& stacks, const StringPool& strings, StackId stack) {
-    CallSite site;
-    for (; stack != kNone<StackId>; stack = stacks[stack].parent) {
-        const StackNode& node = stacks[stack];
-        const std::string_view name = strings[node.name];
-        if (node.kind == FrameKind::Module) site.modules.emplace_back(moduleClass(name));
-        if (node.kind == FrameKind::Python && site.frame.empty() && !isFrameworkFrame(name)) {
-            site.frame = name;
-        }
-    }
-    std::ranges::reverse(site.modules);
-    return site;
-}
-
 std::string frameText(std::string_view frame) {
     if (isModuleFrame(frame)) return std::string(moduleClass(frame));
     const auto source = parseSourceLine(frame);
     return source ? fmt::format("{} {}", fileAndLine(*source), source->function)
                   : std::string(frame);
-}
-
-std::string modulePath(const CallSite& site) {
-    return join(site.modules, " > ");
-}
-
-std::string callSiteText(const CallSite& site) {
-    std::vector<std::string> parts;
-    if (!site.modules.empty()) parts.push_back(site.modules.back());
-    if (!site.frame.empty()) {
-        const auto source = parseSourceLine(site.frame);
-        parts.push_back(source ? fileAndLine(*source) : site.frame);
-    }
-    return join(parts, ", ");
-}
-
-std::string fullCallSiteText(const CallSite& site) {
-    const std::string_view separator = site.modules.empty() || site.frame.empty() ? "" : ", ";
-    return fmt::format("{}{}{}", modulePath(site), separator, frameText(site.frame));
 }
 
 }  // namespace roofwalk

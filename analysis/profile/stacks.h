@@ -31,7 +31,30 @@ public:
     // The nodes of a stack, outermost first.
     std::vector<StackId> chain(StackId stack) const;
 
+    // For every stack, the innermost or outermost of its nodes that is `wanted`, or none. Climbing
+    // from each stack in turn would cost a deep tree its depth squared.
+    template <typename Predicate>
+    Table<StackId, StackId> innermost(Predicate wanted) const {
+        return fold([&](StackId id, StackId outer) { return wanted(m_nodes[id]) ? id : outer; });
+    }
+    template <typename Predicate>
+    Table<StackId, StackId> outermost(Predicate wanted) const {
+        return fold([&](StackId id, StackId outer) {
+            return outer == kNone<StackId> && wanted(m_nodes[id]) ? id : outer;
+        });
+    }
+
 private:
+    template <typename Choose>
+    Table<StackId, StackId> fold(Choose choose) const {
+        Table<StackId, StackId> chosen;
+        for (const StackId id : ids()) {
+            const StackId parent = m_nodes[id].parent;
+            chosen.add(choose(id, parent == kNone<StackId> ? parent : chosen[parent]));
+        }
+        return chosen;
+    }
+
     Table<StackId, StackNode> m_nodes;
     Memo<3, StackId> m_children;
 };
@@ -43,6 +66,7 @@ struct SourceLine {
     std::string_view function;
 };
 std::optional<SourceLine> parseSourceLine(std::string_view frame);
+std::string fileAndLine(const SourceLine& source);  // "file.py:123"
 
 bool isModuleFrame(std::string_view frame);
 // "nn.Module: Linear_3" is "Linear".
@@ -52,22 +76,6 @@ bool isFrameworkFrame(std::string_view frame);
 // A line inside NumPy, SciPy, Pillow or the like.
 bool isLibraryFrame(std::string_view frame);
 
-// Where in the user's model a stack is.
-struct CallSite {
-    std::vector<std::string> modules;  // class names, outermost first
-    std::string frame;                 // the innermost Python frame outside the framework
-
-    bool empty() const { return modules.empty() && frame.empty(); }
-    bool operator==(const CallSite&) const = default;
-};
-CallSite callSiteOf(const Stacks& stacks, const StringPool& strings, StackId stack);
-
 std::string frameText(std::string_view frame);  // "modeling_bert.py:200 forward"
-std::string modulePath(const CallSite& site);   // "BertModel > BertLayer > BertSelfAttention"
-// "BertSelfAttention, modeling_bert.py:200"; empty for an empty site.
-std::string callSiteText(const CallSite& site);
-
-// The whole module path, then the frame.
-std::string fullCallSiteText(const CallSite& site);
 
 }  // namespace roofwalk

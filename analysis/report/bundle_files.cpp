@@ -31,14 +31,12 @@ std::vector<std::string> exportedFrames(const Profile& profile, StackId stack) {
 bundle::Row bundleRowOf(const Breakdown& breakdown, const GroupStats& stats) {
     const Profile& profile = *breakdown.profile;
     bundle::Row row{breakdown.group(stats)};
-    std::map<std::tuple<std::vector<std::string>, std::string, KernelNameId, Phase>, std::size_t>
-        routeOf;
+    std::map<std::tuple<SiteId, KernelNameId, Phase>, std::size_t> routeOf;
     for (const PathId id : stats.paths) {
         const Path& path = profile.paths[id];
         const Kernel& kernel = profile.kernels[path.kernel];
-        const CallSite site = profile.callSite(id);
-        const auto [found, isNew] = routeOf.try_emplace(
-            {site.modules, site.frame, kernel.name, path.phase}, row.routes.size());
+        const auto [found, isNew] =
+            routeOf.try_emplace({profile.siteOf(id), kernel.name, path.phase}, row.routes.size());
         if (isNew) {
             row.routes.push_back({exportedFrames(profile, path.stack),
                                   exportedFrames(profile, path.forwardStack), path.phase,
@@ -142,17 +140,22 @@ NamedCells rowCells(const Breakdown& breakdown, const GroupStats& stats, const b
     return cells;
 }
 
-nlohmann::json treeEntryOf(const Breakdown& breakdown, const Findings& findings,
-                           const GroupStats& stats, const bundle::Row& row, std::size_t uid) {
+Table<GroupId, bool> fusableGroups(const Profile& profile, const Findings& findings) {
+    Table<GroupId, bool> fusable(profile.groups.size());
+    for (const Finding& finding : findings.ranked) {
+        if (!finding.isCuredByFusing) continue;
+        for (const GroupId group : finding.groups) fusable[group] = true;
+    }
+    return fusable;
+}
+
+nlohmann::json treeEntryOf(const Breakdown& breakdown, bool canFuse, const GroupStats& stats,
+                           const bundle::Row& row, std::size_t uid) {
     const std::vector<std::string> frames = siteFrames(row);
     std::vector<std::string> kernels;
     for (const KernelShare& kernel : kernelsOf(breakdown, stats.paths)) {
         kernels.push_back(breakdown.profile->nameOf(kernel.kernel).full);
     }
-    const bool canFuse = std::ranges::any_of(findings.ranked, [&](const Finding& finding) {
-        return finding.isCuredByFusing &&
-               std::ranges::find(finding.groups, stats.id) != finding.groups.end();
-    });
     nlohmann::json detail = bundle::rowDetailJson(row);
     detail["format"] = bundle::kFormat;
     return {{"op_name", row.group.name},
@@ -187,6 +190,7 @@ bundle::Metadata metadataOf(const Breakdown& breakdown) {
 BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, Category category) {
     BundleFiles files;
     std::string entries;
+    const Table<GroupId, bool> fusable = fusableGroups(*breakdown.profile, findings);
     for (const GroupStats* stats : groupsIn(breakdown, category)) {
         const std::size_t uid = breakdown.rowOfGroup[stats->id];
         const bundle::Row row = bundleRowOf(breakdown, *stats);
@@ -198,7 +202,7 @@ BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, 
         if (files.ops.empty()) files.ops = csvLine(header);
         files.ops += csvLine(cells);
         // One entry to a line, in the CSV's order.
-        const nlohmann::json entry = treeEntryOf(breakdown, findings, *stats, row, uid);
+        const nlohmann::json entry = treeEntryOf(breakdown, fusable[stats->id], *stats, row, uid);
         entries +=
             fmt::format("{}\"{}\": {}", entries.empty() ? "" : ",\n", uid, dumpJson(entry, -1));
     }

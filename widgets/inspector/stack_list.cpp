@@ -42,8 +42,13 @@ StackList::StackList(Document& document) : RowList("Call stack", em(1) + 5), m_d
 
 bool StackList::showPaths(std::span<const PathId> paths, Options options) {
     const Breakdown& breakdown = m_document.breakdown();
-    const Tree tree =
-        treeOfPaths(breakdown, paths, {Grouping::CallStack, options.foldFramework, true, true});
+    // One caller more than there are rows shows whether any is left out.
+    const Tree tree = treeOfPaths(breakdown, paths,
+                                  {.grouping = Grouping::CallStack,
+                                   .foldFramework = options.foldFramework,
+                                   .bottomUp = true,
+                                   .framesOnly = true,
+                                   .mostCallers = rowBudget(options) + 1});
     std::vector<Row> frames;
     addBranch(frames, tree, nodesWorthShowing(breakdown, tree, rowBudget(options)), kRootNode, 0);
     setRows(std::move(frames));

@@ -10,6 +10,15 @@ namespace {
 constexpr std::size_t kLeastChainOps = 2;
 constexpr std::size_t kLeastChainRepeats = 2;
 
+// Each stack's innermost module or user frame: the same node only within one line of one module.
+Table<StackId, StackId> innermostOwnFrames(const Profile& profile) {
+    Memo<1, bool> framework;
+    return profile.stacks.innermost([&](const StackNode& node) {
+        const auto isFramework = [&] { return isFrameworkFrame(profile.text(node.name)); };
+        return node.kind != FrameKind::Op && !framework.get(isFramework, node.name);
+    });
+}
+
 class ChainFinder {
 public:
     explicit ChainFinder(const RuleInput& input)
@@ -20,7 +29,7 @@ public:
     }
 
     // Those that repeat with the same groups.
-    std::vector<Occurrence> repeatedChains() {
+    std::vector<Occurrence> repeatedChains() const {
         std::map<std::vector<GroupId>, std::vector<Occurrence>> byGroups;
         for (std::ptrdiff_t first = 0, end = 1; first < m_ops.size(); first = end++) {
             if (!isFree(first)) continue;
@@ -56,26 +65,16 @@ private:
                        "scatter", "fill", "arange"});
     }
 
-    bool continuesChain(std::ptrdiff_t first, std::ptrdiff_t place) {
+    bool continuesChain(std::ptrdiff_t first, std::ptrdiff_t place) const {
         if (!m_ops.near(first, place - first) || !isFree(place)) return false;
         const Tensor* main = m_ops.at(first).main;
         return (!main || m_ops.at(place).hasElements(main->elements())) &&
                siteOf(place) == siteOf(first);
     }
 
-    // The innermost module or user frame; the same node only within one line of one module.
-    StackId siteOf(std::ptrdiff_t place) {
+    StackId siteOf(std::ptrdiff_t place) const {
         const StackId stack = m_profile.paths[m_profile.calls[m_ops.call(place)].path].siteStack();
-        const auto find = [&] {
-            StackId node = stack;
-            for (; node != kNone<StackId>; node = m_profile.stacks[node].parent) {
-                const StackNode& frame = m_profile.stacks[node];
-                if (frame.kind != FrameKind::Op && !isFrameworkFrame(m_profile.text(frame.name)))
-                    break;
-            }
-            return node;
-        };
-        return m_sites.get(find, stack);
+        return stack == kNone<StackId> ? stack : m_sites[stack];
     }
 
     std::string describe(const Occurrence& chain) const {
@@ -86,7 +85,7 @@ private:
     const Profile& m_profile;
     const OpSequence& m_ops;
     Table<CallId, bool> m_taken;
-    Memo<1, StackId> m_sites;
+    Table<StackId, StackId> m_sites = innermostOwnFrames(m_profile);
 };
 
 }  // namespace

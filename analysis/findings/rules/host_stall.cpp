@@ -60,7 +60,8 @@ FindingSite siteOfChain(const Profile& profile, std::span<const BusyFrame> chain
     FindingSite where{.time = blamed.time};
     for (const BusyFrame& frame : std::span(chain.data(), &blamed + 1)) {
         const std::string_view name = profile.text(frame.name);
-        if (frame.kind == FrameKind::Module) where.site.modules.emplace_back(moduleClass(name));
+        if (frame.kind == FrameKind::Module)
+            where.site.modules = where.site.modules.with(moduleClass(name));
         if (frame.kind == FrameKind::Python && !isFrameworkFrame(name)) where.site.frame = name;
     }
     return where;

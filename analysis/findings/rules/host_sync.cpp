@@ -47,30 +47,38 @@ struct SyncSource {
     Nanos avoidable{};
 };
 
-std::string outermostOp(const Stacks& stacks, const StringPool& strings, StackId stack) {
-    for (const StackId node : stacks.chain(stack)) {
-        const std::string_view name = strings[stacks[node].name];
-        if (stacks[node].kind == FrameKind::Op && isAtenOp(name)) return std::string(name);
+std::vector<Surroundings> surroundingsOf(const Trace& trace, std::span<const Sync> syncs,
+                                         Stacks& stacks) {
+    std::vector<Surroundings> found;
+    std::optional<StackWalker> walker;
+    for (const Sync& sync : syncs) {
+        const Thread& thread = trace.threads[sync.thread];
+        if (&sync == syncs.data() || (&sync - 1)->thread != sync.thread)
+            walker.emplace(thread, trace.strings, stacks);
+        found.push_back(walker->around(thread.runtime.range(sync.row)));
     }
-    return {};
+    return found;
 }
 
 // Longest first.
 std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> syncs) {
     Stacks stacks;
-    std::optional<StackWalker> walker;
+    const std::vector<Surroundings> surroundings = surroundingsOf(trace, syncs, stacks);
+    const CallSites sites(stacks, trace.strings);
+    const Table<StackId, StackId> outermostOps = stacks.outermost([&](const StackNode& node) {
+        return node.kind == FrameKind::Op && isAtenOp(trace.strings[node.name]);
+    });
     std::vector<SyncSource> sources;
     std::map<std::string, std::size_t> rowOfSource;
     Memo<2, std::size_t> rowOfStack;
     for (const Sync& sync : syncs) {
         const Thread& thread = trace.threads[sync.thread];
-        if (&sync == syncs.data() || (&sync - 1)->thread != sync.thread)
-            walker.emplace(thread, trace.strings, stacks);
-        const Surroundings here = walker->around(thread.runtime.range(sync.row));
+        const Surroundings& here = surroundings[&sync - syncs.data()];
         const auto findRow = [&] {
-            SyncSource source{outermostOp(stacks, trace.strings, here.stack),
-                              callSiteOf(stacks, trace.strings, here.stack)};
-            if (source.cause.empty()) source.cause = trace.strings[thread.runtime.name[sync.row]];
+            const StackId op = here.stack == kNone<StackId> ? here.stack : outermostOps[here.stack];
+            const StringId cause =
+                op == kNone<StackId> ? thread.runtime.name[sync.row] : stacks[op].name;
+            SyncSource source{std::string(trace.strings[cause]), sites[here.stack]};
             const auto [entry, isNew] =
                 rowOfSource.try_emplace(source.cause + callSiteText(source.site), sources.size());
             if (isNew) sources.push_back(std::move(source));

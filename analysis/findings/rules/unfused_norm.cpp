@@ -181,10 +181,8 @@ Found normInTrace(const RuleInput& input) {
 Found normInBundle(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const auto normModule = [&](const GroupStats& stats) {
-        const CallSite site = input.profile.callSite(stats.paths.front());
-        return !site.modules.empty() && contains(toLower(site.modules.back()), "norm")
-                   ? site.modules.back()
-                   : "";
+        const std::string name(input.profile.callSite(stats.paths.front()).modules.innermost());
+        return contains(toLower(name), "norm") ? name : "";
     };
     const Groups means = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
         return isOneOf(group.name, {"aten::mean", "aten::var"}) && !normModule(stats).empty();

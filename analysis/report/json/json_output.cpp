@@ -114,7 +114,7 @@ void addContextJson(OutputJson& op, const Breakdown& breakdown, const GroupStats
     OutputJson& sites = op["call_sites"] = OutputJson::array();
     for (const SiteShare& share : callSitesOf(breakdown, stats.paths)) {
         if (share.site.empty() || sites.size() == kJsonCallSites) continue;
-        sites.push_back({{"modules", share.site.modules},
+        sites.push_back({{"modules", share.site.modules.classes()},
                          {"frame", textOrNull(share.site.frame)},
                          {"calls", share.calls},
                          {"time_us", toMicros(share.time)}});

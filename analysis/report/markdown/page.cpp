@@ -1,5 +1,7 @@
 #include "analysis/report/markdown/page.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
@@ -141,15 +143,15 @@ std::string boundCell(const GroupStats& stats) {
 }
 
 std::string siteCell(const Breakdown& breakdown, std::span<const PathId> paths) {
-    std::vector<std::string> sites;
+    std::set<std::string> sites;
+    std::string first;
     for (const SiteShare& share : callSitesOf(breakdown, paths)) {
         std::string site = callSiteText(share.site);
-        if (!site.empty() && std::ranges::find(sites, site) == sites.end()) {
-            sites.push_back(std::move(site));
-        }
+        if (site.empty()) continue;
+        if (sites.empty()) first = md::text(elide(site, kLongestCell));
+        sites.insert(std::move(site));
     }
     if (sites.empty()) return {};
-    const std::string first = md::text(elide(sites.front(), kLongestCell));
     return sites.size() == 1 ? first : fmt::format("{} and {} more", first, sites.size() - 1);
 }
 

@@ -119,4 +119,15 @@ TEST_CASE("a stack ten thousand frames deep makes a tree", "[tree]") {
           kDepth + 2);
 }
 
+TEST_CASE("a bottom-up tree stops at its limit of callers, and loses no time", "[tree]") {
+    TraceBuilder trace;
+    trace.nestedModules("Block", 5, [&] { trace.op("aten::mm", {}, {{"gemm", 1us}}); });
+    const Breakdown breakdown = breakDown(trace.profile());
+    const Tree tree =
+        treeOf(breakdown, {.grouping = Grouping::CallStack, .bottomUp = true, .mostCallers = 2});
+    CHECK(longestBranch(tree) == std::vector<std::string>{"aten::mm", "Block", "Block"});
+    CHECK(tree.nodes[kRootNode].time == 5us);
+    checkNodesAddUp(breakdown, tree);
+}
+
 }  // namespace roofwalk::test
