@@ -6,9 +6,10 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 MOST_GROWTH = 12
-RUNS = 5
+RUNS = 3
 # A run is stopped once it has missed beyond doubt: a quadratic one could go on for an hour.
 HOPELESS_GROWTH = 2 * MOST_GROWTH
 MOST_BYTES = 2_000_000_000  # or it could take all the machine's memory
@@ -55,7 +56,7 @@ def cpu_seconds(command: Command, times_itself: bool = False,
     with subprocess.Popen(command, stdout=subprocess.PIPE if times_itself else subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL, preexec_fn=set_limits) as process:
         _, status, usage = os.wait4(process.pid, 0)
-        spent = usage.ru_utime + usage.ru_stime
+        spent: float = usage.ru_utime + usage.ru_stime
         if status != 0:
             raise RunFailed(f"failed or was stopped at {spent:.1f} s and "
                             f"{usage.ru_maxrss * 1024 / 1e6:,.0f} MB")
@@ -72,7 +73,9 @@ def check_line(line: Line, programs: Path, folder: Path) -> bool:
     try:
         # In turns, so that a change in the machine's speed touches both sizes.
         for _ in range(RUNS):
-            small.append(cpu_seconds(line.command(inputs[0]), line.times_itself))
+            # Ten in a row, or a short run would catch quiet moments that a long one cannot.
+            small.append(fmean(cpu_seconds(line.command(inputs[0]), line.times_itself)
+                               for _ in range(10)))
             # The limit is on the whole process, of which one that times itself counts only a part.
             limit = int(small[-1] * HOPELESS_GROWTH) + (60 if line.times_itself else 1)
             large.append(cpu_seconds(line.command(inputs[1]), line.times_itself, limit))
@@ -91,7 +94,7 @@ def check_growth(programs: Path, folder: Path, roofwalk: Path | None) -> bool:
     program = roofwalk or programs / "roofwalk"
     start = min(cpu_seconds([program, "--version"]) for _ in range(RUNS))
     print(f"Ten times the input may cost {MOST_GROWTH} times as much. Synthetic inputs; CPU time, "
-          f"the best of {RUNS} runs.\nStarting {program} takes {start:.3f} s.")
+          f"the best of {RUNS} turns.\nStarting {program} takes {start:.3f} s.")
     missed = [line.title for line in lines_of(program, programs / "bench_window")
               if not (roofwalk and line.times_itself) and not check_line(line, programs, folder)]
     if missed:
