@@ -1,6 +1,6 @@
 #include "model/snapshot.h"
 
-#include "analysis/ranks/open_run.h"
+#include "analysis/run/open_run.h"
 
 namespace roofwalk {
 namespace {

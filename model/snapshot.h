@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "analysis/breakdown/roofline.h"
 #include "analysis/breakdown/tree.h"
 #include "analysis/findings/finding.h"
+#include "analysis/layout/roofline.h"
 
 namespace roofwalk {
 

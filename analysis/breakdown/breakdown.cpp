@@ -8,9 +8,9 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/group_stats.h"
-#include "analysis/breakdown/scope.h"
-#include "analysis/breakdown/search.h"
 #include "analysis/hardware/gpu_figures.h"
+#include "analysis/query/scope.h"
+#include "analysis/query/search.h"
 
 namespace roofwalk {
 namespace {

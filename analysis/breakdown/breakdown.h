@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "analysis/base/job.h"
-#include "analysis/breakdown/activity.h"
 #include "analysis/breakdown/efficiency.h"
-#include "analysis/breakdown/query.h"
 #include "analysis/profile/profile.h"
+#include "analysis/query/query.h"
+#include "analysis/schedule/activity.h"
 
 namespace roofwalk {
 

@@ -6,7 +6,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
-#include "analysis/breakdown/gap_cause.h"
+#include "analysis/schedule/gap_cause.h"
 
 namespace roofwalk {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/base/units.h"
-#include "analysis/cost/cost.h"
+#include "analysis/ops/cost/cost.h"
 
 namespace roofwalk {
 

@@ -7,9 +7,9 @@
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
 #include "analysis/bundle/read_bundle.h"
+#include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
 #include "analysis/profile/graph_capture.h"
-#include "analysis/trace/read_trace.h"
 
 namespace roofwalk {
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "analysis/base/job.h"
+#include "analysis/classify/rules.h"
 #include "analysis/profile/profile.h"
-#include "analysis/profile/rules.h"
 
 namespace roofwalk {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/bundle/bundle_row.h"
-#include "analysis/profile/rules.h"
+#include "analysis/classify/rules.h"
 
 namespace roofwalk::bundle {
 

@@ -10,7 +10,7 @@
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/read_ops.h"
-#include "analysis/trace/trace_files.h"
+#include "analysis/import/trace_files.h"
 
 namespace roofwalk {
 namespace {

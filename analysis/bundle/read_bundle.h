@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "analysis/base/job.h"
+#include "analysis/classify/rules.h"
 #include "analysis/profile/profile.h"
-#include "analysis/profile/rules.h"
 
 namespace roofwalk {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "analysis/bundle/bundle_row.h"
-#include "analysis/profile/rules.h"
+#include "analysis/classify/rules.h"
 
 namespace roofwalk::bundle {
 

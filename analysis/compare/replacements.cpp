@@ -3,7 +3,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/compare/pieces.h"
-#include "analysis/cost/op_name.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {

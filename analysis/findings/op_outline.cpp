@@ -1,7 +1,7 @@
 #include "analysis/findings/op_outline.h"
 
 #include "analysis/base/text.h"
-#include "analysis/cost/op_name.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {

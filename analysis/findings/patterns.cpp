@@ -4,7 +4,7 @@
 
 #include "analysis/base/first_of.h"
 #include "analysis/base/text.h"
-#include "analysis/cost/op_name.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/base/job.h"
+#include "analysis/classify/rules.h"
 #include "analysis/profile/profile.h"
-#include "analysis/profile/rules.h"
 
 namespace roofwalk {
 

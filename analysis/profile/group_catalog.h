@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "analysis/profile/rules.h"
+#include "analysis/classify/rules.h"
 #include "analysis/profile/stack_facts.h"
 
 namespace roofwalk {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analysis/classify/rule_list.h"
 #include "analysis/profile/profile.h"
-#include "analysis/profile/rule_list.h"
 
 // What someone probably meant by a pattern that matches nothing.
 namespace roofwalk {

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <span>
 
-#include "analysis/cost/collective.h"
-#include "analysis/cost/cost.h"
+#include "analysis/classify/category.h"
 #include "analysis/hardware/detect_gpu.h"
+#include "analysis/ops/collective.h"
+#include "analysis/ops/cost/cost.h"
 #include "analysis/profile/call_site.h"
-#include "analysis/profile/category.h"
 #include "analysis/profile/kernel.h"
 #include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stacks.h"

@@ -4,7 +4,7 @@
 
 #include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
-#include "analysis/profile/rules.h"
+#include "analysis/classify/rules.h"
 
 namespace roofwalk {
 

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "analysis/classify/rules.h"
 #include "analysis/profile/pattern_slips.h"
 #include "analysis/profile/profile.h"
-#include "analysis/profile/rules.h"
 
 namespace roofwalk {
 namespace {

@@ -1,6 +1,6 @@
 #include "analysis/ranks/lead_up.h"
 
-#include "analysis/breakdown/gap_cause.h"
+#include "analysis/schedule/gap_cause.h"
 
 namespace roofwalk {
 namespace {

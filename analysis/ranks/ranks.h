@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/base/job.h"
-#include "analysis/profile/rules.h"
+#include "analysis/classify/rules.h"
 #include "analysis/ranks/digest.h"
 
 // Is communication slow, or is one rank late? A collective ends on all its ranks together, so the

@@ -2,9 +2,9 @@
 
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
-#include "analysis/breakdown/roofline.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/read_bundle.h"
+#include "analysis/layout/roofline.h"
 #include "analysis/report/bundle_files.h"
 #include "analysis/report/markdown/page.h"
 #include "analysis/report/ownership.h"

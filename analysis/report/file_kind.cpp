@@ -9,7 +9,7 @@
 #include "analysis/base/files.h"
 #include "analysis/base/ids.h"
 #include "analysis/base/text.h"
-#include "analysis/trace/trace_files.h"
+#include "analysis/import/trace_files.h"
 
 namespace roofwalk {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "analysis/base/ids.h"
-#include "analysis/profile/category.h"
+#include "analysis/classify/category.h"
 
 namespace roofwalk {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/breakdown/breakdown.h"
-#include "analysis/ranks/open_run.h"
+#include "analysis/run/open_run.h"
 #include "app/cli/command.h"
 
 namespace roofwalk::cli {

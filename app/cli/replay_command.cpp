@@ -1,8 +1,8 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/report/export_replay.h"
 #include "analysis/report/json/json_document.h"
-#include "analysis/report/replay/replay.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
 

@@ -5,7 +5,7 @@
 
 #include <simdjson.h>
 
-#include "analysis/trace/byte_source.h"
+#include "analysis/import/stream/byte_source.h"
 
 int main(int argc, char** argv) {
     if (argc != 2) {

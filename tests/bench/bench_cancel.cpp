@@ -5,7 +5,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/findings/finding.h"
-#include "analysis/ranks/open_run.h"
+#include "analysis/run/open_run.h"
 
 int main(int argc, char** argv) {
     using namespace roofwalk;

@@ -4,8 +4,8 @@
 
 #include "analysis/base/error.h"
 #include "analysis/findings/finding.h"
+#include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
-#include "analysis/trace/read_trace.h"
 #include "tests/support/trace_text.h"
 
 namespace {

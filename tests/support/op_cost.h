@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/cost/cost.h"
+#include "analysis/ops/cost/cost.h"
 #include "tests/support/trace_builder.h"
 
 namespace roofwalk::test {

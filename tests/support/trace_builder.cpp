@@ -6,8 +6,8 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
-#include "analysis/trace/read_trace.h"
 
 namespace roofwalk::test {
 namespace {

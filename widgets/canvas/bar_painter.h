@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "analysis/breakdown/lanes.h"
+#include "analysis/layout/lanes.h"
 #include "widgets/canvas/viewport.h"
 
 namespace roofwalk {

@@ -4,7 +4,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
-#include "analysis/report/replay/replay.h"
+#include "analysis/report/export_replay.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
 #include "widgets/commands/export_job.h"

@@ -3,7 +3,7 @@
 #include <QTimer>
 
 #include "analysis/base/format.h"
-#include "analysis/report/replay/replay_plan.h"
+#include "analysis/replay/replay_plan.h"
 #include "model/wording.h"
 #include "widgets/commands/export_replay.h"
 #include "widgets/common/text_block.h"

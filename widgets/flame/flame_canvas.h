@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/breakdown/flame.h"
+#include "analysis/layout/flame.h"
 #include "model/snapshot.h"
 #include "widgets/canvas/bar_canvas.h"
 

@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "analysis/report/replay/triton_source.h"
+#include "analysis/replay/triton_source.h"
 #include "model/document.h"
 #include "widgets/common/text_block.h"
 

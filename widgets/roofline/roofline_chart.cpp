@@ -6,7 +6,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/cost/op_name.h"
+#include "analysis/ops/op_name.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/common/painting.h"

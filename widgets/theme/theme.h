@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "analysis/profile/category.h"
+#include "analysis/classify/category.h"
 
 class QObject;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/breakdown/timeline.h"
+#include "analysis/layout/timeline.h"
 #include "widgets/canvas/bar_painter.h"
 
 namespace roofwalk {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/breakdown/gap_cause.h"
-#include "analysis/breakdown/timeline.h"
+#include "analysis/layout/timeline.h"
+#include "analysis/schedule/gap_cause.h"
 #include "widgets/common/painting.h"
 #include "widgets/common/rich_text.h"
 

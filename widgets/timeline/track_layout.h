@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/breakdown/timeline.h"
+#include "analysis/layout/timeline.h"
 
 namespace roofwalk {
 

@@ -1,7 +1,7 @@
 #include "analysis/base/text.h"
-#include "analysis/breakdown/gap_cause.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
+#include "analysis/schedule/gap_cause.h"
 
 namespace roofwalk {
 namespace {

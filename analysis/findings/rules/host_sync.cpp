@@ -1,9 +1,9 @@
 #include <map>
 
 #include "analysis/base/text.h"
-#include "analysis/cost/op_name.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
+#include "analysis/ops/op_name.h"
 #include "analysis/profile/stack_walker.h"
 
 namespace roofwalk {

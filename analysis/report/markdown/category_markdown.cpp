@@ -4,7 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
-#include "analysis/breakdown/roofline.h"
+#include "analysis/layout/roofline.h"
 #include "analysis/report/markdown/category_sections.h"
 #include "analysis/report/markdown/finding_markdown.h"
 #include "analysis/report/markdown/markdown.h"

@@ -7,7 +7,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/breakdown/roofline.h"
+#include "analysis/layout/roofline.h"
 #include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk {

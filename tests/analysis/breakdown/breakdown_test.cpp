@@ -3,9 +3,9 @@
 #include <random>
 
 #include "analysis/breakdown/caveats.h"
-#include "analysis/breakdown/gap_cause.h"
-#include "analysis/breakdown/roofline.h"
 #include "analysis/hardware/gpu_table.h"
+#include "analysis/layout/roofline.h"
+#include "analysis/schedule/gap_cause.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 #include "tests/support/transformer.h"

@@ -2,7 +2,7 @@
 
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/finding.h"
-#include "analysis/ranks/open_run.h"
+#include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/temp_folder.h"
 

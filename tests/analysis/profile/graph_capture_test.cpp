@@ -1,7 +1,7 @@
 #include "analysis/profile/graph_capture.h"
 
+#include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
-#include "analysis/trace/read_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "analysis/findings/finding.h"
-#include "analysis/ranks/open_run.h"
 #include "analysis/report/report.h"
+#include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/rank_traces.h"
 #include "tests/support/temp_folder.h"

@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 
 #include "analysis/breakdown/group_details.h"
-#include "analysis/ranks/open_run.h"
 #include "analysis/report/bundle_files.h"
 #include "analysis/report/write_files.h"
+#include "analysis/run/open_run.h"
 #include "tests/analysis/report/report_fixture.h"
 #include "tests/support/catch.h"
 #include "tests/support/temp_folder.h"

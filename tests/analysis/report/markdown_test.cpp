@@ -1,6 +1,6 @@
 #include "analysis/report/markdown/markdown.h"
 
-#include "analysis/ranks/open_run.h"
+#include "analysis/run/open_run.h"
 #include "tests/analysis/report/report_fixture.h"
 #include "tests/support/catch.h"
 #include "tests/support/temp_folder.h"

@@ -1,7 +1,7 @@
 // What users stored with the first release opens whole. The expected values are read off the files.
 #include "analysis/breakdown/group_details.h"
 #include "analysis/hardware/gpu_table.h"
-#include "analysis/ranks/open_run.h"
+#include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/released.h"
 #include "tests/support/temp_folder.h"

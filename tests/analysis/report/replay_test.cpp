@@ -1,10 +1,9 @@
 // What a replay folder holds. tests/replay runs such folders, which needs PyTorch.
-#include "analysis/report/replay/replay.h"
-
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
-#include "analysis/report/replay/triton_source.h"
+#include "analysis/replay/triton_source.h"
+#include "analysis/report/export_replay.h"
 #include "analysis/report/write_files.h"
 #include "tests/support/catch.h"
 #include "tests/support/command_line.h"

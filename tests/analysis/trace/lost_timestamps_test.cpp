@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
-#include "analysis/ranks/open_run.h"
-#include "analysis/trace/read_trace.h"
+#include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 #include "tests/support/temp_folder.h"

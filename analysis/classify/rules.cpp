@@ -1,0 +1,121 @@
+#include "analysis/classify/rules.h"
+
+#include <fmt/format.h>
+
+#include "analysis/base/files.h"
+#include "analysis/base/text.h"
+
+namespace roofwalk {
+
+namespace {
+
+Placement placeByOp(const RuleList& list, RuleMatch match, std::string_view subject) {
+    const Rule& rule = list.rules()[match.rule];
+    return {*rule.category, rule.kind,
+            fmt::format("{} matches {}", subject, rule.ops[match.pattern])};
+}
+
+Placement placeByKernel(const RuleList& list, RuleMatch match, std::string_view subject) {
+    const Rule& rule = list.rules()[match.rule];
+    return {*rule.category, rule.kind,
+            fmt::format("{} matches {}", subject, rule.kernels[match.pattern])};
+}
+
+// What the kernel's name or the event's kind says by itself.
+std::optional<Placement> placeByEvent(const PlacementEvidence& evidence) {
+    if (evidence.kind != GpuEventKind::Kernel) {
+        return Placement{Category::Other, Kind::Memory, "it is a memcpy or memset"};
+    }
+    if (!evidence.kernel || !evidence.kernel->rule) return std::nullopt;
+    return placeByKernel(builtInRules().list, *evidence.kernel->rule, "kernel name");
+}
+
+bool eventOutranksOp(const PlacementEvidence& evidence, const Placement& byEvent,
+                     const Rule& opRule) {
+    if (byEvent.kind != Kind::Memory) {
+        return builtInRules().list.rules()[evidence.kernel->rule->rule].outranksOp;
+    }
+    // A memset or a copy on the device is part of the op's work, unless the op is only that copy.
+    const bool crossesToHost = evidence.kind == GpuEventKind::Memcpy && evidence.kernel &&
+                               containsAny(evidence.kernel->full, {"HtoD", "DtoH"});
+    return evidence.op == "aten::copy_" || (crossesToHost && opRule.kind != Kind::Communication);
+}
+
+Placement asUsers(Placement placement, RuleMatch match) {
+    placement.userRule = match.rule;
+    return placement;
+}
+
+std::optional<Placement> placeByUser(const RuleList& user, const PlacementEvidence& evidence) {
+    const KernelName* kernel = evidence.kernel;
+    const auto byOp = user.matchOp(evidence.op);
+    const auto byKernel =
+        kernel ? user.matchKernel({kernel->shortName, kernel->qualifiedName, kernel->full})
+               : std::nullopt;
+    if (byKernel &&
+        (!byOp || byKernel->rule < byOp->rule || user.rules()[byKernel->rule].outranksOp)) {
+        return asUsers(placeByKernel(user, *byKernel, "your rule: kernel name"), *byKernel);
+    }
+    if (byOp) return asUsers(placeByOp(user, *byOp, "your rule: op name"), *byOp);
+    return std::nullopt;
+}
+
+}  // namespace
+
+Rules::Rules(const JsonValue& file, const std::filesystem::path& origin)
+    : m_userFileName(quotedPath(origin.filename())) {
+    file.requireFormat(1);
+    file.allowOnly({"format", "rules"});
+    m_user = RuleList(file["rules"]);
+}
+
+Rules Rules::withUserFile(const std::filesystem::path& path) {
+    return {JsonValue::read(path, "rules file"), path};
+}
+
+Rules Rules::withUserText(std::string_view text, const std::filesystem::path& origin) {
+    return {JsonValue::parse(text, "rules file", origin), origin};
+}
+
+Placement Rules::place(const PlacementEvidence& evidence) const {
+    if (auto byUser = placeByUser(m_user, evidence)) return std::move(*byUser);
+
+    const RuleList& builtIn = builtInRules().list;
+    auto byEvent = placeByEvent(evidence);
+    const auto byOp = builtIn.matchOp(evidence.op);
+    if (byEvent && (!byOp || eventOutranksOp(evidence, *byEvent, builtIn.rules()[byOp->rule]))) {
+        return std::move(*byEvent);
+    }
+    if (byOp) return placeByOp(builtIn, *byOp, "op name");
+
+    for (const std::string_view op : evidence.enclosingOps) {
+        if (const auto match = m_user.matchOp(op)) {
+            return asUsers(placeByOp(m_user, *match, "your rule: enclosing op"), *match);
+        }
+        if (const auto match = builtIn.matchOp(op))
+            return placeByOp(builtIn, *match, "enclosing op");
+    }
+    if (evidence.triton != TritonOrigin::None) {
+        return {Category::Triton, Kind::None, "it is a Triton kernel that no rule claims"};
+    }
+    if (evidence.replayed)
+        return {Category::Other, Kind::Graph, "no rule matches; a graph replayed it"};
+    return {Category::Other, Kind::Misc, "no rule matches"};
+}
+
+CostResult Rules::costOf(const OpCall& call) const {
+    const std::optional<std::size_t> match = m_user.matchCost(call.name);
+    if (!match) return opCost(call);
+    const Rule& rule = m_user.rules()[*match];
+    const bool multipliesMatrices =
+        rule.category == Category::Gemm || rule.category == Category::Sdpa ||
+        rule.category == Category::Convolution || rule.category == Category::Moe;
+    return formulaCost(*rule.cost, call, multipliesMatrices);
+}
+
+std::vector<std::string> Rules::equivalentOps(std::string_view name) const {
+    const std::optional<std::size_t> match = m_user.matchEquivalent(name);
+    return match ? m_user.rules()[*match].equivalent : std::vector<std::string>{};
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,158 @@
+#include "analysis/import/kineto/event_fields.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/base/text.h"
+#include "analysis/import/kineto/json_tokens.h"
+#include "analysis/trace/lost_timestamps.h"
+
+namespace roofwalk {
+namespace {
+
+// Arguments that repeat from call to call. Ids and addresses would make every call distinct.
+constexpr std::array kKeptArguments = std::to_array<std::string_view>({
+    "Input Dims",
+    "Input type",
+    "Input Strides",
+    "Concrete Inputs",
+    "Call stack",
+    "grid",
+    "block",
+    "registers per thread",
+    "shared memory",
+    "bytes",
+    "kind",
+    "kernel",
+    "graph id",
+    "kernel_backend",
+    "kernel_file",
+    "kernel_hash",
+    "kernel_kwargs",
+    "kernel_name",
+    "kernel_flop",
+    "kernel_num_gb",
+    "num_warps",
+    "num_stages",
+    "Collective name",
+    "In msg nelems",
+    "Out msg nelems",
+    "Group size",
+    "dtype",
+    "Process Group Name",
+    "Process Group Description",
+    "Process Group Ranks",
+    "Src Rank",
+    "Dst Rank",
+    "Rank",
+    "rank",
+});
+
+constexpr Nanos kLongestEvent = std::chrono::hours(24);
+
+std::int64_t parseId(std::string_view json) {
+    constexpr std::size_t kSafeDigits = 18;
+    std::int64_t id = 0;
+    std::size_t at = 0;
+    for (; at < std::min(json.size(), kSafeDigits) && isDigit(json[at]); ++at)
+        id = id * 10 + (json[at] - '0');
+    if (at == json.size()) return id;
+
+    if (json.starts_with('"')) json = json.substr(1, json.size() - 2);
+    if (json.ends_with(".0")) json.remove_suffix(2);  // a trace re-saved through a data frame
+    return parseInteger(json).value_or(kNoNumber);
+}
+
+RawKind kindOfCategory(const EventFields& fields) {
+    const std::string_view category = fields.category;
+    if (category == "python_function") return RawKind::Frame;
+    if (category == "user_annotation") return RawKind::Annotation;
+    if (category == "cuda_runtime" || category == "cuda_driver" || category == "Runtime") {
+        return RawKind::Runtime;
+    }
+    if (category == "kernel" || category == "Kernel") return RawKind::Kernel;
+    if (category == "gpu_memcpy" || category == "Memcpy") return RawKind::Memcpy;
+    if (category == "gpu_memset" || category == "Memset") return RawKind::Memset;
+    if (category == "cpu_op" || category == "Operator" || fields.event.pid == "CPU functions") {
+        // Older files have no category for annotations.
+        const std::string_view name = fields.event.name.text;
+        const bool annotates = name.starts_with("ProfilerStep#") || name.starts_with("Optimizer.");
+        return annotates ? RawKind::Annotation : RawKind::Op;
+    }
+    return RawKind::Ignored;
+}
+
+// "<built-in method x of T object at 0x7f3a>" would make each object's frames distinct.
+std::string_view withoutAddress(std::string_view frame, TextArena& arena) {
+    if (!frame.ends_with('>')) return frame;
+    const std::size_t space = frame.rfind(' ');
+    if (space == std::string_view::npos || space < 3) return frame;
+    if (!frame.substr(space - 3).starts_with(" at 0x")) return frame;
+    return arena.store(frame.substr(0, space - 3), ">");
+}
+
+bool readTimes(EventFields& fields, std::size_t offset, Defects& defects) {
+    const RawKind kind = fields.event.kind;
+    const bool isGpuWork =
+        kind == RawKind::Kernel || kind == RawKind::Memcpy || kind == RawKind::Memset;
+    auto start = parseMicros(fields.start);
+    // Its duration is still good, and placeLostTimestamps finds it a place.
+    if (!start && isGpuWork && parseReal(fields.start)) start = kLostStamp;
+    const auto duration = parseMicros(fields.duration);
+    if (!start || !duration || *duration > kLongestEvent) {
+        defects.add(Defect::BadTime, offset);
+        return false;
+    }
+    if (*duration < Nanos{}) {
+        defects.add(Defect::NegativeDuration, offset);
+        if (isGpuWork) defects.add(Defect::LostDuration, offset);
+    }
+    fields.event.range = {*start, *start + std::max(*duration, Nanos{})};
+    return true;
+}
+
+}  // namespace
+
+void readArgument(std::string_view key, std::string_view json, EventFields& fields,
+                  std::string& keptArgs) {
+    RawEvent& event = fields.event;
+    if (key == "External id" || key == "external id") {
+        event.externalId = parseId(json);
+    } else if (key == "correlation") {
+        event.correlation = parseId(json);
+    } else if (key == "Sequence number") {
+        event.sequence = parseId(json);
+    } else if (key == "Fwd thread id") {
+        event.isBackward = parseId(json) > 0;
+    } else if (key == "device") {
+        event.device = parseId(json);
+    } else if (key == "stream") {
+        event.stream = parseId(json);
+    } else {
+        if (key == "Input dims") key = "Input Dims";
+        if (std::ranges::find(kKeptArguments, key) == kKeptArguments.end()) return;
+        keptArgs += keptArgs.empty() ? '{' : ',';
+        keptArgs += '"';
+        keptArgs.append(key).append("\":").append(json);
+    }
+}
+
+void addEvent(EventFields& fields, std::string& keptArgs, std::size_t offset, EventBatch& batch) {
+    RawEvent& event = fields.event;
+    if (fields.phase == "X" || fields.phase.empty()) {
+        event.kind = kindOfCategory(fields);
+        if (event.kind == RawKind::Ignored || !readTimes(fields, offset, batch.defects)) return;
+    } else if (fields.phase == "M" && event.name.text == "thread_name") {
+        event.kind = RawKind::ThreadName;
+        event.name.text = fields.argsName;
+    } else {
+        return;
+    }
+    if (event.kind == RawKind::Frame) event.name.text = withoutAddress(event.name.text, batch.text);
+    event.name.hash = hashText(event.name.text);
+    if (!keptArgs.empty()) event.args.text = batch.text.store(keptArgs, "}");
+    event.args.hash = hashText(event.args.text);
+    batch.events.push_back(event);
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/import/kineto/event_parser.h"
+
+// What the profiler's keys and categories mean, in all the spellings it has used.
+namespace roofwalk {
+
+// An event's members as text, collected in whatever order they come.
+struct EventFields {
+    RawEvent event;
+    std::string_view phase;
+    std::string_view category;
+    std::string_view start;
+    std::string_view duration;
+    std::string_view argsName;
+};
+
+// Takes one member of `args`. Those that analysis reads later are appended to `keptArgs`.
+void readArgument(std::string_view key, std::string_view json, EventFields& fields,
+                  std::string& keptArgs);
+
+// Adds the event to the batch, unless it is of a kind that nothing uses.
+void addEvent(EventFields& fields, std::string& keptArgs, std::size_t offset, EventBatch& batch);
+
+}  // namespace roofwalk

@@ -1,0 +1,125 @@
+#include "analysis/import/stream/byte_source.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include <isa-l/igzip_lib.h>
+
+#include "analysis/base/text.h"
+
+namespace roofwalk {
+namespace {
+
+constexpr std::size_t kStoredBufferBytes = 256 << 10;
+
+[[noreturn]] void throwSystemCause() {
+    if (errno == ENOENT) throw Unreadable("there is no such file");
+    if (errno == EISDIR) throw Unreadable("it is a folder");
+    throw Unreadable(toLower(std::generic_category().message(errno)));
+}
+
+bool startsLikeGzip(std::span<const char> bytes) {
+    return std::string_view(bytes.data(), bytes.size()).starts_with("\x1F\x8B");
+}
+
+}  // namespace
+
+ByteSource::ByteSource(const std::filesystem::path& path) {
+    if (path == "-") {
+        m_file = {stdin, [](std::FILE*) { return 0; }};
+    } else {
+        m_file.reset(std::fopen(path.c_str(), "rb"));
+        if (!m_file) throwSystemCause();
+        std::error_code notRegular;
+        const std::uintmax_t size = std::filesystem::file_size(path, notRegular);
+        m_storedSize = notRegular ? 0 : size;
+    }
+    detectGzip();
+}
+
+ByteSource::ByteSource(std::string_view bytes) : m_memory(bytes), m_storedSize(bytes.size()) {
+    detectGzip();
+}
+
+ByteSource::~ByteSource() = default;
+
+void ByteSource::detectGzip() {
+    m_buffer.resize(kStoredBufferBytes);
+    topUp();
+    if (!startsLikeGzip(m_unread)) return;
+    m_gzip = std::make_unique<inflate_state>();
+    isal_inflate_init(m_gzip.get());
+    m_gzip->crc_flag = ISAL_GZIP;
+}
+
+std::size_t ByteSource::readStored(std::span<char> out) {
+    std::size_t size = 0;
+    if (m_file) {
+        size = std::fread(out.data(), 1, out.size(), m_file.get());
+        if (std::ferror(m_file.get())) throwSystemCause();
+    } else {
+        size = m_memory.copy(out.data(), out.size());
+        m_memory.remove_prefix(size);
+    }
+    m_storedRead += size;
+    return size;
+}
+
+void ByteSource::topUp() {
+    const std::size_t kept = m_unread.size();
+    if (kept > 0) std::memmove(m_buffer.data(), m_unread.data(), kept);
+    m_unread = std::span(m_buffer).first(kept + readStored(std::span(m_buffer).subspan(kept)));
+}
+
+std::size_t ByteSource::read(std::span<char> out) {
+    if (m_gzip) return inflate(out);
+    const std::size_t buffered = std::min(out.size(), m_unread.size());
+    std::ranges::copy(m_unread.first(buffered), out.begin());
+    m_unread = m_unread.subspan(buffered);
+    return buffered + readStored(out.subspan(buffered));
+}
+
+std::size_t ByteSource::inflate(std::span<char> out) {
+    inflate_state& gzip = *m_gzip;
+    gzip.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    gzip.avail_out = static_cast<std::uint32_t>(out.size());
+    while (gzip.avail_out > 0 && !m_gzipEnded) {
+        if (m_unread.empty()) topUp();
+        const bool starved = m_unread.empty();
+        const std::uint32_t roomBefore = gzip.avail_out;
+        gzip.next_in = reinterpret_cast<std::uint8_t*>(m_unread.data());
+        gzip.avail_in = static_cast<std::uint32_t>(m_unread.size());
+        const int status = isal_inflate(&gzip);
+        m_unread = m_unread.last(gzip.avail_in);
+
+        if (status != ISAL_DECOMP_OK) {
+            m_defect = Defect::CorruptGzip;
+        } else if (gzip.block_state == ISAL_BLOCK_FINISH) {
+            startNextMember();
+        } else if (starved && gzip.avail_out == roomBefore) {
+            // ISA-L reports success on a stream that merely stops.
+            m_defect = Defect::Truncated;
+        }
+        m_gzipEnded = m_gzipEnded || m_defect.has_value();
+    }
+    return out.size() - gzip.avail_out;
+}
+
+void ByteSource::startNextMember() {
+    // A member's header is parsed in one piece.
+    constexpr std::size_t kHeaderRoom = 70 << 10;
+    if (m_unread.size() < kHeaderRoom) topUp();
+    if (startsLikeGzip(m_unread)) {
+        isal_inflate_reset(m_gzip.get());
+        m_gzip->crc_flag = ISAL_GZIP;
+        return;
+    }
+    m_gzipEnded = true;
+    // Block devices and tape archives pad with zeros.
+    if (std::ranges::any_of(m_unread, [](char c) { return c != 0; })) {
+        m_defect = Defect::TrailingData;
+    }
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "analysis/base/job.h"
+#include "analysis/import/stream/defects.h"
+
+struct inflate_state;
+
+namespace roofwalk {
+
+// The content of a file, standard input or memory, unpacked if it is gzip. Throws Unreadable.
+class ByteSource {
+public:
+    explicit ByteSource(const std::filesystem::path& path);
+    explicit ByteSource(std::string_view bytes);
+    ~ByteSource();
+
+    // Fills `out`; fewer bytes mean that the content has ended.
+    std::size_t read(std::span<char> out);
+
+    Progress progress() const { return {"Reading", m_storedRead, m_storedSize}; }
+    // What was wrong with the gzip stream, once the content has ended.
+    std::optional<Defect> defect() const { return m_defect; }
+
+private:
+    void detectGzip();
+    std::size_t readStored(std::span<char> out);
+    void topUp();
+    std::size_t inflate(std::span<char> out);
+    void startNextMember();
+
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
+    std::string_view m_memory;
+    std::uint64_t m_storedRead = 0;
+    std::uint64_t m_storedSize = 0;
+
+    std::vector<char> m_buffer;
+    std::span<char> m_unread;  // the part of m_buffer not yet used
+    std::unique_ptr<inflate_state> m_gzip;
+    bool m_gzipEnded = false;
+    std::optional<Defect> m_defect;
+};
+
+}  // namespace roofwalk

@@ -1,0 +1,255 @@
+#include "analysis/layout/timeline.h"
+
+#include <fmt/format.h>
+
+#include "analysis/profile/stack_walker.h"
+
+namespace roofwalk {
+namespace {
+
+void addStretch(Stretches& stretches, TimeRange range, EventId event) {
+    stretches.start.push_back(range.start);
+    stretches.end.push_back(range.end);
+    stretches.event.push_back(event);
+}
+
+// Takes one device's kernels in order of start, and keeps the time that only collectives cover.
+class ExposureSweep {
+public:
+    void add(EventId event, TimeRange range, bool isCollective) {
+        settleUntil(range.start);
+        if (!isCollective) {
+            m_settled = std::max(m_settled, range.end);
+        } else if (range.end > m_collectiveEnd) {
+            m_collectiveEnd = range.end;
+            m_collective = event;
+        }
+    }
+
+    Stretches finish() {
+        settleUntil(m_collectiveEnd);
+        return std::move(m_exposed);
+    }
+
+private:
+    void settleUntil(Nanos time) {
+        const Nanos end = std::min(time, m_collectiveEnd);
+        if (end > m_settled) addStretch(m_exposed, {m_settled, end}, m_collective);
+        m_settled = std::max(m_settled, time);
+    }
+
+    Stretches m_exposed;
+    Nanos m_settled = Nanos::min();  // nothing more is exposed before this
+    Nanos m_collectiveEnd = Nanos::min();
+    EventId m_collective{};
+};
+
+// What goes into one GPU's section.
+struct DeviceParts {
+    std::vector<StreamId> streams;
+    ExposureSweep exposure;
+    Stretches gaps;
+};
+
+class TimelineBuilder {
+public:
+    TimelineBuilder(Timeline& timeline, const Job& job)
+        : m_timeline(timeline),
+          m_profile(*timeline.profile),
+          m_trace(m_profile.trace),
+          m_job(job) {}
+
+    void addSteps() {
+        Stretches steps;
+        for (const Step& step : m_profile.steps) addStretch(steps, step.range, kNone<EventId>);
+        m_timeline.sections.emplace_back();
+        addStretches({.kind = TrackKind::Steps, .title = "Steps"}, std::move(steps));
+    }
+
+    void addDevices() {
+        const TimeColumns times{m_trace.gpu.start, m_trace.gpu.end};
+        Table<StreamId, LanePacker> packers(m_trace.streams.size(), LanePacker(times));
+        for (const EventId event : m_trace.gpu.ids()) {
+            packers[m_trace.gpu.stream[event]].add(static_cast<std::uint32_t>(event));
+        }
+        m_timeline.streams.resize(m_trace.streams.size());
+        Table<DeviceId, DeviceParts> devices = deviceParts();
+        for (const DeviceId device : devices.ids()) {
+            DeviceParts& parts = devices[device];
+            m_timeline.sections.push_back({deviceTitle(device)});
+            for (const StreamId stream : parts.streams) {
+                m_timeline.streams[stream] =
+                    addTrack({.kind = TrackKind::Stream,
+                              .title = fmt::format("Stream {}", m_trace.streams[stream].number),
+                              .device = device,
+                              .times = times,
+                              .lanes = packers[stream].finish(m_job)});
+            }
+            addStretches({.kind = TrackKind::ExposedCommunication,
+                          .title = "Exposed comms",
+                          .device = device},
+                         parts.exposure.finish());
+            m_timeline.idle.add(
+                addStretches({.kind = TrackKind::Idle, .title = "Idle", .device = device},
+                             std::move(parts.gaps)));
+        }
+    }
+
+    void addThreads() {
+        linkThreads();
+        // Threads that only wait would otherwise come between those that do the work.
+        std::vector<ThreadId> order;
+        for (const ThreadId id : m_trace.threads.ids()) order.push_back(id);
+        std::ranges::stable_sort(order, {}, [&](ThreadId id) {
+            const Thread& thread = m_trace.threads[id];
+            if (thread.ops.size() > 0) return std::pair(0, thread.ops.start.front());
+            return std::pair(thread.runtime.size() > 0 ? 1 : 2, Nanos{});
+        });
+        for (const ThreadId id : order) addOpsSection(id);
+        for (const ThreadId id : order) addPythonSection(id);
+    }
+
+private:
+    Table<DeviceId, DeviceParts> deviceParts() const {
+        Table<DeviceId, DeviceParts> devices(m_trace.devices.size());
+        for (const StreamId stream : m_trace.streams.ids()) {
+            devices[m_trace.streams[stream].device].streams.push_back(stream);
+        }
+        for (DeviceParts& device : devices) {
+            std::ranges::sort(device.streams, {},
+                              [&](StreamId stream) { return m_trace.streams[stream].number; });
+        }
+        for (const EventId event : m_trace.gpu.ids()) {
+            if (m_trace.gpu.kind[event] != GpuEventKind::Kernel) continue;
+            const Kind kind = m_profile.groups[m_profile.groupOf(event)].kind;
+            devices[m_trace.deviceOf(event)].exposure.add(event, m_trace.gpu.range(event),
+                                                          kind == Kind::Communication);
+        }
+        const Table<EventId, bool> everyEvent(m_trace.gpu.size(), true);
+        for (const Gap& gap : activityOf(m_profile, everyEvent).gaps) {
+            addStretch(devices[m_trace.deviceOf(gap.next)].gaps, gap.range, gap.next);
+        }
+        return devices;
+    }
+
+    std::string deviceTitle(DeviceId id) const {
+        const Device& device = m_trace.devices[id];
+        std::string title = fmt::format("GPU {}", device.number);
+        if (std::ranges::count(m_trace.devices, device.number, &Device::number) > 1) {
+            title += fmt::format(" · process {}", m_profile.text(device.process));
+        }
+        return title;
+    }
+
+    std::string threadTitle(const Thread& thread) const {
+        std::string title = thread.name == StringId{}
+                                ? fmt::format("thread {}", m_profile.text(thread.tid))
+                                : std::string(m_profile.text(thread.name));
+        if (std::ranges::any_of(m_trace.threads, [&](const Thread& other) {
+                return other.process != thread.process;
+            })) {
+            title += fmt::format(" · process {}", m_profile.text(thread.process));
+        }
+        return title;
+    }
+
+    void linkThreads() {
+        for (const Thread& thread : m_trace.threads) {
+            ThreadTracks& links = m_timeline.threads.emplace_back();
+            links.callOfOp.assign(thread.ops.size(), kNone<CallId>);
+            links.eventOfLaunch.assign(thread.runtime.size(), kNone<EventId>);
+        }
+        for (const CallId id : m_profile.calls.ids()) {
+            const Call& call = m_profile.calls[id];
+            if (call.op == kNone<std::uint32_t>) continue;
+            CallId& longest = m_timeline.threads[call.thread].callOfOp[call.op];
+            if (longest == kNone<CallId> || call.time > m_profile.calls[longest].time) longest = id;
+        }
+        for (const EventId event : m_trace.gpu.ids()) {
+            const EventLinks& links = m_profile.links[event];
+            if (links.thread == kNone<ThreadId>) continue;
+            EventId& first = m_timeline.threads[links.thread].eventOfLaunch[links.launch];
+            first = std::min(first, event);
+        }
+    }
+
+    void addOpsSection(ThreadId id) {
+        const Thread& thread = m_trace.threads[id];
+        const auto all = [](std::uint32_t) { return true; };
+        m_timeline.sections.push_back({"CPU · " + threadTitle(thread)});
+        addSpans({TrackKind::Annotations, "Annotations", id}, thread.annotations,
+                 [&](std::uint32_t row) { return !isOnStepsTrack(thread.annotations, row); });
+        ThreadTracks& tracks = m_timeline.threads[id];
+        tracks.ops = addSpans({TrackKind::Ops, "Ops", id}, thread.ops, all);
+        tracks.runtime = addSpans({TrackKind::Runtime, "Launches", id}, thread.runtime, all);
+    }
+
+    void addPythonSection(ThreadId id) {
+        const Thread& thread = m_trace.threads[id];
+        m_timeline.sections.push_back({"Python · " + threadTitle(thread)});
+        addSpans({TrackKind::Frames, "Frames", id}, thread.frames,
+                 [](std::uint32_t) { return true; });
+        addSpans({TrackKind::OwnFrames, "Frames", id}, thread.frames, [&](std::uint32_t row) {
+            const StringId name = thread.frames.name[row];
+            return !m_isFramework.get([&] { return isFrameworkFrame(m_profile.text(name)); }, name);
+        });
+    }
+
+    bool isOnStepsTrack(const Annotations& annotations, std::uint32_t row) const {
+        const auto number = stepNumber(m_profile.text(annotations.name[row]));
+        if (!number) return false;
+        const auto startOf = [](const Step& step) { return step.range.start; };
+        const Nanos start = annotations.start[row];
+        const auto first = std::ranges::lower_bound(m_profile.steps, start, {}, startOf);
+        const auto last = std::ranges::upper_bound(m_profile.steps, start, {}, startOf);
+        return std::any_of(first, last, [&](const Step& step) {
+            return step.number == *number && step.range == annotations.range(row);
+        });
+    }
+
+    template <typename Columns, typename Keep>
+    TrackId addSpans(Track track, const Columns& columns, Keep keep) {
+        constexpr std::uint32_t kRowsPerCheck = 1 << 16;
+        track.times = {columns.start, columns.end};
+        LanePacker packer(track.times);
+        for (std::uint32_t row = 0; row < columns.start.size(); ++row) {
+            if (row % kRowsPerCheck == 0) m_job.checkStop();
+            if (keep(row)) packer.add(row);
+        }
+        track.lanes = packer.finish(m_job);
+        return addTrack(std::move(track));
+    }
+
+    TrackId addStretches(Track track, Stretches stretches) {
+        track.stretches = std::make_unique<Stretches>(std::move(stretches));
+        const Stretches& columns = *track.stretches;
+        return addSpans(std::move(track), columns, [](std::uint32_t) { return true; });
+    }
+
+    // To the latest section, unless it is empty.
+    TrackId addTrack(Track track) {
+        if (track.lanes.empty()) return kNone<TrackId>;
+        return m_timeline.sections.back().tracks.emplace_back(
+            m_timeline.tracks.add(std::move(track)));
+    }
+
+    Timeline& m_timeline;
+    const Profile& m_profile;
+    const Trace& m_trace;
+    const Job& m_job;
+    Memo<1, bool> m_isFramework;
+};
+
+}  // namespace
+
+Timeline timelineOf(std::shared_ptr<const Profile> profile, const Job& job) {
+    Timeline timeline{std::move(profile)};
+    TimelineBuilder builder(timeline, job);
+    builder.addSteps();
+    builder.addDevices();
+    builder.addThreads();
+    std::erase_if(timeline.sections, [](const Section& section) { return section.tracks.empty(); });
+    return timeline;
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+
+#include "analysis/layout/lanes.h"
+#include "analysis/schedule/activity.h"
+
+// A run laid out in time, apart from how it is drawn. It does not depend on any query.
+namespace roofwalk {
+
+// Says which table a track's rows index.
+enum class TrackKind : std::uint8_t {
+    Steps,                 // Profile::steps
+    Stream,                // Trace::gpu
+    ExposedCommunication,  // Track::stretches: a collective runs and no other kernel does
+    Idle,                  // Track::stretches: the device's gaps
+    Annotations,           // the thread's columns, as are all the rest
+    Ops,
+    Runtime,
+    Frames,
+    OwnFrames,  // the same frames without the framework's, shown in their place
+};
+
+// Spans that the trace does not hold as such, in order.
+struct Stretches {
+    std::vector<Nanos> start;
+    std::vector<Nanos> end;
+    std::vector<EventId> event;  // the collective, or the event that closes the gap
+};
+
+struct Track {
+    TrackKind kind = TrackKind::Steps;
+    std::string title;
+    ThreadId thread = kNone<ThreadId>;
+    DeviceId device = kNone<DeviceId>;
+    std::unique_ptr<const Stretches> stretches;
+    TimeColumns times;
+    std::vector<Lane> lanes;  // at least one
+};
+
+enum class TrackId : std::uint32_t {};  // Timeline::tracks
+
+// Tracks that fold together: a GPU, a thread, or a thread's Python frames.
+struct Section {
+    std::string title;  // empty for the steps, which do not fold
+    std::vector<TrackId> tracks;
+};
+
+// One span of a timeline.
+struct SpanRef {
+    TrackId track = kNone<TrackId>;
+    std::uint32_t row = 0;
+
+    bool operator==(const SpanRef&) const = default;
+};
+
+struct ThreadTracks {
+    TrackId ops = kNone<TrackId>;
+    TrackId runtime = kNone<TrackId>;
+    // By row. Of an op's several calls, the longest; of a launch's several events, the first.
+    std::vector<CallId> callOfOp;
+    std::vector<EventId> eventOfLaunch;
+};
+
+struct Timeline {
+    std::shared_ptr<const Profile> profile;
+    Table<TrackId, Track> tracks;
+    // Steps, GPUs, threads, and last the Python frames, whose depth would push the rest away.
+    std::vector<Section> sections;
+    Table<ThreadId, ThreadTracks> threads;
+    Table<StreamId, TrackId> streams;
+    Table<DeviceId, TrackId> idle;  // kNone for a device with no gaps
+
+    TimeRange range(SpanRef span) const { return tracks[span.track].times.range(span.row); }
+};
+
+Timeline timelineOf(std::shared_ptr<const Profile> profile, const Job& job = {});
+
+std::size_t laneOf(const Timeline& timeline, SpanRef span);
+
+SpanRef spanOf(const Timeline& timeline, EventId event);
+// A call's first GPU event, or its op if it has none.
+SpanRef spanOf(const Timeline& timeline, CallId call);
+// Nothing if the launch was not recorded.
+std::optional<SpanRef> launchOf(const Timeline& timeline, EventId event);
+std::optional<SpanRef> gapAt(const Timeline& timeline, DeviceId device, Nanos time);
+
+// The GPU event that a span is, launched, stands for or waits for, and the call that it belongs
+// to. Each is kNone where there is none.
+EventId eventOf(const Timeline& timeline, SpanRef span);
+CallId callOf(const Timeline& timeline, SpanRef span);
+
+// The name of a span on a thread or a stream, as recorded; the empty string on other tracks.
+StringId recordedName(const Timeline& timeline, SpanRef span);
+
+}  // namespace roofwalk

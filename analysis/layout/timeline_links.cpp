@@ -1,0 +1,70 @@
+// Between a timeline's spans and the profile's events and calls.
+
+#include "analysis/layout/timeline.h"
+
+namespace roofwalk {
+
+std::size_t laneOf(const Timeline& timeline, SpanRef span) {
+    const std::vector<Lane>& lanes = timeline.tracks[span.track].lanes;
+    const auto holdsSpan = [&](const Lane& lane) {
+        return std::ranges::binary_search(lane.rows(), span.row);
+    };
+    return std::ranges::find_if(lanes, holdsSpan) - lanes.begin();
+}
+
+SpanRef spanOf(const Timeline& timeline, EventId event) {
+    return {timeline.streams[timeline.profile->trace.gpu.stream[event]],
+            static_cast<std::uint32_t>(event)};
+}
+
+SpanRef spanOf(const Timeline& timeline, CallId call) {
+    const Profile& profile = *timeline.profile;
+    if (!profile.eventsOf(call).empty()) return spanOf(timeline, profile.eventsOf(call).front());
+    return {timeline.threads[profile.calls[call].thread].ops, profile.calls[call].op};
+}
+
+std::optional<SpanRef> launchOf(const Timeline& timeline, EventId event) {
+    const EventLinks& links = timeline.profile->links[event];
+    if (links.thread == kNone<ThreadId>) return std::nullopt;
+    return SpanRef{timeline.threads[links.thread].runtime, links.launch};
+}
+
+std::optional<SpanRef> gapAt(const Timeline& timeline, DeviceId device, Nanos time) {
+    const TrackId track = timeline.idle[device];
+    if (track == kNone<TrackId>) return std::nullopt;
+    const auto row = timeline.tracks[track].lanes.front().rowAt(time);
+    return row ? std::optional(SpanRef{track, *row}) : std::nullopt;
+}
+
+EventId eventOf(const Timeline& timeline, SpanRef span) {
+    const Track& track = timeline.tracks[span.track];
+    if (track.stretches) return track.stretches->event[span.row];
+    if (track.kind == TrackKind::Stream) return static_cast<EventId>(span.row);
+    if (track.kind == TrackKind::Runtime) {
+        return timeline.threads[track.thread].eventOfLaunch[span.row];
+    }
+    return kNone<EventId>;
+}
+
+CallId callOf(const Timeline& timeline, SpanRef span) {
+    const Track& track = timeline.tracks[span.track];
+    if (track.kind == TrackKind::Ops) return timeline.threads[track.thread].callOfOp[span.row];
+    const EventId event = eventOf(timeline, span);
+    return event == kNone<EventId> ? kNone<CallId> : timeline.profile->links[event].call;
+}
+
+StringId recordedName(const Timeline& timeline, SpanRef span) {
+    const Trace& trace = timeline.profile->trace;
+    const Track& track = timeline.tracks[span.track];
+    switch (track.kind) {
+    case TrackKind::Stream: return trace.gpu.name[static_cast<EventId>(span.row)];
+    case TrackKind::Annotations: return trace.threads[track.thread].annotations.name[span.row];
+    case TrackKind::Ops: return trace.threads[track.thread].ops.name[span.row];
+    case TrackKind::Runtime: return trace.threads[track.thread].runtime.name[span.row];
+    case TrackKind::Frames:
+    case TrackKind::OwnFrames: return trace.threads[track.thread].frames.name[span.row];
+    default: return {};
+    }
+}
+
+}  // namespace roofwalk

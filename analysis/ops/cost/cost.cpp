@@ -1,0 +1,108 @@
+#include "analysis/ops/cost/cost.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "analysis/base/ids.h"
+#include "analysis/base/text.h"
+#include "analysis/ops/cost/model.h"
+#include "analysis/ops/op_name.h"
+
+namespace roofwalk {
+namespace {
+
+struct NoCostWords {
+    std::string_view key;
+    std::string_view text;
+};
+
+// In the order of the enum.
+constexpr std::array<NoCostWords, 8> kNoCostWords{{
+    {"no-op", "no op owns the kernel, so it has no shapes"},
+    {"shapes-not-recorded", "shapes were not recorded (record_shapes=True)"},
+    {"shapes-malformed", "the recorded shapes are malformed or impossibly large"},
+    {"shapes-disagree", "the recorded shapes do not fit the op"},
+    {"hidden-argument", "the work depends on something that the profiler did not record"},
+    {"no-model", "there is no cost model for this op"},
+    {"host-transfer", "a transfer between host and device is limited by the link"},
+    {"collective", "a collective is limited by the links between GPUs"},
+}};
+
+struct NamedModel {
+    std::vector<std::string_view> slots;
+    CostResult (*cost)(const Inputs&);
+};
+
+const NamedModel* modelOf(std::string_view op) {
+    static const auto kModels = [] {
+        std::unordered_map<std::string_view, NamedModel> models;
+        for (const OpModel& row : opModels()) {
+            for (const std::string_view name : split(row.ops, ' ')) {
+                models.emplace(name, NamedModel{split(row.slots, ' '), row.cost});
+            }
+        }
+        return models;
+    }();
+    const auto lookUp = [](std::string_view name) {
+        const auto found = kModels.find(name);
+        return found == kModels.end() ? nullptr : &found->second;
+    };
+
+    // A user's kernel may well be called "softmax"; only autograd classes have no namespace.
+    if (!contains(op, "::") && toLower(op) == op) return nullptr;
+    if (!isAtenOp(op)) return lookUp(op);
+    op = withoutAten(op);
+    const NamedModel* model = lookUp(op);
+    // An in-place op has its plain twin's arguments.
+    return !model && op.ends_with('_') ? lookUp(op.substr(0, op.size() - 1)) : model;
+}
+
+bool isAbsurdlyLarge(const Tensor& tensor) {
+    constexpr double kMostElements = 1e15;  // a petabyte of the smallest dtype
+    return tensor.elements() > kMostElements;
+}
+
+}  // namespace
+
+std::vector<OpModel> opModels() {
+    std::vector<OpModel> all;
+    for (const auto& family : {gemmModels(), attentionModels(), convolutionModels(), normModels(),
+                               reduceModels(), poolingModels(), elementwiseModels(),
+                               indexingModels(), tensorListModels(), servingModels()}) {
+        all.insert(all.end(), family.begin(), family.end());
+    }
+    return all;
+}
+
+std::string_view noCostKey(NoCost reason) {
+    return kNoCostWords[indexOf(reason)].key;
+}
+
+std::string_view noCostText(NoCost reason) {
+    return kNoCostWords[indexOf(reason)].text;
+}
+
+std::optional<NoCost> unusableShapes(const OpArgs& args) {
+    if (args.shapes == Shapes::NotRecorded) return NoCost::ShapesNotRecorded;
+    const bool tooLarge = std::ranges::any_of(args.slots, [](const Argument& slot) {
+        return isAbsurdlyLarge(slot.tensor) || std::ranges::any_of(slot.list, isAbsurdlyLarge);
+    });
+    if (args.shapes == Shapes::Malformed || tooLarge) return NoCost::ShapesMalformed;
+    return std::nullopt;
+}
+
+CostResult opCost(const OpCall& call) {
+    if (const auto reason = unusableShapes(call.args)) return *reason;
+    if (const NamedModel* model = modelOf(call.name)) return model->cost({call, model->slots});
+    if (call.name.starts_with("aten::_foreach_")) return foreachCost(call);
+    if (launchesTriton(call)) return tritonCost(call);
+    return NoCost::NoModel;
+}
+
+std::vector<std::string_view> argumentNames(std::string_view op) {
+    const NamedModel* model = modelOf(op);
+    return model ? model->slots : std::vector<std::string_view>{};
+}
+
+}  // namespace roofwalk

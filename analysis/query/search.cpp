@@ -1,0 +1,48 @@
+#include "analysis/query/search.h"
+
+#include "analysis/base/text.h"
+#include "analysis/breakdown/group_details.h"
+
+namespace roofwalk {
+
+Table<PathId, bool> matchingPaths(const Profile& profile, std::string_view text) {
+    const std::string needle = toLower(trim(text));
+    const auto has = [&](std::string_view name) { return contains(toLower(name), needle); };
+
+    Table<GroupId, bool> groups;
+    for (const OpGroup& group : profile.groups) {
+        groups.add(has(group.name) || group.id == needle || has(argumentsText(group)) ||
+                   has(categoryKey(group.category)) ||
+                   has(categoryLabel(group.category, group.kind)));
+    }
+    Table<KernelNameId, bool> kernels;
+    for (const KernelName& name : profile.kernelNames)
+        kernels.add(has(name.full) || has(name.shortName));
+
+    Memo<1, bool> frames;
+    Table<StackId, bool> stacks;
+    const auto onStack = [&](StackId stack) -> bool {
+        return stack != kNone<StackId> && stacks[stack];
+    };
+    for (const StackId id : profile.stacks.ids()) {
+        const StackNode& node = profile.stacks[id];
+        // Nearly every stack has PyTorch's own frames, and "norm" must not match normal.py.
+        const auto frameMatches = [&] {
+            const std::string_view name = profile.text(node.name);
+            return !isFrameworkFrame(name) && (has(name) || has(frameText(name)));
+        };
+        stacks.add(onStack(node.parent) || frames.get(frameMatches, node.name));
+    }
+
+    Table<PathId, bool> paths;
+    for (const Path& path : profile.paths) {
+        const bool byKernel =
+            path.kernel != kNone<KernelId> &&
+            (kernels[profile.kernels[path.kernel].name] || has(libraryOf(profile, path.kernel)));
+        paths.add(groups[path.group] || byKernel || onStack(path.stack) ||
+                  onStack(path.forwardStack));
+    }
+    return paths;
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,106 @@
+#include "analysis/layout/timeline.h"
+
+#include <random>
+
+#include "analysis/layout/flame.h"
+#include "tests/support/catch.h"
+#include "tests/support/trace_builder.h"
+
+namespace roofwalk::test {
+namespace {
+
+Nanos timeOnTracks(const Timeline& timeline, TrackKind kind) {
+    Nanos total{};
+    for (const Track& track : timeline.tracks) {
+        if (track.kind != kind) continue;
+        for (const Lane& lane : track.lanes) {
+            for (const std::uint32_t row : lane.rows()) total += track.times.range(row).duration();
+        }
+    }
+    return total;
+}
+
+NodeId flameNodeNamed(const Flame& flame, std::string_view label) {
+    for (const NodeId node : flame.tree.nodes.ids()) {
+        if (flame.tree.label(node) == label) return node;
+    }
+    FAIL("no node " << label);
+    return kRootNode;
+}
+
+}  // namespace
+
+TEST_CASE("a timeline lists steps, GPUs, threads and then Python frames", "[timeline]") {
+    TraceBuilder trace;
+    trace.step(3, [&] {
+        trace.frame("train.py(5): main", [&] {
+            trace.frame("torch/nn/functional.py(9): linear", [&] {
+                trace.op("aten::mm", {}, {{"gemm", 1ms}});
+            });
+        });
+    });
+    const Timeline timeline = timelineOf(trace.profile());
+    std::vector<std::string> outline;
+    for (const Section& section : timeline.sections) {
+        std::string& line = outline.emplace_back(section.title.substr(0, 3) + ":");
+        for (const TrackId id : section.tracks) {
+            const Track& track = timeline.tracks[id];
+            line += " " + track.title + "=" + std::to_string(track.lanes.size());
+        }
+    }
+    CHECK(outline == std::vector<std::string>{": Steps=1", "GPU: Stream 7=1",
+                                              "CPU: Ops=1 Launches=1", "Pyt: Frames=2 Frames=1"});
+
+    const SpanRef launch = launchOf(timeline, EventId{}).value();
+    CHECK(timeline.profile->text(recordedName(timeline, launch)) == "cudaLaunchKernel");
+    CHECK(eventOf(timeline, launch) == EventId{});
+    CHECK(callOf(timeline, {timeline.threads.front().ops, 0}) == CallId{});
+}
+
+TEST_CASE("a collective is exposed except while a compute kernel runs", "[timeline]") {
+    TraceBuilder trace;
+    trace.launch({"ncclDevKernel_AllReduce_Sum_f32", 10ms, "", 20});
+    trace.wait(2ms);
+    trace.launch({"gemm", 3ms});
+    trace.launch({"Memcpy DtoD (Device -> Device)", 1ms});
+    CHECK(timeOnTracks(timelineOf(trace.profile()), TrackKind::ExposedCommunication) == 7ms);
+}
+
+TEST_CASE("the tracks of any run add up to the totals that other views give", "[timeline]") {
+    std::mt19937 random(GENERATE(1U, 2U, 3U));
+    TraceBuilder trace;
+    for (int launch = 0; launch < 300; ++launch) {
+        trace.useDevice(static_cast<int>(random() % 2));
+        trace.wait(Nanos{random() % 30'000});
+        trace.launch({random() % 3 == 0 ? "ncclDevKernel_AllReduce_Sum_f32" : "gemm",
+                      Nanos{random() % 60'000}, "", static_cast<int>(random() % 3)});
+    }
+    const Timeline timeline = timelineOf(trace.profile());
+    const Activity activity = breakDown(timeline.profile).activity;
+    CHECK(timeOnTracks(timeline, TrackKind::Stream) == activity.time);
+    CHECK(timeOnTracks(timeline, TrackKind::Idle) == activity.idle);
+    CHECK(timeOnTracks(timeline, TrackKind::ExposedCommunication) == activity.exposedCommunication);
+}
+
+TEST_CASE("a flame's frames are as wide as their time, widest first", "[flame]") {
+    TraceBuilder trace;
+    trace.frame("model.py(1): forward", [&] {
+        trace.op("aten::relu", {}, {{"elementwise_kernel", 1ms}});
+        trace.op("aten::mm", {bf16({8192, 4096}), bf16({4096, 8192})},
+                 {{"sm90_xmma_gemm_bf16bf16", 3ms}});
+    });
+    const Flame flame = flameOf(breakDown(trace.profile()), {.grouping = Grouping::CallStack});
+    CHECK(flame.lanes.size() == 4);  // root, frame, op, kernel
+    CHECK(flame.range(flameNodeNamed(flame, "aten::mm")) == TimeRange{0ms, 3ms});
+    const NodeId relu = flameNodeNamed(flame, "aten::relu");
+    CHECK(flame.range(relu) == TimeRange{3ms, 4ms});
+    CHECK_FALSE(flame.mix[relu].efficiency);
+
+    const FlameMix& whole = flame.mix[kRootNode];
+    CHECK(whole.category == Category::Gemm);
+    CHECK(whole.share == Approx(0.75));
+    // 2 × 8192 × 4096 × 8192 FLOPs in 3 ms, of 989 TFLOP/s; the op with no shapes does not count.
+    CHECK(whole.efficiency.value() == Approx(0.1853).margin(0.001));
+}
+
+}  // namespace roofwalk::test
