@@ -5,9 +5,9 @@ namespace {
 
 // With steps chosen in the open run, the baseline counts only its steps too.
 Query baselineQuery(const Profile& baseline, const Query& open) {
-    if (!open.steps || baseline.steps.empty()) return {};
+    if (!open.window.steps || baseline.steps.empty()) return {};
     const auto [first, last] = std::ranges::minmax(baseline.steps, {}, &Step::number);
-    return {.steps = StepRange{first.number, last.number}};
+    return {{.steps = StepRange{first.number, last.number}}};
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ Baseline::Baseline() {
 }
 
 void Baseline::open(const Source& source) {
-    m_loading.start([source](const Job& job) { return openSource(source, job); },
+    m_loading.start([source](const Job& job) { return openRun(source, job); },
                     [this, source](std::shared_ptr<const Profile> profile) {
                         adopt(std::move(profile), source);
                     });
@@ -58,8 +58,9 @@ void Baseline::compare() {
     if (!m_profile || !m_run) return m_comparing.cancel();
     m_comparing.start(
         [profile = m_profile, run = m_run, isSwapped = m_isSwapped](const Job& job) {
-            const Breakdown open =
-                breakDown(run->profile, {.steps = run->query.steps, .gpu = run->query.gpu}, job);
+            const Breakdown open = breakDown(
+                run->profile, {.window = {.steps = run->query.window.steps}, .gpu = run->query.gpu},
+                job);
             const Breakdown other = breakDown(profile, baselineQuery(*profile, run->query), job);
             return std::make_shared<const Comparison>(isSwapped ? compareRuns(open, other, job)
                                                                 : compareRuns(other, open, job));

@@ -19,23 +19,20 @@ Selection sameOpsIn(const Profile& after, const Profile& before, const Selection
     return groups.empty() ? Selection{} : selectionOfGroups(std::move(groups), selection.title);
 }
 
-// Makes in `query` the changes that led from `before` to `after`, and says if there were any. A
-// range and a device mean nothing in another run.
-bool repeatChanges(Query& query, const Query& before, const Query& after, bool isSameRun) {
-    bool changed = false;
-    const auto repeat = [&](auto Query::*part, auto isSame) {
-        if (isSame(before.*part, after.*part)) return;
-        query.*part = after.*part;
-        changed = true;
+// `query` with the changes that led from `before` to `after`. A range and a device mean nothing in
+// another run.
+Query withChanges(Query query, const Query& before, const Query& after, bool isSameRun) {
+    const auto repeat = [](auto& part, const auto& was, const auto& is) {
+        if (was != is) part = is;
     };
-    repeat(&Query::search, std::equal_to());
-    repeat(&Query::steps, std::equal_to());
-    repeat(&Query::gpu, haveSamePeaks);
+    repeat(query.filters, before.filters, after.filters);
+    repeat(query.gpu, before.gpu, after.gpu);
+    repeat(query.window.steps, before.window.steps, after.window.steps);
     if (isSameRun) {
-        repeat(&Query::range, std::equal_to());
-        repeat(&Query::device, std::equal_to());
+        repeat(query.window.range, before.window.range, after.window.range);
+        repeat(query.window.device, before.window.device, after.window.device);
     }
-    return changed;
+    return query;
 }
 
 }  // namespace
@@ -73,7 +70,7 @@ void Document::watch(const JobRunner& runner) {
 }
 
 void Document::open(Source source, Query query) {
-    Opener opener = [source](const Job& job) { return openSource(source, job); };
+    Opener opener = [source](const Job& job) { return openRun(source, job); };
     load(std::move(opener), std::move(source), std::move(query), false);
 }
 
@@ -86,7 +83,7 @@ void Document::reload() {
     // Another run or rank that is on its way is read afresh anyway, and must not be called off.
     if (!isOpen() || isOpeningAnother() || (isLoading() && m_loadingSource.rank != m_source.rank))
         return;
-    load([source = m_source](const Job& job) { return openSource(source, job); }, m_source, m_query,
+    load([source = m_source](const Job& job) { return openRun(source, job); }, m_source, m_query,
          true);
 }
 
@@ -95,11 +92,12 @@ void Document::openRank(std::int64_t rank) {
     Source source = m_source;
     source.rank = rank;
     Opener opener = [source, known = profile().peers->all](const Job& job) {
-        return openSource(source, job, known);
+        return openRun(source, job, known);
     };
     // Each rank has its own clock and its own device.
-    load(std::move(opener), std::move(source),
-         {.steps = m_query.steps, .gpu = m_query.gpu, .search = m_query.search}, true);
+    Query query = m_query;
+    query.window = {.steps = query.window.steps};
+    load(std::move(opener), std::move(source), std::move(query), true);
 }
 
 void Document::close() {
@@ -123,16 +121,16 @@ void Document::load(Opener opener, Source source, Query query, bool isReload) {
                 return {takeSnapshot(profile, query, grouping, {}, job), {}};
             } catch (const UsageError& error) {
                 // A wrong step is no reason to throw away a trace that took seconds to read.
-                const Query whole{.gpu = query.gpu, .search = query.search};
+                Query whole = query;
+                whole.window = {};
                 return {takeSnapshot(profile, whole, grouping, {}, job), error.what()};
             }
         },
         [this, query, before = m_query](Loaded loaded) {
             const bool isSameRun = !isOpen() || (m_loadingSource.path == m_source.path &&
                                                  m_loadingSource.rank == m_source.rank);
-            Query wanted = query;
-            if (!repeatChanges(wanted, before, m_query, isSameRun) &&
-                loaded.snapshot.grouping == m_grouping) {
+            Query wanted = withChanges(query, before, m_query, isSameRun);
+            if (wanted == query && loaded.snapshot.grouping == m_grouping) {
                 return install(std::move(loaded));
             }
             // Analysed again before it is shown, so that no view goes back to the old filters.
@@ -168,15 +166,15 @@ void Document::setQuery(Query query) {
 }
 
 void Document::setRange(std::optional<TimeRange> range) {
-    if (std::exchange(m_query.range, range) != range) refilter();
+    if (std::exchange(m_query.window.range, range) != range) refilter();
 }
 
 void Document::setSteps(std::optional<StepRange> steps) {
-    if (std::exchange(m_query.steps, steps) != steps) refilter();
+    if (std::exchange(m_query.window.steps, steps) != steps) refilter();
 }
 
 void Document::setDevice(std::optional<std::int64_t> device) {
-    if (std::exchange(m_query.device, device) != device) refilter();
+    if (std::exchange(m_query.window.device, device) != device) refilter();
 }
 
 void Document::setGpu(std::optional<GpuSpec> gpu) {
@@ -185,9 +183,8 @@ void Document::setGpu(std::optional<GpuSpec> gpu) {
 }
 
 void Document::setSearch(std::string search) {
-    if (m_query.search == search) return;
-    m_query.search = std::move(search);
-    refilter();
+    if (m_query.search() == search) return;
+    setQuery(m_query.withSearch(std::move(search)));
 }
 
 void Document::clearFilters() {

@@ -87,7 +87,8 @@ QVariant OpTableModel::headerData(int section, Qt::Orientation orientation, int 
     if (role == Qt::InitialSortOrderRole)
         return column.number ? Qt::DescendingOrder : Qt::AscendingOrder;
     ColumnHeader header = column.header;
-    if (column.needsGpu && m_snapshot.breakdown && m_snapshot.breakdown->profile->isCpuOnly()) {
+    if (column.needsGpu && m_snapshot.breakdown &&
+        !m_snapshot.breakdown->profile->supports(Capability::GpuWork)) {
         header.fit.rank = ColumnFit::kOnRequest;
     }
     return header.data(role);

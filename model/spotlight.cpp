@@ -28,7 +28,7 @@ public:
             if (!selection.groups.empty() && !selection.contains(group.id)) continue;
             for (const CallId call : group.callIds) lightCall(call, wanted, only);
         }
-        m_matchKind = m_profile.isCpuOnly() ? TrackKind::Ops : TrackKind::Stream;
+        m_matchKind = m_profile.supports(Capability::GpuWork) ? TrackKind::Stream : TrackKind::Ops;
     }
 
     Spotlight finish(bool fades, const Job& job) const {
@@ -48,7 +48,8 @@ public:
 
 private:
     void lightCall(CallId call, const Table<PathId, bool>& wanted, std::span<const EventId> only) {
-        if (m_profile.isCpuOnly()) m_calls[call] = wanted[m_profile.calls[call].path];
+        if (!m_profile.supports(Capability::GpuWork))
+            m_calls[call] = wanted[m_profile.calls[call].path];
         for (const EventId event : m_profile.eventsOf(call)) {
             if (!wanted[m_profile.links[event].path]) continue;
             if (!only.empty() && !std::ranges::binary_search(only, event)) continue;
@@ -122,7 +123,7 @@ bool isLaunchedIn(const Timeline& timeline, SpanRef span, CallId id) {
 Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
                       const Selection& selection, const Job& job) {
     const Query& query = snapshot.breakdown->query;
-    const bool isFiltered = !query.search.empty() || query.steps || query.device;
+    const bool isFiltered = !query.filters.empty() || query.window.steps || query.window.device;
     if (selection.empty() && !isFiltered) return {};
 
     SpotlightBuilder builder(timeline);

@@ -12,6 +12,7 @@
 #include "analysis/base/files.h"
 #include "analysis/base/spelling.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk {
 

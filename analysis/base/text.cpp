@@ -34,6 +34,13 @@ std::string toLower(std::string_view text) {
     return lower;
 }
 
+std::string capitalised(std::string_view word) {
+    std::string text(word);
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z')
+        text[0] = static_cast<char>(text[0] - 'a' + 'A');
+    return text;
+}
+
 std::string_view trim(std::string_view text) {
     while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
     while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
@@ -65,6 +72,15 @@ std::string listInWords(const std::vector<std::string>& items, std::size_t most)
     const auto leading = static_cast<std::ptrdiff_t>(cut ? most : items.size() - 1);
     return join({items.begin(), items.begin() + leading}, ", ") + " and " +
            (cut ? std::to_string(items.size() - most) + " more" : items.back());
+}
+
+std::string shellWord(std::string_view text) {
+    constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyz0123456789_-+./:@%";
+    if (!text.empty() && toLower(text).find_first_not_of(kPlain) == text.npos)
+        return std::string(text);
+    std::string word = "'";
+    for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+    return word + "'";
 }
 
 std::optional<std::int64_t> parseInteger(std::string_view text) {

@@ -9,8 +9,8 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/group_stats.h"
 #include "analysis/hardware/gpu_figures.h"
-#include "analysis/query/scope.h"
-#include "analysis/query/search.h"
+#include "analysis/query/filters.h"
+#include "analysis/query/window.h"
 
 namespace roofwalk {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 std::vector<Warning> warningsUnder(const Profile& profile, const Query& query) {
     std::vector<Warning> warnings = profile.warnings;
     warnOfUnusedRules(profile.unusedRules, warnings);
-    if (profile.isCpuOnly()) return warnings;
+    if (!profile.supports(Capability::GpuWork)) return warnings;
     if (!query.gpu) {
         warnings.insert(warnings.end(), profile.gpu.warnings.begin(), profile.gpu.warnings.end());
     } else if (const auto contradiction = checkGpuChoice(profile.gpu, *query.gpu)) {
@@ -77,11 +77,8 @@ void addRunRates(Breakdown& breakdown) {
         if (cost && cost->flops > 0) flops[cost->math] += *cost->flops * static_cast<double>(calls);
     };
     for (const CallId call : breakdown.calls) add(profile.groupOf(call), 1);
-    if (profile.bundle) {
-        for (const PathId path : profile.paths.ids()) {
-            add(profile.paths[path].group, profile.bundle->paths[path].calls);
-        }
-    }
+    for (const PathId path : profile.stated.paths.ids())
+        add(profile.paths[path].group, profile.stated.paths[path].calls);
     for (const auto& [math, count] : flops) {
         const double rate = count / toSeconds(breakdown.activity.span);
         breakdown.flopRate = breakdown.flopRate.value_or(0) + rate;
@@ -106,7 +103,7 @@ void tallyCalls(Breakdown& breakdown, const Table<PathId, bool>& matches) {
     const Profile& profile = *breakdown.profile;
     for (const CallId id : breakdown.calls) {
         const Call& call = profile.calls[id];
-        const Nanos weight = profile.isCpuOnly() ? call.cpuTime : call.time;
+        const Nanos weight = breakdown.weight({.time = call.time, .cpuTime = call.cpuTime});
         breakdown.wholeWeight += weight;
         const auto events = profile.eventsOf(id);
         const auto eventMatches = [&](EventId event) { return matches[profile.links[event].path]; };
@@ -122,16 +119,16 @@ void tallyCalls(Breakdown& breakdown, const Table<PathId, bool>& matches) {
     }
 }
 
-// A bundle cannot split a group's calls, so there the group matches as a whole.
-void tallyBundle(Breakdown& breakdown, const Table<PathId, bool>& matches) {
+// Stated totals cannot split a group's calls, so there the group matches as a whole.
+void tallyStated(Breakdown& breakdown, const Table<PathId, bool>& matches) {
     const Profile& profile = *breakdown.profile;
     for (const PathId path : profile.paths.ids()) {
-        breakdown.wholeWeight += profile.bundle->paths[path].time;
+        breakdown.wholeWeight += profile.stated.paths[path].time;
         if (matches[path]) statsFor(breakdown, profile.paths[path].group);
     }
     for (const PathId path : profile.paths.ids()) {
         if (breakdown.find(profile.paths[path].group))
-            breakdown.paths[path] = profile.bundle->paths[path];
+            breakdown.paths[path] = profile.stated.paths[path];
     }
 }
 
@@ -182,24 +179,25 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
         .profile = std::move(shared),
         .query = query,
         .gpu = query.gpu ? query.gpu : profile.gpu.spec,
+        .capabilities = profile.capabilities,
         .warnings = warningsUnder(profile, query),
-        .calls = callsInScope(profile, query),
+        .calls = callsIn(profile, query.window),
         .paths = Table<PathId, Tally>(profile.paths.size()),
         .rowOfGroup = Table<GroupId, std::uint32_t>(profile.groups.size(), kNone<std::uint32_t>),
     };
+    if (query.gpu) breakdown.capabilities.set(Capability::Peaks, true);
     job.checkStop();
-    breakdown.activity = profile.bundle
-                             ? bundleActivity(profile)
-                             : activityOf(profile, eventsOfCalls(profile, breakdown.calls));
+    breakdown.activity = profile.supports(Capability::Timestamps)
+                             ? activityOf(profile, eventsOfCalls(profile, breakdown.calls))
+                             : statedActivity(profile);
     job.checkStop();
     addSteps(breakdown);
     addRunRates(breakdown);
 
     job.checkStop();
-    const Table<PathId, bool> matches = query.search.empty()
-                                            ? Table<PathId, bool>(profile.paths.size(), true)
-                                            : matchingPaths(profile, query.search);
-    profile.bundle ? tallyBundle(breakdown, matches) : tallyCalls(breakdown, matches);
+    const Table<PathId, bool> matches = matchingPaths(profile, query.filters);
+    profile.supports(Capability::Timestamps) ? tallyCalls(breakdown, matches)
+                                             : tallyStated(breakdown, matches);
     sumGroups(breakdown, job);
     sumCategories(breakdown);
     if (const auto missing = checkPeaksInUse(breakdown)) breakdown.warnings.push_back(*missing);
@@ -215,27 +213,27 @@ Tally categoryTotal(const Breakdown& breakdown, Category category) {
 }
 
 std::string scopeText(const Breakdown& breakdown) {
-    const Query& query = breakdown.query;
+    const Window& window = breakdown.query.window;
     std::vector<std::string> parts;
-    if (const auto& steps = query.steps) {
+    if (const auto& steps = window.steps) {
         parts.push_back(steps->first == steps->last
                             ? fmt::format("step {}", steps->first)
                             : fmt::format("steps {} to {}", steps->first, steps->last));
     }
-    if (query.range) {
+    if (window.range) {
         parts.push_back(
-            fmt::format("{} from {}", formatTime(query.range->duration()),
-                        formatTime(query.range->start - breakdown.profile->trace.extent.start)));
+            fmt::format("{} from {}", formatTime(window.range->duration()),
+                        formatTime(window.range->start - breakdown.profile->trace.extent.start)));
     }
-    if (query.device) parts.push_back(fmt::format("device {}", *query.device));
-    if (parts.empty()) return breakdown.profile->bundle ? "whole bundle" : "whole trace";
+    if (window.device) parts.push_back(fmt::format("device {}", *window.device));
+    if (parts.empty()) return fmt::format("whole {}", breakdown.profile->noun());
     return join(parts, ", ");
 }
 
 std::string runTitle(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     std::vector<std::string> parts{profile.name + (profile.trace.synthetic ? " (synthetic)" : "")};
-    if (!profile.isCpuOnly()) {
+    if (profile.supports(Capability::GpuWork)) {
         parts.push_back(breakdown.gpu              ? breakdown.gpu->name
                         : profile.gpu.name.empty() ? "unknown GPU"
                                                    : profile.gpu.name);

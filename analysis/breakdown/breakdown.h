@@ -54,9 +54,10 @@ struct Breakdown {
     std::shared_ptr<const Profile> profile;
     Query query;
     std::optional<GpuSpec> gpu;  // the query's, else the detected one
+    Capabilities capabilities;   // the profile's, with the query's peaks
     std::vector<Warning> warnings;
 
-    // The search does not narrow these.
+    // Filters do not narrow these.
     Nanos wholeWeight{};  // see weight()
     Activity activity;
     std::vector<CallId> calls;  // in the profile's order
@@ -65,7 +66,7 @@ struct Breakdown {
     std::optional<double> flopRate;   // known FLOPs over the span
     std::optional<double> peakShare;  // their time at data-sheet rates over the span
 
-    // It narrows these to the calls that match. Lists are longest first.
+    // They narrow these to the calls that match. Lists are longest first.
     Tally total;
     Nanos modelledTime{};  // of the groups with a cost
     std::vector<CategoryStats> categories;
@@ -73,6 +74,7 @@ struct Breakdown {
     Table<PathId, Tally> paths;
     Table<GroupId, std::uint32_t> rowOfGroup;  // in `groups`, or kNone
 
+    bool supports(Capability capability) const { return capabilities.has(capability); }
     const OpGroup& group(const GroupStats& stats) const { return profile->groups[stats.id]; }
     const GroupStats* find(GroupId id) const {
         return rowOfGroup[id] == kNone<std::uint32_t> ? nullptr : &groups[rowOfGroup[id]];
@@ -84,7 +86,7 @@ struct Breakdown {
     }
     // What "longest" means: GPU time, or CPU time when there is no GPU work.
     Nanos weight(const Tally& tally) const {
-        return profile->isCpuOnly() ? tally.cpuTime : tally.time;
+        return supports(Capability::GpuWork) ? tally.time : tally.cpuTime;
     }
     // Of all that is in range, so that shares do not jump as one types a search.
     double shareOf(const Tally& tally) const { return share(weight(tally), wholeWeight); }

@@ -19,7 +19,7 @@ constexpr double kCostedEnough = 0.8;         // of compute time
 std::optional<Gap> leadInOf(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     const EventId event = breakdown.activity.firstEvent;
-    if (event == kNone<EventId> || breakdown.query.range) return {};
+    if (event == kNone<EventId> || breakdown.query.window.range) return {};
     // With an earlier step, the GPU may still have been busy with that.
     if (profile.calls[profile.links[event].call].step != 0) return {};
     const Gap wait{
@@ -45,13 +45,13 @@ std::string leadInText(const Breakdown& breakdown) {
 
 std::string rateCaveat(const Breakdown& breakdown) {
     const double costed = share(breakdown.modelledTime, breakdown.activity.computeTime);
-    if (costed >= kCostedEnough || !breakdown.query.search.empty()) return {};
+    if (costed >= kCostedEnough || !breakdown.query.filters.empty()) return {};
     return fmt::format("Only {} of compute time has a known cost, so the true rate is higher.",
                        formatPercent(costed));
 }
 
 std::optional<Warning> checkPeaksInUse(const Breakdown& breakdown) {
-    if (!breakdown.gpu || breakdown.profile->isCpuOnly()) return std::nullopt;
+    if (!breakdown.gpu || !breakdown.profile->supports(Capability::GpuWork)) return std::nullopt;
     std::set<Math> missing;
     Tally affected;
     for (const GroupStats& stats : breakdown.groups) {

@@ -62,13 +62,4 @@ KernelId longestKernel(const Breakdown& breakdown, const GroupStats& stats) {
     return kernels.empty() ? kNone<KernelId> : kernels.front().kernel;
 }
 
-std::string argumentsText(const OpGroup& group) {
-    if (const auto& collective = group.collective) {
-        return collective->name + (collective->bytes ? ", " + formatBytes(*collective->bytes) : "");
-    }
-    std::string shapes = shapeText(group.args);
-    if (shapes.empty() && group.transferBytes) return formatBytes(*group.transferBytes);
-    return shapes;
-}
-
 }  // namespace roofwalk

@@ -22,7 +22,4 @@ std::vector<SiteShare> callSitesOf(const Breakdown& breakdown, std::span<const P
 std::vector<SiteShare> callSitesOf(const Profile& profile, const Table<PathId, Tally>& tallies,
                                    std::span<const PathId> paths);
 
-// A group's arguments in a line: its tensors, else its message size. May be empty.
-std::string argumentsText(const OpGroup& group);
-
 }  // namespace roofwalk

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk {
 namespace {

@@ -84,7 +84,7 @@ public:
                                  .forwardStack = stackOf(route.forwardStack, op),
                                  .kernel = kernelOf(route),
                                  .phase = route.phase});
-            m_profile.bundle->paths.add(route.tally);
+            m_profile.stated.paths.add(route.tally);
         }
     }
 
@@ -129,7 +129,7 @@ void keepOneProgramsFiles(std::vector<bundle::OpsFile>& files, std::vector<Warni
     }
 }
 
-void requireTimesToAddUp(const BundleTotals& bundle, const fs::path& path) {
+void requireTimesToAddUp(const StatedTotals& bundle, const fs::path& path) {
     TimeTotal total;
     for (const Tally& tally : bundle.paths) {
         total.add(tally.time);
@@ -143,7 +143,7 @@ void warnIfPartial(Profile& profile, const bundle::Metadata& metadata) {
     if (!metadata.span || !metadata.idle) return;
     const Nanos computing = metadata.computing();
     Nanos held{};
-    for (const Tally& tally : profile.bundle->paths) held += tally.time;
+    for (const Tally& tally : profile.stated.paths) held += tally.time;
     std::erase_if(profile.warnings, [](const Warning& w) { return w.kind == "bundle-partial"; });
     if (held >= scaled(computing, kWholeBundleShare)) return;
     profile.warnings.push_back(
@@ -193,11 +193,11 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     const bundle::Metadata metadata = bundle::readMetadata(metadataFilesOf(*folder, paths));
     Profile profile{.gpu = metadata.gpu, .warnings = metadata.warnings};
     profile.trace.synthetic = metadata.synthetic;
-    profile.bundle = BundleTotals{.folder = *folder,
-                                  .span = metadata.span,
-                                  .idle = metadata.idle,
-                                  .exposedCommunication = metadata.exposedCommunication,
-                                  .exposedTransfers = metadata.exposedTransfers};
+    profile.bundleFolder = *folder;
+    profile.stated = {.span = metadata.span,
+                      .idle = metadata.idle,
+                      .exposedCommunication = metadata.exposedCommunication,
+                      .exposedTransfers = metadata.exposedTransfers};
 
     std::vector<bundle::OpsFile> files;
     for (const fs::path& file : paths) {
@@ -213,9 +213,10 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     if (profile.groups.empty()) {
         throw Error(fmt::format("The bundle {} lists no op with a kernel time.", quotedPath(path)));
     }
-    requireTimesToAddUp(*profile.bundle, path);
+    requireTimesToAddUp(profile.stated, path);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
+    profile.capabilities = capabilitiesOf(profile);
     profile.unusedRules = findUnusedRules(profile, rules);
     warnIfPartial(profile, metadata);
     // Our own export carries its trace's warnings.

@@ -8,6 +8,7 @@
 #include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/base/time_total.h"
+#include "analysis/base/unicode.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/csv.h"
 #include "analysis/bundle/place_row.h"

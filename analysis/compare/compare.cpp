@@ -27,7 +27,7 @@ void sortByDifference(std::vector<Row>& rows) {
 ComparedRun comparedRun(const Breakdown& breakdown, bool perStep, const Job& job) {
     if (!perStep) return {breakdown};
     Query query = breakdown.query;
-    query.steps = StepRange{breakdown.steps.front().number, breakdown.steps.back().number};
+    query.window.steps = StepRange{breakdown.steps.front().number, breakdown.steps.back().number};
     return {breakDown(breakdown.profile, query, job), std::ssize(breakdown.steps)};
 }
 
@@ -261,10 +261,11 @@ std::string_view findingFateKey(FindingFate fate) {
 }
 
 Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Job& job) {
-    if (before.profile->isCpuOnly() != after.profile->isCpuOnly()) {
-        throw UsageError(
-            fmt::format("'{}' has no GPU work, so it cannot be compared with a run that has.",
-                        (before.profile->isCpuOnly() ? before : after).profile->name));
+    if (before.profile->supports(Capability::GpuWork) !=
+        after.profile->supports(Capability::GpuWork)) {
+        throw UsageError(fmt::format(
+            "'{}' has no GPU work, so it cannot be compared with a run that has.",
+            (before.profile->supports(Capability::GpuWork) ? after : before).profile->name));
     }
     const bool perStep =
         !before.steps.empty() && !after.steps.empty() && before.steps.size() != after.steps.size();

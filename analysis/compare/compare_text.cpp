@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk {
 namespace {

@@ -50,7 +50,7 @@ public:
             if (warningOfKind(run, damage.kind)) add(damage.phrase, damage.trust);
         }
         // Exports of earlier releases left such events out.
-        if (run.bundle && warningOfKind(run, "lost-timestamp"))
+        if (!run.supports(Capability::Timestamps) && warningOfKind(run, "lost-timestamp"))
             add("may lack events that lost their timestamp");
         // The same part of two runs is a fair thing to compare.
         const bool isSamePart =
@@ -105,13 +105,14 @@ void doubtRank(RunDoubts& doubts, const Profile& run, const Profile& other) {
 }
 
 void doubtEmptiness(RunDoubts& doubts, const Breakdown& run, Nanos time) {
-    if (run.profile->isCpuOnly() && warningOfKind(*run.profile, "launch-without-kernel")) {
+    if (!run.profile->supports(Capability::GpuWork) &&
+        warningOfKind(*run.profile, "launch-without-kernel")) {
         doubts.add("launched kernels but recorded none");
     } else if (time <= Nanos{}) {
-        doubts.add(run.query.search.empty()
+        doubts.add(run.query.filters.empty()
                        ? fmt::format("has no {} in: {}", timeName(*run.profile), scopeText(run))
                        : fmt::format("has no {} that matches '{}'", timeName(*run.profile),
-                                     run.query.search));
+                                     run.query.search()));
     }
 }
 
@@ -121,10 +122,10 @@ double shareOfKernelsLost(const Breakdown& run) {
     const Warning* warning = warningOfKind(profile, "launch-without-kernel");
     if (!warning) return 0;
     LaunchCount launches{.ran = run.activity.events, .lost = warning->count};
-    if (!profile.bundle) {
+    if (profile.supports(Capability::Timestamps)) {
         std::optional<TimeRange> during;
         for (const Step& step : profile.steps) {
-            const auto& wanted = run.query.steps;
+            const auto& wanted = run.query.window.steps;
             if (!wanted || step.number < wanted->first || step.number > wanted->last) continue;
             during = {during.value_or(step.range).start,
                       std::max(during.value_or(step.range).end, step.range.end)};
@@ -208,9 +209,12 @@ GateResult gateOn(const Comparison& comparison, double percent) {
 }
 
 std::optional<GateResult> gateOnUnlikeRuns(const Breakdown& before, const Breakdown& after) {
-    if (before.profile->isCpuOnly() == after.profile->isCpuOnly()) return std::nullopt;
+    if (before.profile->supports(Capability::GpuWork) ==
+        after.profile->supports(Capability::GpuWork))
+        return std::nullopt;
     Doubts doubts(*before.profile, *after.profile);
-    (before.profile->isCpuOnly() ? doubts.before : doubts.after).add("has no GPU work");
+    (before.profile->supports(Capability::GpuWork) ? doubts.after : doubts.before)
+        .add("has no GPU work");
     return GateResult{.cannotJudge = doubts.text()};
 }
 

@@ -98,8 +98,9 @@ void rank(std::vector<Finding>& findings, const Activity& activity) {
 std::string headlineOf(const Breakdown& breakdown, std::span<const Finding> ranked) {
     const Activity& activity = breakdown.activity;
     if (activity.verdict == Verdict::NoGpuWork) {
-        return breakdown.profile->isCpuOnly() ? "No GPU work. This trace recorded only the CPU."
-                                              : "No GPU work in this range.";
+        return breakdown.profile->supports(Capability::GpuWork)
+                   ? "No GPU work in this range."
+                   : "No GPU work. This trace recorded only the CPU.";
     }
     const std::string verdict = activity.verdict == Verdict::Unknown
                                     ? ""
@@ -124,7 +125,8 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     Findings findings;
     for (const RuleEntry& rule : kRuleList) {
         job.checkStop();
-        if (breakdown.profile->bundle && rule.needs == Needs::Timestamps) {
+        if (!breakdown.profile->supports(Capability::Timestamps) &&
+            rule.needs == Needs::Timestamps) {
             findings.notRun.emplace_back(rule.name);
         } else if (breakdown.activity.time > Nanos{}) {
             runRule(rule, breakdown, ops, findings.ranked);
@@ -140,9 +142,9 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
 }  // namespace
 
 Findings findingsOf(const Breakdown& breakdown, const Job& job) {
-    if (breakdown.query.search.empty()) return findingsOfWhole(breakdown, job);
+    if (breakdown.query.filters.empty()) return findingsOfWhole(breakdown, job);
 
-    return findingsOfWhole(breakDown(breakdown.profile, breakdown.query.withoutSearch(), job), job);
+    return findingsOfWhole(breakDown(breakdown.profile, breakdown.query.unfiltered(), job), job);
 }
 
 }  // namespace roofwalk

@@ -24,10 +24,12 @@ bool ownsItsGaps(const Finding& finding) {
 Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nanos Saving::*end) {
     const Profile& profile = *breakdown.profile;
     // The largest share saved of each GPU event; in a bundle, of each group.
-    std::vector<double> saved(profile.bundle ? profile.groups.size() : profile.trace.gpu.size());
+    std::vector<double> saved(profile.supports(Capability::Timestamps) ? profile.trace.gpu.size()
+                                                                       : profile.groups.size());
     const auto timeOfUnit = [&](std::size_t unit) {
-        return profile.bundle ? breakdown.find(static_cast<GroupId>(unit))->time
-                              : profile.trace.gpu.duration(static_cast<EventId>(unit));
+        return profile.supports(Capability::Timestamps)
+                   ? profile.trace.gpu.duration(static_cast<EventId>(unit))
+                   : breakdown.find(static_cast<GroupId>(unit))->time;
     };
     const auto spread = [&](const auto& units, Nanos saving) {
         Nanos covered{};
@@ -44,7 +46,8 @@ Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nan
         if (finding.coversIdle && !ownsItsGaps(finding))
             inSharedGaps = std::max(inSharedGaps, saving);
         if (!finding.coversIdle)
-            profile.bundle ? spread(finding.groups, saving) : spread(finding.events, saving);
+            profile.supports(Capability::Timestamps) ? spread(finding.events, saving)
+                                                     : spread(finding.groups, saving);
     }
     double seconds = 0;
     for (std::size_t unit = 0; unit < saved.size(); ++unit) {

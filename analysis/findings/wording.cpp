@@ -6,13 +6,14 @@
 
 #include "analysis/base/first_of.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 
 namespace roofwalk {
 
 std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time) {
-    const std::string_view whole = breakdown.profile->bundle ? "the bundle's GPU time" : "GPU time";
-    return fmt::format("{} of {}", formatPercent(share(time, breakdown.activity.time)), whole);
+    return fmt::format("{} of {}", formatPercent(share(time, breakdown.activity.time)),
+                       wholeTimeName(*breakdown.profile));
 }
 
 Prose nameGroup(const OpGroup& group) {

@@ -40,6 +40,8 @@ struct GpuIdentity {
     std::vector<std::string> names;  // each is words that the device's name must all contain
     std::string architecture;        // compute capability: "9.0"
     std::vector<double> memoryGib;   // the sizes that it is sold with
+
+    bool operator==(const GpuIdentity&) const = default;
 };
 
 // A GPU's dense data-sheet peaks, and the rates that real kernels can reach.
@@ -55,6 +57,9 @@ struct GpuSpec {
     std::string source;
     std::vector<std::string> unconfirmed;  // keys of the figures that no good source confirms
     GpuIdentity identity;                  // only of the GPUs in the table
+    std::string file;                      // only of a user's GPU file, as they named it
+
+    bool operator==(const GpuSpec&) const = default;
 };
 
 // FLOP/s, or nothing when the GPU has no figure for this maths. A GPU whose matrix units do not

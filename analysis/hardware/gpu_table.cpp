@@ -11,6 +11,7 @@
 #include "analysis/base/json_file.h"
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/base/units.h"
 #include "analysis/hardware/gpu_figures.h"
 
@@ -195,7 +196,9 @@ GpuSpec parseGpuFile(std::string_view text, const std::filesystem::path& origin)
 }
 
 GpuSpec readGpuFile(const std::filesystem::path& path) {
-    return gpuOfFile(JsonValue::read(path, "GPU file"));
+    GpuSpec gpu = gpuOfFile(JsonValue::read(path, "GPU file"));
+    gpu.file = path.string();
+    return gpu;
 }
 
 }  // namespace roofwalk

@@ -171,11 +171,12 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.links = std::move(launches.links);
 
     OwnerFinder owners(profile, rules, capture, job);
-    profile.isCpuOnly() ? owners.addCpuOps() : owners.addGpuWork();
+    profile.trace.gpu.size() == 0 ? owners.addCpuOps() : owners.addGpuWork();
     if (profile.capture) requireCaptureToFit(*profile.capture);
 
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
+    profile.capabilities = capabilitiesOf(profile);
     profile.warnings = profileWarnings(profile, launches.ambiguous);
     profile.unusedRules = findUnusedRules(profile, rules);
     return profile;

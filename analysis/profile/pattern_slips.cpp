@@ -6,6 +6,7 @@
 
 #include "analysis/base/spelling.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk {
 namespace {

@@ -15,7 +15,20 @@ std::string_view ownerKey(Owner owner) {
 }
 
 std::string timeName(const Profile& profile) {
-    return profile.isCpuOnly() ? "CPU time" : "GPU time";
+    return profile.supports(Capability::GpuWork) ? "GPU time" : "CPU time";
+}
+
+std::string wholeTimeName(const Profile& profile) {
+    return (profile.bundleFolder.empty() ? "" : "the bundle's ") + timeName(profile);
+}
+
+std::string argumentsText(const OpGroup& group) {
+    if (const auto& collective = group.collective) {
+        return collective->name + (collective->bytes ? ", " + formatBytes(*collective->bytes) : "");
+    }
+    std::string shapes = shapeText(group.args);
+    if (shapes.empty() && group.transferBytes) return formatBytes(*group.transferBytes);
+    return shapes;
 }
 
 std::string_view libraryOf(const Profile& profile, KernelId kernel) {
@@ -23,6 +36,26 @@ std::string_view libraryOf(const Profile& profile, KernelId kernel) {
     if (profile.kernels[kernel].triton != TritonOrigin::None) return "Triton";
     const std::string& library = profile.nameOf(kernel).library;
     return library.empty() ? std::string_view("Unknown") : library;
+}
+
+Capabilities capabilitiesOf(const Profile& profile) {
+    const auto isOp = [](const OpGroup& group) { return group.owner == Owner::Op; };
+    const auto hasShapes = [](const OpGroup& group) {
+        return group.args.shapes == Shapes::Recorded ||
+               (group.owner == Owner::Op && isCompute(group.kind) && group.knownCost());
+    };
+    const auto isLaunched = [](const EventLinks& links) { return links.thread != kNone<ThreadId>; };
+    const bool hasTimestamps = profile.bundleFolder.empty();
+    Capabilities found;
+    found.set(Capability::GpuWork, !hasTimestamps || profile.trace.gpu.size() > 0);
+    found.set(Capability::Timestamps, hasTimestamps);
+    found.set(Capability::Launches, std::ranges::any_of(profile.links, isLaunched));
+    found.set(Capability::Ops, std::ranges::any_of(profile.groups, isOp));
+    found.set(Capability::Shapes, std::ranges::any_of(profile.groups, hasShapes));
+    found.set(Capability::Stacks, profile.stacks.has(FrameKind::Python));
+    found.set(Capability::Steps, !profile.steps.empty());
+    found.set(Capability::Peaks, profile.gpu.spec.has_value());
+    return found;
 }
 
 void assignGroupIds(Profile& profile) {

@@ -8,6 +8,7 @@
 #include "analysis/ops/collective.h"
 #include "analysis/ops/cost/cost.h"
 #include "analysis/profile/call_site.h"
+#include "analysis/profile/capability.h"
 #include "analysis/profile/kernel.h"
 #include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stacks.h"
@@ -104,9 +105,8 @@ struct CaptureMatch {
 // "capture.json gives ops to 99% of the replayed time"
 std::string captureText(const CaptureMatch& match);
 
-// What a category bundle states in place of events.
-struct BundleTotals {
-    std::filesystem::path folder;  // that it was read from, which an export must not replace
+// What a run without timestamps states in place of events.
+struct StatedTotals {
     Table<PathId, Tally> paths;
     std::optional<Nanos> span;  // of the whole run, as are the rest
     std::optional<Nanos> idle;
@@ -128,8 +128,10 @@ struct Peers {
 
 // One run, linked and grouped. It is built once and never changes.
 struct Profile {
-    std::string name;  // the input's file name
-    Trace trace;       // for a bundle, only the strings
+    std::string name;                    // the input's file name
+    std::filesystem::path bundleFolder;  // that it was read from, if any; reports can join it there
+    Capabilities capabilities;
+    Trace trace;  // without timestamps, only the strings
     DetectedGpu gpu;
     RuntimeRoles roles;
     Stacks stacks;
@@ -144,15 +146,16 @@ struct Profile {
 
     std::optional<CaptureMatch> capture;
 
-    // A bundle has `bundle` and none of the four tables after it.
-    std::optional<BundleTotals> bundle;
+    // Without timestamps there is `stated`, and none of the four tables after it.
+    StatedTotals stated;
     Table<CallId, Call> calls;  // thread by thread in launch order, then those with no launch
     std::vector<EventId> callEvents;
     Table<EventId, EventLinks> links;
     std::vector<Step> steps;  // by start
 
-    // With no GPU work, every op is a call with no events, and CPU time is what there is to show.
-    bool isCpuOnly() const { return !bundle && trace.gpu.size() == 0; }
+    bool supports(Capability capability) const { return capabilities.has(capability); }
+    // What to call the input in a sentence.
+    std::string_view noun() const { return bundleFolder.empty() ? "trace" : "bundle"; }
 
     std::string_view text(StringId id) const { return trace.strings[id]; }
     GroupId groupOf(CallId call) const { return paths[calls[call].path].group; }
@@ -174,8 +177,17 @@ struct Profile {
 // "GPU time", or "CPU time" for a trace with no GPU work.
 std::string timeName(const Profile& profile);
 
+// The same as the whole that a share is of. A bundle may hold only some of a run's categories.
+std::string wholeTimeName(const Profile& profile);
+
+// A group's arguments in a line: its tensors, else its message size. May be empty.
+std::string argumentsText(const OpGroup& group);
+
 // "Triton" for any Triton kernel, else the library that its name shows, else "Unknown".
 std::string_view libraryOf(const Profile& profile, KernelId kernel);
+
+// What the groups, paths and trace hold. Call once they are whole.
+Capabilities capabilitiesOf(const Profile& profile);
 
 // Gives each group an id from its name, arguments and kernels. Call once groups and paths are
 // whole.

@@ -116,7 +116,7 @@ std::int64_t countOverruns(const Profile& profile) {
 
 std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambiguousLaunches) {
     WarningList warnings(profile);
-    if (profile.isCpuOnly()) {
+    if (!profile.supports(Capability::GpuWork)) {
         warnings.add("no-gpu-work", 1,
                      "The trace has no GPU work, so ops show CPU time only. If the job used a GPU, "
                      "record with ProfilerActivity.CUDA.");

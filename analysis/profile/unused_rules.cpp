@@ -179,9 +179,9 @@ private:
                                    quotedName(group.name), noCostText(*reason));
             }
             return fmt::format("it matches {}, but {}", quotedName(group.name),
-                               m_profile.bundle
-                                   ? "a bundle's row keeps the cost that it states"
-                                   : "copies and collectives are costed by their size");
+                               m_profile.supports(Capability::Timestamps)
+                                   ? "copies and collectives are costed by their size"
+                                   : "a bundle's row keeps the cost that it states");
         }
         return std::nullopt;
     }

@@ -1,5 +1,7 @@
 #include "analysis/query/query.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/base/error.h"
@@ -15,6 +17,32 @@ StepRange parseStepRange(std::string_view text) {
         throw UsageError(fmt::format("'{}' is no step or range of steps. Write 3, or 3..5.", text));
     }
     return {*first, *last};
+}
+
+std::string Query::search() const {
+    const auto found = std::ranges::find(filters, FilterKind::Search, &Filter::kind);
+    return found == filters.end() ? "" : found->text;
+}
+
+Query Query::withSearch(std::string text) const {
+    Query changed = *this;
+    std::erase_if(changed.filters,
+                  [](const Filter& old) { return old.kind == FilterKind::Search; });
+    if (!text.empty()) changed.filters.push_back({FilterKind::Search, std::move(text)});
+    return changed;
+}
+
+std::string optionsText(const Query& query) {
+    std::string text;
+    if (const auto& steps = query.window.steps) {
+        text += fmt::format(" --step {}", steps->first);
+        if (steps->last != steps->first) text += fmt::format("..{}", steps->last);
+    }
+    if (query.window.device) text += fmt::format(" --device {}", *query.window.device);
+    if (!query.search().empty()) text += " --search " + shellWord(query.search());
+    if (const auto& gpu = query.gpu)
+        text += " --gpu " + shellWord(gpu->file.empty() ? gpu->name : gpu->file);
+    return text;
 }
 
 }  // namespace roofwalk

@@ -77,13 +77,6 @@ struct Ranks {
     Nanos total(Nanos RankStats::*figure) const;
 };
 
-// Reads a folder of traces, or one file of merged ranks, a few files at a time. A file that cannot
-// be used becomes a warning. Throws Error if there is no trace at all.
-Ranks readRanks(const std::filesystem::path& path, const Rules& rules = {}, const Job& job = {});
-
-// The same for a file of merged ranks that is already open.
-Ranks ranksOf(const Profile& profile, const std::filesystem::path& file);
-
 // "Rank 7 is late: it causes 76% of the waiting, which is 92% of communication time."
 std::string ranksHeadline(const Ranks& ranks);
 // What a straggler cost and what it was doing, in a sentence or two.

@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/ranks/numbering.h"
 
 namespace roofwalk {

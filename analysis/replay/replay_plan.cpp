@@ -4,6 +4,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk {
 namespace {

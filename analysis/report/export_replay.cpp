@@ -5,6 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/replay/replay_script.h"
 #include "analysis/report/json/replay_case.h"
 #include "analysis/report/kernel_files.h"

@@ -58,7 +58,7 @@ std::vector<OutputFile> reportFiles(const Breakdown& breakdown, const Findings& 
         if (!rooflineOf(breakdown, category).bandwidthDots.empty()) {
             files.push_back({paths.svg, rooflineSvg(breakdown, category)});
         }
-        if (options.findingsOnly || breakdown.profile->isCpuOnly()) continue;
+        if (options.findingsOnly || !breakdown.profile->supports(Capability::GpuWork)) continue;
         BundleFiles data = bundleFilesOf(breakdown, findings, category);
         if (data.ops.empty()) continue;
         files.push_back({paths.ops, std::move(data.ops)});
@@ -104,8 +104,8 @@ WriteOptions writeOptionsFor(const Profile& profile, const fs::path& folder,
                              const ExportOptions& options) {
     WriteOptions how{options.inputs, options.force};
     std::error_code ignored;
-    if (options.findingsOnly || !profile.bundle ||
-        !fs::equivalent(profile.bundle->folder, folder, ignored)) {
+    if (options.findingsOnly || profile.supports(Capability::Timestamps) ||
+        !fs::equivalent(profile.bundleFolder, folder, ignored)) {
         return how;
     }
     if (!options.force) {
@@ -115,7 +115,7 @@ WriteOptions writeOptionsFor(const Profile& profile, const fs::path& folder,
                         quotedPath(folder)));
     }
     std::erase_if(how.inputs, [&](const fs::path& input) {
-        return bundleFolderOf(input) == profile.bundle->folder;
+        return bundleFolderOf(input) == profile.bundleFolder;
     });
     return how;
 }
@@ -124,8 +124,8 @@ WriteOptions writeOptionsFor(const Profile& profile, const fs::path& folder,
 
 std::vector<fs::path> exportReport(const Breakdown& breakdown, const Findings& findings,
                                    const fs::path& folder, const ExportOptions& options) {
-    if (!breakdown.query.search.empty()) {
-        return exportReport(breakDown(breakdown.profile, breakdown.query.withoutSearch()), findings,
+    if (!breakdown.query.filters.empty()) {
+        return exportReport(breakDown(breakdown.profile, breakdown.query.unfiltered()), findings,
                             folder, options);
     }
     const WriteOptions how = writeOptionsFor(*breakdown.profile, folder, options);

@@ -6,6 +6,8 @@
 #include "analysis/base/files.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/ranks/numbering.h"
+#include "analysis/run/open_file.h"
+#include "analysis/run/read_ranks.h"
 
 namespace roofwalk {
 namespace {
@@ -46,13 +48,16 @@ void attachPeers(Profile& profile, const std::filesystem::path& file,
     profile.peers = std::move(peers);
 }
 
-Profile openRankOfFolder(const std::filesystem::path& folder, const OpenOptions& options,
-                         const Job& job, const RankChoice& choice) {
-    const auto ranks = choice.known
-                           ? choice.known
-                           : std::make_shared<const Ranks>(readRanks(folder, options.rules, job));
-    const RankStats& rank = chosenRank(*ranks, choice.rank);
-    Profile profile = openInput(rank.file, options, job);
+Rules rulesOf(const Source& source) {
+    return source.rulesFile.empty() ? Rules() : Rules::withUserFile(source.rulesFile);
+}
+
+Profile openRankOfFolder(Source source, const Rules& rules, const Job& job,
+                         std::shared_ptr<const Ranks> ranks) {
+    if (!ranks) ranks = std::make_shared<const Ranks>(readRankFolder(source.path, rules, job));
+    const RankStats& rank = chosenRank(*ranks, source.rank);
+    source.path = rank.file;
+    Profile profile = openFile(source, rules, job);
     attachPeers(profile, rank.file, ranks);
     if (profile.peers && !rank.device) {
         profile.peers->rank = rank.rank;
@@ -63,30 +68,40 @@ Profile openRankOfFolder(const std::filesystem::path& folder, const OpenOptions&
 
 }  // namespace
 
-std::shared_ptr<const Profile> openRun(const std::filesystem::path& path,
-                                       const OpenOptions& options, const Job& job,
-                                       const RankChoice& choice) {
+std::shared_ptr<const Profile> openRun(const Source& source, const Job& job,
+                                       std::shared_ptr<const Ranks> known) {
+    const Rules rules = rulesOf(source);
+    const std::filesystem::path& path = source.path;
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored) && !bundleFolderOf(path)) {
-        return std::make_shared<const Profile>(openRankOfFolder(path, options, job, choice));
+        return std::make_shared<const Profile>(
+            openRankOfFolder(source, rules, job, std::move(known)));
     }
-    if (choice.rank && bundleFolderOf(path)) {
+    if (source.rank && bundleFolderOf(path)) {
         throw UsageError(fmt::format(
             "{} is a category bundle, which has no ranks. Name a folder that holds only traces.",
             quotedPath(path)));
     }
-    if (choice.rank) {
+    if (source.rank) {
         throw UsageError(
             fmt::format("{} is not a folder of traces, so it has no ranks to choose from. "
                         "In a file of merged ranks, choose a device.",
                         quotedPath(path)));
     }
-    Profile profile = openInput(path, options, job);
+    Profile profile = openFile(source, rules, job);
     if (profile.trace.devices.size() > 1) {
         auto ranks = std::make_shared<const Ranks>(ranksOf(profile, path));
         if (!ranks->collectives.empty()) attachPeers(profile, path, std::move(ranks));
     }
     return std::make_shared<const Profile>(std::move(profile));
+}
+
+Ranks openRanks(const Source& source, const Job& job) {
+    const Rules rules = rulesOf(source);
+    std::error_code ignored;
+    if (std::filesystem::is_directory(source.path, ignored))
+        return readRankFolder(source.path, rules, job);
+    return ranksOf(openFile(source, rules, job), source.path);
 }
 
 }  // namespace roofwalk

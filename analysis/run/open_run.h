@@ -1,22 +1,19 @@
 #pragma once
 
-#include "analysis/bundle/open_input.h"
+#include "analysis/base/job.h"
 #include "analysis/ranks/ranks.h"
+#include "analysis/run/source.h"
 
+// The one way in, for the command line and the window alike. Both functions throw Error, UsageError
+// for a rank that is not there, or Cancelled.
 namespace roofwalk {
 
-// Which rank of a folder to open.
-struct RankChoice {
-    std::optional<std::int64_t> rank;  // the lowest by default
-    std::shared_ptr<const Ranks>
-        known;  // from an earlier opening, to save reading the folder again
-};
+// Of a folder it opens one rank, with Profile::peers set; a file of merged ranks gets those too.
+// Ranks that are `known` from an earlier opening save reading the folder again.
+std::shared_ptr<const Profile> openRun(const Source& source, const Job& job = {},
+                                       std::shared_ptr<const Ranks> known = {});
 
-// Opens whatever a user can name: a trace, a category bundle, or a folder of traces. Of a folder
-// it opens one rank, with Profile::peers set; a file of merged ranks gets those too. Throws as
-// openInput does, and UsageError for a rank that is not there.
-std::shared_ptr<const Profile> openRun(const std::filesystem::path& path,
-                                       const OpenOptions& options = {}, const Job& job = {},
-                                       const RankChoice& choice = {});
+// All the ranks of a folder of traces, or of one file of merged ranks.
+Ranks openRanks(const Source& source, const Job& job = {});
 
 }  // namespace roofwalk

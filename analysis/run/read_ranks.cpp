@@ -1,3 +1,5 @@
+#include "analysis/run/read_ranks.h"
+
 #include <atomic>
 #include <future>
 #include <mutex>
@@ -9,13 +11,13 @@
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
 #include "analysis/base/time_total.h"
-#include "analysis/bundle/open_input.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/import/read_trace.h"
 #include "analysis/import/trace_files.h"
 #include "analysis/profile/build_profile.h"
 #include "analysis/ranks/lead_up.h"
 #include "analysis/ranks/match.h"
+#include "analysis/run/open_file.h"
 
 namespace roofwalk {
 namespace {
@@ -84,6 +86,8 @@ void requireTimesToAddUp(const std::vector<RankDigest>& digests, const fs::path&
         throw Error(fmt::format("Cannot open {}: {}.", quotedPath(folder), TimeTotal::refusal()));
 }
 
+}  // namespace
+
 Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job) {
     const TraceListing listing = listTraces(folder, isPartOfExport);
     if (listing.traces.empty()) {
@@ -116,14 +120,6 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
     ranks.warnings.insert(ranks.warnings.begin(), warnings.begin(), warnings.end());
     explainStragglers(ranks, rules, job);
     return ranks;
-}
-
-}  // namespace
-
-Ranks readRanks(const fs::path& path, const Rules& rules, const Job& job) {
-    std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return readRankFolder(path, rules, job);
-    return ranksOf(openInput(path, {.rules = rules}, job), path);
 }
 
 Ranks ranksOf(const Profile& profile, const fs::path& file) {

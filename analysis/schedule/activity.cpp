@@ -104,20 +104,20 @@ Activity activityOf(const Profile& profile, const Table<EventId, bool>& inScope)
     return activity;
 }
 
-Activity bundleActivity(const Profile& profile) {
-    const BundleTotals& bundle = *profile.bundle;
-    Activity activity{.hasSpan = bundle.span && bundle.idle, .verdict = Verdict::Unknown};
-    for (const PathId path : bundle.paths.ids()) {
-        const Tally& tally = bundle.paths[path];
+Activity statedActivity(const Profile& profile) {
+    const StatedTotals& stated = profile.stated;
+    Activity activity{.hasSpan = stated.span && stated.idle, .verdict = Verdict::Unknown};
+    for (const PathId path : stated.paths.ids()) {
+        const Tally& tally = stated.paths[path];
         addWork(activity, profile.groups[profile.paths[path].group], tally.events, tally.time);
     }
     if (!activity.hasSpan) return activity;
-    activity.span = *bundle.span;
-    activity.idle = std::min(*bundle.idle, activity.span);
+    activity.span = *stated.span;
+    activity.idle = std::min(*stated.idle, activity.span);
     activity.busy = activity.span - activity.idle;
     activity.exposedCommunication =
-        std::min(bundle.exposedCommunication.value_or(Nanos{}), activity.busy);
-    activity.exposedTransfers = std::min(bundle.exposedTransfers.value_or(Nanos{}),
+        std::min(stated.exposedCommunication.value_or(Nanos{}), activity.busy);
+    activity.exposedTransfers = std::min(stated.exposedTransfers.value_or(Nanos{}),
                                          activity.busy - activity.exposedCommunication);
     activity.verdict = verdictOf(activity, std::nullopt);
     return activity;

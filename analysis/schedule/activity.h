@@ -50,6 +50,6 @@ struct Activity {
 
 // Of the events for which `inScope` is true.
 Activity activityOf(const Profile& profile, const Table<EventId, bool>& inScope);
-Activity bundleActivity(const Profile& profile);
+Activity statedActivity(const Profile& profile);
 
 }  // namespace roofwalk

@@ -1,5 +1,6 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/json/compare_json.h"
 #include "app/cli/input.h"
@@ -23,9 +24,10 @@ std::pair<Breakdown, Breakdown> openBothRuns(const CompareOptions& options, Cons
     const Query query = queryFrom(options);
     const ProgressLine progress(console);
     const auto open = [&](const std::string& input, const std::string& capture) {
-        OpenOptions how = openOptionsFrom(options);
-        how.capture = capture;
-        return breakDown(openRun(input, how, progress.job(), {options.rank}), query);
+        InputOptions one = options;
+        one.input = input;
+        one.capture = capture;
+        return breakDown(openRun(sourceFrom(one), progress.job()), query);
     };
     // A capture belongs to one graph, and the change may well have altered the graph.
     return {open(options.before, options.beforeCapture), open(options.input, options.capture)};

@@ -4,6 +4,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/hardware/gpu_table.h"
 #include "app/cli/progress_line.h"
 #include "app/cli/terminal_text.h"
@@ -49,16 +50,16 @@ std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& 
 }
 
 Query queryFrom(const InputOptions& options) {
-    Query query{.device = options.device, .search = options.search};
-    if (!options.steps.empty()) query.steps = parseStepRange(options.steps);
+    Query query = Query{{.device = options.device}}.withSearch(options.search);
+    if (!options.steps.empty()) query.window.steps = parseStepRange(options.steps);
     if (!options.gpu.empty()) query.gpu = chooseGpu(options.gpu);
     return query;
 }
 
-OpenOptions openOptionsFrom(const InputOptions& options) {
-    OpenOptions open{.capture = options.capture};
-    if (!options.rules.empty()) open.rules = Rules::withUserFile(options.rules);
-    return open;
+Source sourceFrom(const InputOptions& options) {
+    // An unset variable in a script must not open the sample.
+    if (options.input.empty()) throw Error("Cannot open '': there is no such file.");
+    return {options.input, options.rules, options.capture, options.rank};
 }
 
 std::vector<std::filesystem::path> inputsOf(const InputOptions& options) {
@@ -67,8 +68,7 @@ std::vector<std::filesystem::path> inputsOf(const InputOptions& options) {
 
 Breakdown openBreakdown(const InputOptions& options, Console& console) {
     const Query query = queryFrom(options);
-    auto profile = openRun(options.input, openOptionsFrom(options), ProgressLine(console).job(),
-                           {options.rank});
+    auto profile = openRun(sourceFrom(options), ProgressLine(console).job());
     Breakdown breakdown = breakDown(std::move(profile), query);
     printWarnings(console, breakdown.warnings);
     return breakdown;

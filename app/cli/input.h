@@ -24,7 +24,7 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
 std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& more = {});
 
 Query queryFrom(const InputOptions& options);
-OpenOptions openOptionsFrom(const InputOptions& options);
+Source sourceFrom(const InputOptions& options);
 // All that the options name to be read, which no output may replace.
 std::vector<std::filesystem::path> inputsOf(const InputOptions& options);
 

@@ -1,6 +1,7 @@
 #include "app/cli/note_output.h"
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/ownership.h"
 #include "analysis/report/write_files.h"
 #include "app/cli/terminal_text.h"

@@ -1,6 +1,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/report/json/json_output.h"
 #include "analysis/report/report.h"

@@ -12,8 +12,7 @@ struct RanksOptions : InputOptions {
 
 int runRanks(const RanksOptions& options, Console& console) {
     const std::size_t mostRows = mostRowsFrom(options.note);
-    const Ranks ranks =
-        readRanks(options.input, openOptionsFrom(options).rules, ProgressLine(console).job());
+    const Ranks ranks = openRanks(sourceFrom(options), ProgressLine(console).job());
     const Note note = ranksNote(ranks, mostRows);
     printWarnings(console, note.warnings);
     saveNote(note, options.note, inputsOf(options));

@@ -1,6 +1,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/export_replay.h"
 #include "analysis/report/json/json_document.h"
 #include "app/cli/input.h"

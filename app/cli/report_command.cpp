@@ -1,5 +1,6 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/json/json_output.h"
 #include "analysis/report/ownership.h"
 #include "analysis/report/report.h"
@@ -26,13 +27,13 @@ int runReport(const ReportOptions& options, Console& console) {
     const ExportOptions how{categoryFrom(options.category), options.force, inPlace,
                             inputsOf(options)};
     const Breakdown breakdown = openBreakdown(options, console);
-    if (inPlace && !breakdown.profile->bundle) throw needsFolder();
+    if (inPlace && breakdown.profile->bundleFolder.empty()) throw needsFolder();
 
     const auto files = exportReport(
         breakdown, findingsOf(breakdown),
-        inPlace ? breakdown.profile->bundle->folder : std::filesystem::path(options.folder), how);
+        inPlace ? breakdown.profile->bundleFolder : std::filesystem::path(options.folder), how);
     if (inPlace &&
-        authorshipOf(breakdown.profile->bundle->folder / "summary.md") == Authorship::Ours) {
+        authorshipOf(breakdown.profile->bundleFolder / "summary.md") == Authorship::Ours) {
         console.err
             << "warning: summary.md still lists the trace's findings. A bundle gives fewer, so its "
                "links may not hold. Export from the trace to bring both back in step.\n";

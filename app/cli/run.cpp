@@ -6,6 +6,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {

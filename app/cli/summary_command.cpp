@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/caveats.h"
 #include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
@@ -52,9 +53,9 @@ void printTimeSplit(Console& console, const Breakdown& breakdown) {
 }
 
 void printCategories(Console& console, const Breakdown& breakdown) {
-    if (!breakdown.query.search.empty()) {
+    if (!breakdown.query.filters.empty()) {
         printWrapped(console, "Search     ",
-                     fmt::format("'{}' matches {}, {} of {}", breakdown.query.search,
+                     fmt::format("'{}' matches {}, {} of {}", breakdown.query.search(),
                                  counted(std::ssize(breakdown.groups), "op group"),
                                  formatPercent(breakdown.shareOf(breakdown.total)),
                                  timeName(*breakdown.profile)));

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk::cli {
 

@@ -54,12 +54,13 @@ QString helpText() {
 
 Query queryOf(const QCommandLineParser& parser) {
     const auto text = [&](const char* name) { return parser.value(name).toStdString(); };
-    Query query{.search = text("search")};
+    Query query = Query().withSearch(text("search"));
     if (parser.isSet("gpu")) query.gpu = chooseGpu(text("gpu"));
-    if (parser.isSet("step")) query.steps = parseStepRange(text("step"));
+    if (parser.isSet("step")) query.window.steps = parseStepRange(text("step"));
     if (parser.isSet("device")) {
-        query.device = parseInteger(text("device"));
-        if (!query.device) refuse("--device takes a number, not '" + parser.value("device") + "'.");
+        query.window.device = parseInteger(text("device"));
+        if (!query.window.device)
+            refuse("--device takes a number, not '" + parser.value("device") + "'.");
     }
     return query;
 }

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
-#include "analysis/bundle/open_input.h"
+#include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/command_line.h"
 #include "tests/support/temp_folder.h"
@@ -28,7 +28,7 @@ struct SampleOnDisk {
 }  // namespace
 
 TEST_CASE("the bundled sample is what the builder writes, and says that it is synthetic", "[cli]") {
-    const auto sample = openSample();
+    const auto sample = openRun({});
     CHECK(sample->trace.synthetic);
     CHECK(traceText(sample->trace) == traceText(sampleTrace().profile()->trace));
 }

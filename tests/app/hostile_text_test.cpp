@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/markdown/markdown.h"
 #include "tests/support/catch.h"
 #include "tests/support/command_line.h"

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
     const auto load = [&](const std::stop_token& stop) {
         try {
             const Job job{stop};
-            findingsOf(breakDown(openRun(argv[1], {}, job), {}, job), job);
+            findingsOf(breakDown(openRun({argv[1]}, job), {}, job), job);
         } catch (const Cancelled&) {
             // As asked.
         }

@@ -118,7 +118,7 @@ TEST_CASE_METHOD(WindowDriver, "a changed file is read again, keeping the select
 TEST_CASE_METHOD(WindowDriver, "a step that the trace lacks opens it whole and says so",
                  "[window]") {
     document.open({.path = folder.write("run.json", transformerRun().json())},
-                  {.steps = StepRange{9, 9}});
+                  {{.steps = StepRange{9, 9}}});
     settle();
     CHECK(document.breakdown().total.time == 20ms);
     CHECK_CONTAINS(textOf("Message"), "steps 1 to 2");

@@ -127,7 +127,7 @@ TEST_CASE_METHOD(FlameDriver, "a bundle has a flame graph, and says that it has 
     document.open({.path = folder.path() / "out"});
     settle();
     press(Qt::Key_3);
-    CHECK_CONTAINS(textOf("timeline"), "A bundle has no timeline");
+    CHECK_CONTAINS(textOf("timeline"), "This bundle has no timestamps");
     clickButton("Show the flame graph");
     CHECK(flame().range(*node("aten::_softmax")).duration() == 10ms);
 }

@@ -17,9 +17,9 @@ TEST_CASE("the command line sets the source, the filters and the view", "[gui op
     CHECK(options.source->path == "t.json");
     CHECK(options.source->rulesFile == "r.json");
     CHECK(options.query.gpu->name == "MI300X");
-    CHECK(options.query.steps == StepRange{2, 4});
-    CHECK(options.query.device == 1);
-    CHECK(options.query.search == "mm");
+    CHECK(options.query.window.steps == StepRange{2, 4});
+    CHECK(options.query.window.device == 1);
+    CHECK(options.query.search() == "mm");
     CHECK(options.size == QSize(800, 600));
     CHECK(parseGuiOptions({"roofwalk-gui", "--sample"}).source->path.empty());
     CHECK_FALSE(parseGuiOptions({"roofwalk-gui"}).source);

@@ -70,7 +70,7 @@ TEST_CASE_METHOD(WindowDriver, "a filter that is cleared during a reload stays c
 TEST_CASE_METHOD(WindowDriver, "a search made during the first load adds to the steps asked for",
                  "[reload]") {
     document.open({.path = folder.write("run.json", transformerRun().json())},
-                  {.steps = StepRange{1, 1}});
+                  {{.steps = StepRange{1, 1}}});
     document.setSearch("softmax");
     settle();
     CHECK(document.breakdown().total.time == 5ms);

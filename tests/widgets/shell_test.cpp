@@ -48,7 +48,7 @@ TEST_CASE_METHOD(WindowDriver, "clicks lead from a category to its kernel, and o
 
     document.open({.path = folder.path() / "out"});
     settle();
-    REQUIRE(document.profile().bundle);
+    REQUIRE(!document.profile().supports(Capability::Timestamps));
     CHECK_CONTAINS(textOf("tree"), "10.0 ms | 50%");
 }
 

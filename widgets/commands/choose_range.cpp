@@ -3,6 +3,7 @@
 #include <QLineEdit>
 #include <set>
 
+#include "model/qt_text.h"
 #include "widgets/common/form_dialog.h"
 
 namespace roofwalk {
@@ -11,7 +12,7 @@ namespace {
 constexpr std::size_t kMostStepsInMenu = 16;
 
 void askForSteps(QWidget* parent, Document& document, StepRange all) {
-    const StepRange before = document.query().steps.value_or(all);
+    const StepRange before = document.query().window.steps.value_or(all);
     auto* first = new QLineEdit(QString::number(before.first));
     auto* last = new QLineEdit(QString::number(before.last));
     FormDialog dialog(parent, "Choose steps", "Show",
@@ -42,7 +43,7 @@ void addStepChoices(QMenu* menu, QWidget* parent, Document& document) {
     for (const std::int64_t number : numbers) {
         if (++listed > kMostStepsInMenu) break;
         const StepRange one{number, number};
-        addMenuChoice(menu, stepsText(one), document.query().steps == one,
+        addMenuChoice(menu, stepsText(one), document.query().window.steps == one,
                       [&document, one] { document.setSteps(one); });
     }
     const StepRange all{*numbers.begin(), *numbers.rbegin()};
@@ -57,10 +58,11 @@ void addDeviceChoices(QMenu* menu, Document& document) {
     for (const Device& device : document.profile().trace.devices) numbers.insert(device.number);
     if (numbers.size() < 2) return;
     menu->addSeparator();
-    addMenuChoice(menu, "All devices", !document.query().device,
+    addMenuChoice(menu, "All devices", !document.query().window.device,
                   [&document] { document.setDevice({}); });
     for (const std::int64_t number : numbers) {
-        addMenuChoice(menu, QString("Device %1").arg(number), document.query().device == number,
+        addMenuChoice(menu, QString("Device %1").arg(number),
+                      document.query().window.device == number,
                       [&document, number] { document.setDevice(number); });
     }
 }
@@ -69,14 +71,14 @@ void addDeviceChoices(QMenu* menu, Document& document) {
 
 void fillRangeMenu(QMenu* menu, QWidget* parent, Document& document) {
     const Query& query = document.query();
-    addMenuChoice(menu, "Whole trace", !query.steps && !query.range, [&document] {
+    addMenuChoice(menu, "Whole trace", !query.window.steps && !query.window.range, [&document] {
         Query whole = document.query();
-        whole.steps.reset();
-        whole.range.reset();
+        whole.window = {.device = whole.window.device};
         document.setQuery(std::move(whole));
     });
-    if (document.profile().bundle) {
-        menu->addAction("A bundle has no steps or times")->setEnabled(false);
+    if (!document.profile().supports(Capability::Timestamps)) {
+        menu->addAction("This " + qt(document.profile().noun()) + " has no steps or times")
+            ->setEnabled(false);
         return;
     }
     addStepChoices(menu, parent, document);

@@ -14,7 +14,7 @@ namespace {
 
 bool isOwnBundle(const Profile& profile, const std::filesystem::path& folder) {
     std::error_code ignored;
-    return profile.bundle && std::filesystem::equivalent(profile.bundle->folder, folder, ignored);
+    return std::filesystem::equivalent(profile.bundleFolder, folder, ignored);
 }
 
 }  // namespace
@@ -37,9 +37,9 @@ void askToExportFindings(QWidget* parent, Document& document, std::optional<Cate
         "One markdown file for each category, with its roofline and its ops as CSV. Covers: " +
             qt(scopeText(document.unsearched())) + ".");
     dialog.addField("Category", which);
-    const QLineEdit* target =
-        addFolderField(dialog, "Folder",
-                       profile.bundle ? pathText(std::filesystem::absolute(profile.bundle->folder))
+    const QLineEdit* target = addFolderField(
+        dialog, "Folder",
+        !profile.bundleFolder.empty() ? pathText(std::filesystem::absolute(profile.bundleFolder))
                                       : suggestedPath(document, "report"));
     if (!dialog.ask([&] { return folderIn(*target).empty() ? "Name a folder." : ""; })) return;
 

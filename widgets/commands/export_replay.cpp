@@ -4,6 +4,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/export_replay.h"
 #include "model/qt_text.h"
 #include "model/settings.h"

@@ -3,6 +3,7 @@
 #include <QAbstractScrollArea>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
@@ -45,7 +46,7 @@ void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document) {
     })->setEnabled(!callStackText(document).empty());
     addMenuAction(menu, "Copy full kernel names", [&document] {
         copyKernelNames(document);
-    })->setEnabled(!groups.empty() && !document.profile().isCpuOnly());
+    })->setEnabled(!groups.empty() && document.profile().supports(Capability::GpuWork));
     menu->addSeparator();
     if (!groups.empty())
         addOpActions(menu, parent, document, document.breakdown().group(*groups.front()));

@@ -1,6 +1,7 @@
 #include "widgets/common/empty_state.h"
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "model/qt_text.h"
 
 namespace roofwalk {
@@ -9,7 +10,7 @@ std::optional<EmptyReason> whyNoOps(Document& document) {
     const Breakdown& breakdown = document.breakdown();
     if (!breakdown.groups.empty()) return std::nullopt;
     if (!document.unsearched().groups.empty()) {
-        return EmptyReason{"Nothing matches “" + qt(elide(breakdown.query.search, 24)) + "”",
+        return EmptyReason{"Nothing matches “" + qt(elide(breakdown.query.search(), 24)) + "”",
                            "Search looks in the names of ops, kernels, shapes, categories, "
                            "libraries, modules and frames.",
                            "Clear search", [&document] { document.setSearch({}); }};
@@ -20,6 +21,14 @@ std::optional<EmptyReason> whyNoOps(Document& document) {
     }
     return EmptyReason{"This trace has no ops or kernels",
                        "Record with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]."};
+}
+
+std::optional<EmptyReason> whyUnsupported(const Document& document, Capabilities needs) {
+    const std::vector<Capability> lacking = document.breakdown().capabilities.lacking(needs);
+    if (lacking.empty()) return std::nullopt;
+    return EmptyReason{
+        "This " + qt(document.profile().noun()) + " has no " + qt(capabilityNoun(lacking.front())),
+        qt(howToGet(lacking.front()))};
 }
 
 EmptyState::EmptyState(QWidget* content)

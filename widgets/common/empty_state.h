@@ -19,6 +19,9 @@ struct EmptyReason {
 // there are ops to show.
 std::optional<EmptyReason> whyNoOps(Document& document);
 
+// Nothing when the run supports all that a view `needs`.
+std::optional<EmptyReason> whyUnsupported(const Document& document, Capabilities needs);
+
 // Shows `content`, or in its place the reason that there is none.
 class EmptyState : public QWidget {
 public:

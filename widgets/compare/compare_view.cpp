@@ -182,7 +182,7 @@ void CompareView::showWords(const Comparison& comparison) {
         words += rich::paragraph(rich::text(answer));
 
     std::vector<std::string> basis = compareBasis(comparison);
-    if (const Query& query = document().query(); query.range || query.device) {
+    if (const Query& query = document().query(); query.window.range || query.window.device) {
         basis.emplace_back("The time range and device filters do not apply here.");
     }
     // The open run's own warnings are in the status bar.

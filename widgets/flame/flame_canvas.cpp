@@ -136,7 +136,7 @@ std::optional<BarCanvas::Hover> FlameCanvas::hoverAt(QPointF point) const {
     card.facts = {{qt(timeName(*m_whole->profile)), qt(formatTime(time))},
                   {"Share", qt(formatPercent(share(time, m_whole->weight(m_whole->total))))},
                   {qt(categoryLabel(mix.category, mix.kind)), qt(formatPercent(mix.share))}};
-    if (m_whole->profile->isCpuOnly()) {
+    if (!m_whole->profile->supports(Capability::GpuWork)) {
         card.facts.append({"Calls", qt(formatCount(entry.calls))});
     } else {
         card.facts.append({"GPU events", qt(formatCount(entry.events))});

@@ -143,7 +143,7 @@ void FlameView::showSelection() {
     if (!selection.groups.empty() && !m_canvas->focused()) {
         return m_canvas->setLit(nodesOnPaths(tree, selected));
     }
-    if (breakdown.query.search.empty()) return m_canvas->setLit(std::nullopt);
+    if (breakdown.query.filters.empty()) return m_canvas->setLit(std::nullopt);
     std::vector<PathId> matching;
     for (const GroupStats& group : breakdown.groups) {
         matching.insert(matching.end(), group.paths.begin(), group.paths.end());
@@ -212,7 +212,7 @@ RichText FlameView::legend() const {
 RichText FlameView::note() const {
     const Profile& profile = document().profile();
     const Breakdown& breakdown = document().breakdown();
-    if (!breakdown.query.search.empty()) {
+    if (!breakdown.query.filters.empty()) {
         return rich::text("The search matches " +
                           formatPercent(breakdown.shareOf(breakdown.total)) + " of " +
                           timeName(profile) + ".");

@@ -6,6 +6,7 @@
 #include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
@@ -201,7 +202,7 @@ void Inspector::showFigures(Groups groups) {
                          total.calls > 0 ? qt(formatTime(time / total.calls) + " each") : "",
                          "With their mean time.",
                          {}});
-        if (groups.size() == 1 && !document().profile().isCpuOnly())
+        if (groups.size() == 1 && document().profile().supports(Capability::GpuWork))
             tiles.push_back(roofTile(document(), *groups.front()));
     }
     m_figures->setVisible(!tiles.empty());

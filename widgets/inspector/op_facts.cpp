@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
@@ -195,7 +196,7 @@ RichText runFacts(const Breakdown& breakdown) {
                            return std::to_string(rank) +
                                   (ranks ? " of " + std::to_string(*ranks) : "");
                        })}};
-    if (!breakdown.gpu || profile.isCpuOnly()) return rich::facts(facts);
+    if (!breakdown.gpu || !profile.supports(Capability::GpuWork)) return rich::facts(facts);
     RichText peaks = rich::text(formatBandwidth(breakdown.gpu->bandwidth)) + rich::muted(" memory");
     for (const Math math : {Math::Matrix16, Math::VectorFp32}) {
         const std::optional<double> peak = peakRate(*breakdown.gpu, math);

@@ -94,7 +94,7 @@ void TablePanel::listGroups() {
             "The filters hide the selected ops", {}, "Show all", [this] { document().select({}); }};
     }
     m_empty->setReason(reason);
-    const bool isSearch = !breakdown.query.search.empty();
+    const bool isSearch = !breakdown.query.filters.empty();
     m_title->setText(!listsAll ? qt(m_listed.title) : isSearch ? "Matching ops" : "All ops");
     m_summary->setText(qt(counted(std::ssize(rows), "group") + " · " +
                           formatTime(breakdown.weight(total)) + " · " +

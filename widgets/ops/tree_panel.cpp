@@ -83,7 +83,7 @@ void TreePanel::showSnapshot() {
     const Snapshot before = m_model->snapshot();
     const Snapshot& after = document().snapshot();
     const bool keepsItsShape = before.tree && before.grouping == after.grouping &&
-                               before.breakdown->query.search == after.breakdown->query.search;
+                               before.breakdown->query.search() == after.breakdown->query.search();
     const std::vector<NodeId> wereOpen = keepsItsShape ? expandedNodes() : std::vector<NodeId>();
     m_model->setSnapshot(after);
     if (keepsItsShape) {

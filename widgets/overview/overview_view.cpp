@@ -18,7 +18,7 @@ constexpr std::size_t kTopFindings = 3;
 std::vector<StatTiles::Tile> figuresOf(Document& document) {
     const Breakdown& run = document.unsearched();
     const Activity& activity = run.activity;
-    const bool cpuOnly = document.profile().isCpuOnly();
+    const bool cpuOnly = !document.profile().supports(Capability::GpuWork);
     const Callback showAll = [&document] { document.select({}); };
     std::vector<StatTiles::Tile> tiles{
         {qt(timeName(document.profile())), qt(formatTime(run.weight(run.total))),
@@ -113,8 +113,8 @@ void OverviewView::showSnapshot() {
     m_span->setRows(spanParts(document()));
     m_spanCard->setVisible(m_span->itemCount() > 0);
     m_steps->setSteps(document().unsearched().steps);
-    m_stepsCard->setVisible(!document().profile().isCpuOnly() && m_steps->itemCount() > 0 &&
-                            document().profile().steps.size() > 1);
+    m_stepsCard->setVisible(document().profile().supports(Capability::GpuWork) &&
+                            m_steps->itemCount() > 0 && document().profile().steps.size() > 1);
 }
 
 void OverviewView::showSelection() {

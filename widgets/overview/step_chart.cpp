@@ -91,7 +91,8 @@ void StepChart::paintAround(QPainter& painter) const {
 
 void StepChart::activate(int item) {
     const StepRange steps = m_columns[item].steps;
-    m_document.setSteps(m_document.query().steps == steps ? std::nullopt : std::optional(steps));
+    m_document.setSteps(m_document.query().window.steps == steps ? std::nullopt
+                                                                 : std::optional(steps));
 }
 
 }  // namespace roofwalk

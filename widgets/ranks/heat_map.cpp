@@ -32,7 +32,7 @@ void paintLateMark(QPainter& painter, QPointF centre, double radius) {
 }  // namespace
 
 bool isOpenRank(const Document& document, const RankStats& rank) {
-    return rank.device ? document.query().device == rank.device
+    return rank.device ? document.query().window.device == rank.device
                        : document.profile().peers->rank == rank.rank;
 }
 

@@ -5,6 +5,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/ops/op_name.h"
 #include "model/qt_text.h"

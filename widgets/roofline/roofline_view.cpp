@@ -121,11 +121,7 @@ std::optional<EmptyReason> RooflineView::whyNoDots() {
     const Roofline& roofline = *document().snapshot().roofline;
     if (!dotsOf(roofline, m_mode).empty()) return std::nullopt;
     if (document().unsearched().groups.empty()) return whyNoOps(document());
-    if (document().profile().isCpuOnly()) {
-        return EmptyReason{"No GPU work to place",
-                           "A roofline compares kernels with a GPU's limits. Add "
-                           "ProfilerActivity.CUDA to the profiler's activities."};
-    }
+    if (auto reason = whyUnsupported(document(), {Capability::GpuWork})) return reason;
     if (!roofline.bandwidthDots.empty()) {
         return EmptyReason{"These ops have no FLOPs to plot", "They only move memory.",
                            "Show bandwidth", [this] { setMode(PlotMode::Bandwidth); }};

@@ -3,6 +3,7 @@
 #include <QDir>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "model/settings.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/files.h"

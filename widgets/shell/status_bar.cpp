@@ -35,7 +35,7 @@ void StatusBar::showState() {
     const Breakdown& run = m_document.unsearched();
     std::vector<std::string> facts{profile.name};
     if (profile.trace.synthetic) facts.emplace_back("synthetic");
-    if (profile.bundle) facts.emplace_back("category bundle");
+    if (!profile.bundleFolder.empty()) facts.emplace_back("category bundle");
     facts.push_back(counted(run.activity.events, "GPU event"));
     if (run.total.time > Nanos{}) {
         facts.push_back("roofline covers " +

@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/choose_gpu.h"
@@ -109,7 +110,7 @@ void ToolBar::applySearch() {
 
 void ToolBar::stepThroughMatches(int step) {
     applySearch();
-    if (m_document.breakdown().query.search == m_document.query().search) {
+    if (m_document.breakdown().query.search() == m_document.query().search()) {
         selectNeighbour(m_document, step);
     } else {
         m_pendingStep = step;
@@ -118,7 +119,7 @@ void ToolBar::stepThroughMatches(int step) {
 
 void ToolBar::showQuery() {
     const Query& query = m_document.query();
-    const QString search = QString::fromStdString(query.search);
+    const QString search = QString::fromStdString(query.search());
     if (!m_typingPause.isActive() && m_search->text().trimmed() != search) {
         m_search->setText(search);
     }
@@ -132,26 +133,30 @@ void ToolBar::showQuery() {
         chip->setToolTip("Remove this filter");
         m_chips->addWidget(chip);
     };
-    if (query.steps) addChip(stepsText(*query.steps), [this] { m_document.setSteps({}); });
-    if (query.device)
-        addChip(QString("Device %1").arg(*query.device), [this] { m_document.setDevice({}); });
-    if (query.range) {
-        addChip(qt("Range of " + formatTime(query.range->duration()) + " from " +
-                   momentText(m_document.profile(), query.range->start)),
+    if (query.window.steps)
+        addChip(stepsText(*query.window.steps), [this] { m_document.setSteps({}); });
+    if (query.window.device)
+        addChip(QString("Device %1").arg(*query.window.device),
+                [this] { m_document.setDevice({}); });
+    if (query.window.range) {
+        addChip(qt("Range of " + formatTime(query.window.range->duration()) + " from " +
+                   momentText(m_document.profile(), query.window.range->start)),
                 [this] { m_document.setRange({}); });
     }
-    m_range->setText(query.steps || query.range || query.device ? "Range" : "Range: whole trace");
+    m_range->setText(query.window.steps || query.window.range || query.window.device
+                         ? "Range"
+                         : "Range: whole trace");
 }
 
 void ToolBar::showResult() {
     const int step = std::exchange(m_pendingStep, 0);
     if (!m_document.isOpen()) return;
     const Breakdown& breakdown = m_document.breakdown();
-    const bool cpuOnly = m_document.profile().isCpuOnly();
+    const bool cpuOnly = !m_document.profile().supports(Capability::GpuWork);
     m_gpu->setText("GPU: " + withoutMnemonic(breakdown.gpu ? qt(elide(breakdown.gpu->name, 24))
                                              : cpuOnly     ? "none"
                                                            : "unknown"));
-    m_matches->setText(breakdown.query.search.empty()
+    m_matches->setText(breakdown.query.filters.empty()
                            ? QString()
                            : qt(counted(std::ssize(breakdown.groups), "match", "matches") + " · " +
                                 formatPercent(breakdown.shareOf(breakdown.total)) + " of " +

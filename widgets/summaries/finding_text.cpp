@@ -36,11 +36,7 @@ RichText findingSites(const Finding& finding) {
 }
 
 EmptyReason whyNoFindings(Document& document) {
-    if (document.profile().isCpuOnly()) {
-        return {"No GPU work to judge",
-                "Findings are about GPU time, and this trace has none. Add ProfilerActivity.CUDA "
-                "to the profiler's activities."};
-    }
+    if (auto reason = whyUnsupported(document, {Capability::GpuWork})) return *reason;
     if (document.unsearched().groups.empty()) return *whyNoOps(document);
     return {"Nothing worth changing here", "No rule found a problem that takes " +
                                                qt(formatThreshold(kLeastFindingShare)) +

@@ -28,12 +28,10 @@ void showHealth(TextBlock& block, Document& document) {
             0);
     }
 
-    const bool hasShapes = std::ranges::any_of(
-        profile.groups, [](const OpGroup& group) { return group.args.shapes == Shapes::Recorded; });
     rich::Facts facts;
     if (profile.trace.synthetic)
         facts.emplace_back("Origin", rich::text("Synthetic: made up, not recorded"));
-    if (!profile.isCpuOnly()) {
+    if (profile.supports(Capability::GpuWork)) {
         const RichText gpu =
             rich::text(breakdown.gpu ? breakdown.gpu->name : "Unknown: give its peaks…");
         facts.emplace_back(
@@ -43,11 +41,13 @@ void showHealth(TextBlock& block, Document& document) {
         facts.emplace_back("Roofline", block.link(rich::text("Covers " + coverage + " of GPU time"),
                                                   [&document] { document.showView("roofline"); }));
     }
-    facts.emplace_back("Shapes", recordedLine(hasShapes, "record_shapes=True"));
+    facts.emplace_back("Shapes",
+                       recordedLine(profile.supports(Capability::Shapes), "record_shapes=True"));
     facts.emplace_back("Python stacks",
-                       recordedLine(profile.stacks.has(FrameKind::Python), "with_stack=True"));
-    if (!profile.bundle) {
-        facts.emplace_back("Steps", recordedLine(!profile.steps.empty(), "prof.step()"));
+                       recordedLine(profile.supports(Capability::Stacks), "with_stack=True"));
+    if (profile.supports(Capability::Timestamps)) {
+        facts.emplace_back("Steps",
+                           recordedLine(profile.supports(Capability::Steps), "prof.step()"));
     }
     block.setContent(content + rich::facts(facts));
 }

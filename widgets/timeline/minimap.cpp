@@ -24,7 +24,7 @@ void spreadOverColumns(std::vector<ActivityColumn>& columns, const Viewport& who
 std::vector<ActivityColumn> activityColumns(const Timeline& timeline, const Viewport& whole) {
     constexpr double kSamplesPerPixel = 4;  // so that a column shows its mix of categories
     const SpanPalette palette(timeline);
-    const bool isCpuOnly = timeline.profile->isCpuOnly();
+    const bool isCpuOnly = !timeline.profile->supports(Capability::GpuWork);
     std::vector<ActivityColumn> columns(static_cast<std::size_t>(whole.width()));
     for (const TrackId id : timeline.tracks.ids()) {
         const Track& track = timeline.tracks[id];

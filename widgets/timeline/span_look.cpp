@@ -23,7 +23,8 @@ QRgb SpanPalette::color(SpanRef span) const {
     case TrackKind::ExposedCommunication: return callColor(callOf(m_timeline, span), 1);
     case TrackKind::Ops:
     case TrackKind::Runtime:
-        return callColor(callOf(m_timeline, span), m_timeline.profile->isCpuOnly() ? 0.9 : 0.75);
+        return callColor(callOf(m_timeline, span),
+                         m_timeline.profile->supports(Capability::GpuWork) ? 0.75 : 0.9);
     case TrackKind::Frames:
     case TrackKind::OwnFrames: break;
     }

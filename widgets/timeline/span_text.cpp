@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "model/qt_text.h"
 #include "model/wording.h"

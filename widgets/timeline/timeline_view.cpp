@@ -42,7 +42,7 @@ TimelineView::TimelineView(Document& document)
     // At once, even out of sight: a timeline keeps its whole run in memory.
     connect(&document, &Document::profileChanged, this, &TimelineView::forgetRun);
     connect(&document, &Document::queryChanged, this,
-            [this, &document] { m_canvas->setMeasured(document.query().range); });
+            [this, &document] { m_canvas->setMeasured(document.query().window.range); });
     onThemeChange(this, [this] {
         m_canvas->takeTheme();
         m_minimap->redraw();
@@ -137,7 +137,7 @@ void TimelineView::showProfile() {
 }
 
 void TimelineView::showSnapshot() {
-    m_canvas->setMeasured(document().query().range);
+    m_canvas->setMeasured(document().query().window.range);
 }
 
 void TimelineView::showSelection() {
@@ -163,11 +163,10 @@ void TimelineView::showSelection() {
 
 std::optional<EmptyReason> TimelineView::whyNoTracks() const {
     const Profile& profile = document().profile();
-    if (profile.bundle) {
-        return EmptyReason{"A bundle has no timeline",
-                           "It holds each op's totals, but not when anything ran. Open the trace "
-                           "that it was made from to see that.",
-                           "Show the flame graph", [this] { document().showView("flame"); }};
+    if (auto reason = whyUnsupported(document(), {Capability::Timestamps})) {
+        reason->remedy = "Show the flame graph";
+        reason->runRemedy = [this] { document().showView("flame"); };
+        return reason;
     }
     const bool hasSpans = std::ranges::any_of(profile.trace.threads, [](const Thread& thread) {
         return thread.frames.size() + thread.annotations.size() + thread.runtime.size() > 0;
@@ -213,7 +212,9 @@ void TimelineView::showDetails(const RichText& more) {
         return m_details->setContent(rich::muted(
             std::string("The wheel or W and S zoom; a drag or A and D pan. Drag along the ruler to "
                         "measure and filter.") +
-            (m_timeline->profile->isCpuOnly() ? "" : " Click a gap to see why the GPU waited.")));
+            (m_timeline->profile->supports(Capability::GpuWork)
+                 ? " Click a gap to see why the GPU waited."
+                 : "")));
     }
     RichText text = spanDetails(*m_timeline, *span) + more;
     const EventId event = eventOf(*m_timeline, *span);
@@ -239,7 +240,7 @@ void TimelineView::fitSelection() {
         return m_canvas->showRange(withMargin(m_timeline->range(*span), 0.25));
     }
     const std::vector<SpanRef>& matches = m_canvas->spotlight().matches;
-    TimeRange range = document().query().range.value_or(m_canvas->viewport().bounds());
+    TimeRange range = document().query().window.range.value_or(m_canvas->viewport().bounds());
     if (!matches.empty()) range = m_timeline->range(matches.front());
     for (const SpanRef match : matches)
         range.end = std::max(range.end, m_timeline->range(match).end);

@@ -1,4 +1,5 @@
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
 #include "analysis/schedule/gap_cause.h"

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/launch_fit.h"
 #include "analysis/findings/rule.h"

@@ -290,7 +290,8 @@ Found attentionInBundle(const RuleInput& input) {
 }  // namespace
 
 Found unfusedAttention(const RuleInput& input) {
-    return input.profile.bundle ? attentionInBundle(input) : attentionInTrace(input);
+    return input.profile.supports(Capability::Timestamps) ? attentionInTrace(input)
+                                                          : attentionInBundle(input);
 }
 
 }  // namespace roofwalk

@@ -215,7 +215,8 @@ Found normInBundle(const RuleInput& input) {
 }  // namespace
 
 Found unfusedNorm(const RuleInput& input) {
-    return input.profile.bundle ? normInBundle(input) : normInTrace(input);
+    return input.profile.supports(Capability::Timestamps) ? normInTrace(input)
+                                                          : normInBundle(input);
 }
 
 }  // namespace roofwalk

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/base/unicode.h"
 #include "analysis/import/kineto/json_tokens.h"
 
 namespace roofwalk {

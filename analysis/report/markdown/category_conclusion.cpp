@@ -81,7 +81,7 @@ std::string waitingGpu(const CategoryFacts& facts) {
 }  // namespace
 
 std::string categoryConclusion(const CategoryFacts& facts) {
-    if (facts.profile().isCpuOnly()) {
+    if (!facts.profile().supports(Capability::GpuWork)) {
         return md::paragraph("**The trace has no GPU work**, so this file only lists CPU time.");
     }
     return md::sentences({facts.own.empty() ? withoutOwnFinding(facts) : withOwnFinding(facts),

@@ -52,7 +52,7 @@ std::string operationsTable(const CategoryFacts& facts, const Roofline& roofline
 }
 
 std::string deeperSections(const CategoryFacts& facts) {
-    if (facts.profile().isCpuOnly()) return {};
+    if (!facts.profile().supports(Capability::GpuWork)) return {};
     switch (facts.category) {
     case Category::Reduce: return reduceSections(facts.page);
     case Category::Triton: return tritonSections(facts.page);

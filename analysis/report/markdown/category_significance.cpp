@@ -23,20 +23,19 @@ std::string categorySize(const CategoryFacts& facts) {
         name += fmt::format(" ({})", join(kinds, ", "));
     }
     return fmt::format("{} takes {}, {} of {}, in {} of {}.", name, formatTime(facts.time),
-                       facts.page.shareText(facts.time),
-                       facts.profile().bundle ? "the bundle's GPU time" : timeName(facts.profile()),
+                       facts.page.shareText(facts.time), wholeTimeName(facts.profile()),
                        counted(facts.total.calls, "call"),
                        counted(std::ssize(facts.groups), "op group"));
 }
 
 std::string usualShare(const CategoryFacts& facts) {
-    if (facts.profile().isCpuOnly()) return {};
+    if (!facts.profile().supports(Capability::GpuWork)) return {};
     if (facts.category == Category::Reduce) {
         // A bundle may hold only some of the run's categories.
         const Activity& activity = facts.breakdown().activity;
-        const Nanos computeTime = facts.profile().bundle
-                                      ? std::max(activity.computeTime, activity.computing())
-                                      : activity.computeTime;
+        const Nanos computeTime = facts.profile().supports(Capability::Timestamps)
+                                      ? activity.computeTime
+                                      : std::max(activity.computeTime, activity.computing());
         return fmt::format("Reductions are typically 5–10% of compute time; here they are {}.",
                            md::text(formatPercent(share(facts.time, computeTime))));
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/markdown/note.h"
 

@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/markdown/markdown.h"
 
 namespace roofwalk {
@@ -165,7 +166,7 @@ std::map<GroupId, Nanos> coverageOf(const Breakdown& breakdown, const Finding& f
     for (const EventId event : finding.events) {
         covered[profile.groupOf(event)] += profile.trace.gpu.duration(event);
     }
-    if (!profile.bundle || finding.coversIdle) return covered;
+    if (profile.supports(Capability::Timestamps) || finding.coversIdle) return covered;
     for (const GroupId group : finding.groups) {
         if (const GroupStats* stats = breakdown.find(group)) covered[group] = stats->time;
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk::md {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/markdown/markdown.h"
@@ -31,7 +32,7 @@ std::string gpuLine(const Page& page) {
         return fmt::format("**GPU:** {}; peaks {}", md::text(page.breakdown.gpu->name),
                            peaksText(page));
     }
-    if (page.profile().isCpuOnly()) return {};
+    if (!page.profile().supports(Capability::GpuWork)) return {};
     const std::string& name = page.profile().gpu.name;
     return fmt::format("**GPU:** {}; peaks unknown", name.empty() ? "not named" : md::text(name));
 }
@@ -86,7 +87,7 @@ std::string linkTo(const Page& page, std::optional<Category> file, std::string_v
 std::string runBlock(const Page& page) {
     const Profile& profile = page.profile();
     return syntheticNote(profile) +
-           md::bullets({fmt::format("**{}:** {}; {}", profile.bundle ? "Bundle" : "Trace",
+           md::bullets({fmt::format("**{}:** {}; {}", capitalised(profile.noun()),
                                     md::code(profile.name), md::text(scopeText(page.breakdown))),
                         gpuLine(page)});
 }

@@ -87,7 +87,7 @@ std::string categoriesTable(const Page& page) {
 std::string rankedFindings(const Page& page) {
     const Findings& findings = page.findings;
     if (findings.ranked.empty()) {
-        return page.profile().isCpuOnly()
+        return !page.profile().supports(Capability::GpuWork)
                    ? ""
                    : md::paragraph(fmt::format("No rule finds anything worth {} of GPU time.",
                                                formatThreshold(kLeastFindingShare)));

@@ -3,6 +3,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/eager_estimate.h"
 #include "analysis/findings/thresholds.h"

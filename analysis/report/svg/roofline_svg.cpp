@@ -3,6 +3,7 @@
 #include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/ops/op_name.h"

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk::svg {
 namespace {

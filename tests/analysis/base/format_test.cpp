@@ -1,6 +1,7 @@
 #include "analysis/base/format.h"
 
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "tests/support/catch.h"
 
 namespace roofwalk::test {

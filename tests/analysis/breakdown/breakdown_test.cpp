@@ -49,13 +49,13 @@ TraceBuilder randomRun(std::mt19937& random) {
 
 Query randomQuery(std::mt19937& random, TimeRange extent) {
     constexpr std::array kSearches{"", "", "gemm", "NET", "softmax", "nothing"};
-    Query query{.search = kSearches[random() % kSearches.size()]};
+    Query query = Query().withSearch(kSearches[random() % kSearches.size()]);
     const auto moment = [&] { return extent.start + Nanos{random() % extent.duration().count()}; };
-    if (random() % 2 == 0) query.range = {moment(), moment()};
+    if (random() % 2 == 0) query.window.range = {moment(), moment()};
     if (random() % 2 == 0)
-        query.steps = {static_cast<std::int64_t>(random() % 2),
-                       static_cast<std::int64_t>(1 + random() % 3)};
-    if (random() % 2 == 0) query.device = random() % 2;
+        query.window.steps = {static_cast<std::int64_t>(random() % 2),
+                              static_cast<std::int64_t>(1 + random() % 3)};
+    if (random() % 2 == 0) query.window.device = random() % 2;
     return query;
 }
 
@@ -85,8 +85,8 @@ TEST_CASE("every total adds up to the same GPU time under any query", "[breakdow
             CHECK(sum.events == breakdown.total.events);
         }
         const Activity& activity = breakdown.activity;
-        CHECK((query.search.empty() ? breakdown.total.time == activity.time
-                                    : breakdown.total.time <= activity.time));
+        CHECK((query.filters.empty() ? breakdown.total.time == activity.time
+                                     : breakdown.total.time <= activity.time));
         Nanos gaps{};
         for (const Gap& gap : activity.gaps) gaps += gap.range.duration();
         CHECK(gaps == activity.idle);
@@ -94,7 +94,7 @@ TEST_CASE("every total adds up to the same GPU time under any query", "[breakdow
         // Cutting the run in two at any moment loses nothing and counts nothing twice.
         const Nanos cut = profile->trace.extent.start + Nanos{random() % 900'000};
         const auto timeIn = [&](std::optional<TimeRange> range) {
-            query.range = range;
+            query.window.range = range;
             return breakDown(profile, query).total.time;
         };
         CHECK(timeIn({{Nanos::min(), cut}}) + timeIn({{cut, Nanos::max()}}) ==
@@ -126,8 +126,8 @@ TEST_CASE("with several devices the span is a sum over them", "[breakdown]") {
     trace.useDevice(3);
     trace.launch({"k", 20us});
     CHECK(breakDown(trace.profile()).activity.span == 70us);
-    CHECK(breakDown(trace.profile(), {.device = 3}).activity.time == 20us);
-    CHECK_CONTAINS(errorFrom([&] { breakDown(trace.profile(), {.device = 1}); }),
+    CHECK(breakDown(trace.profile(), {{.device = 3}}).activity.time == 20us);
+    CHECK_CONTAINS(errorFrom([&] { breakDown(trace.profile(), {{.device = 1}}); }),
                    "it uses device 0 and device 3");
 }
 
@@ -159,10 +159,10 @@ TEST_CASE("GPU work belongs to the step that launched it, on any thread", "[brea
         trace.launch({"k", 1us});
         trace.wait(1ms);
     });
-    CHECK(breakDown(trace.profile(), {.steps = parseStepRange("7")}).activity.time == 510us);
-    CHECK(breakDown(trace.profile(), {.steps = parseStepRange("7..8")}).steps.size() == 2);
+    CHECK(breakDown(trace.profile(), {{.steps = parseStepRange("7")}}).activity.time == 510us);
+    CHECK(breakDown(trace.profile(), {{.steps = parseStepRange("7..8")}}).steps.size() == 2);
     CHECK_CONTAINS(errorFrom([&] {
-                       breakDown(trace.profile(), {.steps = StepRange{1, 2}});
+                       breakDown(trace.profile(), {{.steps = StepRange{1, 2}}});
                    }),
                    "steps 7 to 8");
     CHECK_CONTAINS(errorFrom([] { parseStepRange("5..3"); }), "3..5");
@@ -200,7 +200,7 @@ TEST_CASE("an unknown GPU still has rates, and a chosen one efficiencies", "[bre
 TEST_CASE("search narrows the groups but not the verdict or the findings", "[breakdown]") {
     const auto profile = sampleTrace().profile();
     const Breakdown whole = breakDown(profile);
-    const Breakdown narrowed = breakDown(profile, {.search = "gatedMLP"});
+    const Breakdown narrowed = breakDown(profile, Query().withSearch("gatedMLP"));
     CHECK(narrowed.groups.size() == 3);
     CHECK(narrowed.activity.time == whole.activity.time);
     CHECK(findingsOf(narrowed).headline == findingsOf(whole).headline);

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/base/unicode.h"
 #include "analysis/bundle/python_literal.h"
 #include "tests/support/catch.h"
 

@@ -35,7 +35,7 @@ TEST_CASE("a TraceLens row keeps its name and time, and gets our cost and its ca
     folder.write("category_data/cpu_idle_ops.csv", "\n");
     folder.write("metadata/gemm_metadata.json", bundleMetadata("MI300X"));
     const std::string entry = GENERATE("", "category_data", "category_data/gemm_ops.csv");
-    const Breakdown breakdown = breakDown(openRun(folder.path() / entry));
+    const Breakdown breakdown = breakDown(openRun({folder.path() / entry}));
 
     REQUIRE(breakdown.groups.size() == 1);
     const GroupStats& stats = breakdown.groups[0];
@@ -58,7 +58,7 @@ TEST_CASE("a CSV saved as Latin-1 gives the same figures, and a warning if a nam
     const std::string header = "name,operation_count,Kernel Time (\xB5s)_sum\n";
     const auto warnsOfName = [&](const std::string& name) {
         folder.write("category_data/gemm_ops.csv", header + name + ",2,400.5\n");
-        const Breakdown breakdown = breakDown(openRun(folder.path()));
+        const Breakdown breakdown = breakDown(openRun({folder.path()}));
         CHECK(breakdown.total.time == 400'500ns);
         return std::ranges::count(breakdown.warnings, "bundle-not-utf8", &Warning::kind) == 1;
     };
@@ -92,7 +92,7 @@ TEST_CASE("a misfiled softmax moves to reduce, and its parent chain shows the at
     folder.write("category_data/other_tree_data.json",
                  R"({"9": {"op_name": "aten::_softmax", "parent_chain":
                     ["aten::softmax", "net.py(30): forward", "SelfAttention_3", "nn.Module: Block_3"]}})");
-    const Breakdown breakdown = breakDown(openRun(folder.path()));
+    const Breakdown breakdown = breakDown(openRun({folder.path()}));
 
     CHECK(categoryTotal(breakdown, Category::Reduce).time == 900'500ns);
     CHECK(modulePath(breakdown.profile->callSite(PathId{})) == "Block > SelfAttention");

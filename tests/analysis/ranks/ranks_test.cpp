@@ -40,7 +40,7 @@ std::string rankWarnings(const Ranks& ranks) {
 TEST_CASE("the shortest duration is the transfer, and the rank that has it is late", "[ranks]") {
     const TempFolder folder;
     writeLateLoaderJob(folder);
-    const Ranks ranks = readRanks(folder.path());
+    const Ranks ranks = openRanks({folder.path()});
 
     CHECK(ranks.warnings.empty());
     REQUIRE(ranks.ranks.size() == 4);
@@ -65,7 +65,7 @@ TEST_CASE("a rank that is late because its GPU is busy names the op", "[ranks]")
         addCollective(trace, rank == 1 ? 50us : 650us, 2);
         folder.write(fmt::format("rank{}/trace.json", rank), trace.json());
     }
-    const LeadUp leadUp = readRanks(folder.path()).stragglers.at(0).leadUp.value();
+    const LeadUp leadUp = openRanks({folder.path()}).stragglers.at(0).leadUp.value();
     CHECK(leadUp.ops == std::vector<std::pair<std::string, Nanos>>{{"aten::sort", 600us}});
     CHECK(leadUp.idle == 0us);
 }
@@ -80,7 +80,7 @@ TEST_CASE("a slow transfer, or ranks that take turns, has no straggler", "[ranks
             addCollective(trace, 1000us + (rank == late ? 0us : wait), 3);
         folder.write(fmt::format("{}.json", rank), trace.json());
     }
-    const Ranks ranks = readRanks(folder.path());
+    const Ranks ranks = openRanks({folder.path()});
     CHECK(ranks.stragglers.empty());
     CHECK_CONTAINS(ranksHeadline(ranks), headline);
 }
@@ -95,7 +95,7 @@ TEST_CASE("collectives are matched within their process group, leaving out what 
         addCollective(trace, 100us * (rank + 1), 2, 1000, "allreduce", rank < 2 ? "left" : "right");
         folder.write(fmt::format("{}.json", rank), trace.json());
     }
-    const Ranks ranks = readRanks(folder.path());
+    const Ranks ranks = openRanks({folder.path()});
     CHECK(ranks.warnings.empty());
     CHECK(ranks.collectives.size() == 2);
     CHECK(ranks.ranks[0].unmatched() == 10us);
@@ -115,7 +115,7 @@ TEST_CASE("a rank out of sequence is named, and spoils only that step", "[ranks]
         trace.step(6, [&] { addCollective(trace, 200us, 3); });
         folder.write(fmt::format("{}.json", rank), trace.json());
     }
-    const Ranks ranks = readRanks(folder.path());
+    const Ranks ranks = openRanks({folder.path()});
     CHECK_CONTAINS(
         rankWarnings(ranks),
         "collectives of rank 1 differ from the others' in number, type or size (step 5)");
@@ -133,7 +133,7 @@ TEST_CASE("collectives between steps keep their place in the order", "[ranks]") 
         trace.step(2, [&] { addCollective(trace, 30us, 2); });
         folder.write(fmt::format("{}.json", rank), trace.json());
     }
-    const Ranks ranks = readRanks(folder.path());
+    const Ranks ranks = openRanks({folder.path()});
     std::vector<Nanos> transfers;
     for (const MatchedCollective& matched : ranks.collectives)
         transfers.push_back(matched.transfer());
@@ -149,7 +149,7 @@ TEST_CASE("missing, doubled, damaged and stray files are named, and the rest is 
     folder.write("c.json", last.substr(0, last.size() - 8));
     folder.write("config.json", R"({"lr": 0.1})");
     folder.write("train.log", "epoch 1");
-    const Ranks ranks = readRanks(folder.path());
+    const Ranks ranks = openRanks({folder.path()});
 
     for (const char* part : {"no trace of ranks 1 and 3", "'b.json' (rank 0, as is 'a.json')",
                              "'c.json': ", "config.json", "'train.log'"}) {
@@ -159,7 +159,7 @@ TEST_CASE("missing, doubled, damaged and stray files are named, and the rest is 
     CHECK(ranks.ranks.at(0).waiting == 1800us);
 
     const TempFolder empty;
-    CHECK_CONTAINS(errorFrom([&] { openRun(empty.path()); }), "holds no trace");
+    CHECK_CONTAINS(errorFrom([&] { openRun({empty.path()}); }), "holds no trace");
 }
 
 TEST_CASE("a file of merged ranks opens as those ranks", "[ranks]") {
@@ -170,7 +170,7 @@ TEST_CASE("a file of merged ranks opens as those ranks", "[ranks]") {
         addCollective(trace, device == 1 ? 40us : 400us, 3);
     }
     const TempFolder folder;
-    const auto profile = openRun(folder.write("merged.json", trace.json()));
+    const auto profile = openRun({folder.write("merged.json", trace.json())});
     REQUIRE(profile->peers);
     CHECK(profile->peers->ranks == 3);
     CHECK(profile->peers->stragglers == std::vector<std::int64_t>{1});
@@ -184,15 +184,15 @@ TEST_CASE("with all ranks, the communication finding gives the split in place of
     const auto otherFile = [](const Breakdown& breakdown) {
         return categoryMarkdown(breakdown, findingsOf(breakdown), Category::Other);
     };
-    CHECK_CONTAINS(otherFile(breakDown(openRun(folder.path() / "host8.json"))),
+    CHECK_CONTAINS(otherFile(breakDown(openRun({folder.path() / "host8.json"}))),
                    "One rank cannot tell");
 
-    const Breakdown breakdown = breakDown(openRun(folder.path(), {}, {}, {.rank = 1}));
+    const Breakdown breakdown = breakDown(openRun({.path = folder.path(), .rank = 1}));
     CHECK(breakdown.profile->trace.rank == 1);
     CHECK_FALSE(contains(otherFile(breakdown), "cannot tell"));
     CHECK_CONTAINS(otherFile(breakdown), "1.80 ms");
     CHECK_CONTAINS(summaryMarkdown(breakdown, findingsOf(breakdown)), "Rank 2 is late");
-    CHECK_CONTAINS(errorFrom([&] { openRun(folder.path(), {}, {}, {.rank = 9}); }),
+    CHECK_CONTAINS(errorFrom([&] { openRun({.path = folder.path(), .rank = 9}); }),
                    "it has ranks 0–3");
 }
 

@@ -58,14 +58,14 @@ TEST_CASE("an export is the same bytes every time, and says in every file that i
 TEST_CASE("a warning reaches every exported file, and survives reopening", "[report]") {
     const TempFolder input, output;
     const std::string json = mixedWorkload().json();
-    const auto profile = openRun(input.write("cut.json", json.substr(0, json.size() - 40)));
+    const auto profile = openRun({input.write("cut.json", json.substr(0, json.size() - 40))});
     const Warning warning = profile->warnings.at(0);
     exportProfile(profile, output.path());
     for (const auto& [name, content] : filesBelow(output.path())) {
         INFO(name);
         CHECK(contains(content, name.ends_with(".md") ? "**Warning:**" : warning.kind));
     }
-    CHECK(openRun(output.path())->warnings.at(0).message == warning.message);
+    CHECK(openRun({output.path()})->warnings.at(0).message == warning.message);
 }
 
 TEST_CASE("exporting, reopening and exporting again keeps categories, times and efficiencies",
@@ -73,12 +73,12 @@ TEST_CASE("exporting, reopening and exporting again keeps categories, times and 
     const TempFolder first, second;
     const Breakdown original = breakDown(mixedWorkload().profile());
     exportProfile(original.profile, first.path());
-    exportProfile(openRun(first.path()), second.path());
+    exportProfile(openRun({first.path()}), second.path());
     const bool keepTrees = GENERATE(true, false);
     for (const auto& [name, content] : filesBelow(second.path())) {
         if (!keepTrees && name.ends_with("_tree_data.json")) fs::remove(second.path() / name);
     }
-    const Breakdown reopened = breakDown(openRun(second.path()));
+    const Breakdown reopened = breakDown(openRun({second.path()}));
 
     CHECK(reopened.profile->trace.synthetic);
     CHECK(reopened.gpu->name == original.gpu->name);
@@ -117,7 +117,7 @@ TEST_CASE("the three reduce files alone are a bundle in which the attention is f
         nlohmann::json{"net.py(30): forward", "nn.Module: SelfAttention_0"});
 
     const auto before = filesBelow(part.path());
-    exportProfile(openRun(part.path()), part.path(), {.findingsOnly = true});
+    exportProfile(openRun({part.path()}), part.path(), {.findingsOnly = true});
     auto after = filesBelow(part.path());
     const std::string note = after["category_findings/reduce_findings.md"];
     CHECK_CONTAINS(note, "### 1. unfused-attention");
@@ -178,7 +178,7 @@ TEST_CASE("someone else's work is replaced only by force", "[report]") {
         reason = "was edited";
     }
     SECTION("the bundle being read") {
-        input = openRun(folder.path());
+        input = openRun({folder.path()});
         reason = "is the bundle being read";
     }
     const auto before = filesBelow(folder.path());
@@ -211,8 +211,8 @@ TEST_CASE("an export forced into another tool's bundle is not counted twice", "[
     const TempFolder folder;
     folder.write("category_data/gemm_fwd_ops.csv",
                  "name,operation_count,Kernel Time (µs)_sum\naten::mm,1,200\n");
-    exportProfile(openRun(folder.path()), folder.path(), {.force = true});
-    const Breakdown reopened = breakDown(openRun(folder.path()));
+    exportProfile(openRun({folder.path()}), folder.path(), {.force = true});
+    const Breakdown reopened = breakDown(openRun({folder.path()}));
     CHECK(reopened.total.time == 200us);
     CHECK(std::ranges::count(reopened.warnings, "bundle-mixed", &Warning::kind) == 1);
 }

@@ -52,7 +52,7 @@ TEST_CASE("a hostile name stays text in markdown, SVG and CSV, and reads back wh
     CHECK_FALSE(contains(files["category_findings/triton_roofline.svg"], "<module>"));
     CHECK_CONTAINS(files["category_data/triton_ops.csv"], "\n\"'" + name + "\",triton,");
 
-    const Breakdown breakdown = breakDown(openRun(folder.path()));
+    const Breakdown breakdown = breakDown(openRun({folder.path()}));
     const GroupStats* row = &breakdown.groups.at(0);
     CHECK(breakdown.group(*row).name == name);
     CHECK_CONTAINS(opsCsv(breakdown, {&row, 1}), ",\"'" + name + "\",triton,");

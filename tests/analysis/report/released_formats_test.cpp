@@ -10,7 +10,7 @@
 namespace roofwalk::test {
 
 TEST_CASE("a bundle of format 1 opens with its ops, costs, stacks and GPU", "[released]") {
-    const Breakdown breakdown = breakDown(openRun(releasedFile("bundle")));
+    const Breakdown breakdown = breakDown(openRun({releasedFile("bundle")}));
     CHECK(breakdown.profile->trace.synthetic);
     CHECK(breakdown.gpu.value().name == "H100 SXM");
     CHECK(breakdown.total.time == 6'824'515ns + 962'546ns);

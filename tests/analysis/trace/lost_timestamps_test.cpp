@@ -164,7 +164,7 @@ TEST_CASE("a folder or bundle whose times could not be added up is refused", "[t
         folder.write("category_data/gemm_ops.csv",
                      csv + "aten::mm,1,5,\"[" + join(kernels, ", ") + "]\"\n");
     }
-    CHECK_CONTAINS(errorFrom([&] { openRun(folder.path()); }), "limit of 10 years");
+    CHECK_CONTAINS(errorFrom([&] { openRun({folder.path()}); }), "limit of 10 years");
 }
 
 }  // namespace

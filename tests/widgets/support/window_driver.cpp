@@ -203,7 +203,7 @@ void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 void WindowDriver::search(const QString& text) {
     press(Qt::Key_F, Qt::ControlModifier);
     QTest::keyClicks(window.focusWidget(), text);
-    waitUntil([&] { return qt(document.breakdown().query.search) == text; });
+    waitUntil([&] { return qt(document.breakdown().query.search()) == text; });
     settle();
 }
 

@@ -1,11 +1,13 @@
-#include "analysis/query/search.h"
+#include "analysis/query/filters.h"
 
 #include "analysis/base/text.h"
-#include "analysis/breakdown/group_details.h"
+#include "analysis/profile/profile.h"
 
 namespace roofwalk {
 
-Table<PathId, bool> matchingPaths(const Profile& profile, std::string_view text) {
+namespace {
+
+Table<PathId, bool> pathsWithText(const Profile& profile, std::string_view text) {
     const std::string needle = toLower(trim(text));
     const auto has = [&](std::string_view name) { return contains(toLower(name), needle); };
 
@@ -41,6 +43,17 @@ Table<PathId, bool> matchingPaths(const Profile& profile, std::string_view text)
             (kernels[profile.kernels[path.kernel].name] || has(libraryOf(profile, path.kernel)));
         paths.add(groups[path.group] || byKernel || onStack(path.stack) ||
                   onStack(path.forwardStack));
+    }
+    return paths;
+}
+
+}  // namespace
+
+Table<PathId, bool> matchingPaths(const Profile& profile, std::span<const Filter> filters) {
+    Table<PathId, bool> paths(profile.paths.size(), true);
+    for (const Filter& filter : filters) {
+        const Table<PathId, bool> passing = pathsWithText(profile, filter.text);
+        for (const PathId path : paths.ids()) paths[path] = paths[path] && passing[path];
     }
     return paths;
 }

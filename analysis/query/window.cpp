@@ -1,4 +1,4 @@
-#include "analysis/query/scope.h"
+#include "analysis/query/window.h"
 
 #include <set>
 
@@ -36,30 +36,31 @@ void requireDevice(const Profile& profile, std::int64_t wanted) {
                                  names.empty() ? "" : "; it uses " + listInWords(names)));
 }
 
-bool isInScope(const Profile& profile, const Query& query, CallId id) {
+bool isInWindow(const Profile& profile, const Window& window, CallId id) {
     const Call& call = profile.calls[id];
-    if (query.steps) {
+    if (window.steps) {
         if (call.step == kNone<std::uint32_t>) return false;
         const std::int64_t number = profile.steps[call.step].number;
-        if (number < query.steps->first || number > query.steps->last) return false;
+        if (number < window.steps->first || number > window.steps->last) return false;
     }
     const Trace& trace = profile.trace;
     if (call.eventCount == 0) {
-        return !query.range || query.range->contains(trace.threads[call.thread].ops.start[call.op]);
+        return !window.range ||
+               window.range->contains(trace.threads[call.thread].ops.start[call.op]);
     }
     const EventId first = profile.callEvents[call.firstEvent];
-    return (!query.range || query.range->contains(trace.gpu.start[first])) &&
-           (!query.device || trace.devices[trace.deviceOf(first)].number == *query.device);
+    return (!window.range || window.range->contains(trace.gpu.start[first])) &&
+           (!window.device || trace.devices[trace.deviceOf(first)].number == *window.device);
 }
 
 }  // namespace
 
-std::vector<CallId> callsInScope(const Profile& profile, const Query& query) {
-    if (query.steps) requireSteps(profile, *query.steps);
-    if (query.device) requireDevice(profile, *query.device);
+std::vector<CallId> callsIn(const Profile& profile, const Window& window) {
+    if (window.steps) requireSteps(profile, *window.steps);
+    if (window.device) requireDevice(profile, *window.device);
     std::vector<CallId> calls;
     for (const CallId call : profile.calls.ids()) {
-        if (isInScope(profile, query, call)) calls.push_back(call);
+        if (isInWindow(profile, window, call)) calls.push_back(call);
     }
     return calls;
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/profile/profile.h"
+#include "analysis/query/query.h"
+
+namespace roofwalk {
+
+// The paths that pass every filter.
+Table<PathId, bool> matchingPaths(const Profile& profile, std::span<const Filter> filters);
+
+}  // namespace roofwalk

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analysis/profile/profile.h"
+#include "analysis/query/query.h"
+
+namespace roofwalk {
+
+// The calls in a window. Throws UsageError if the run has no such
+// steps or device.
+std::vector<CallId> callsIn(const Profile& profile, const Window& window);
+
+}  // namespace roofwalk

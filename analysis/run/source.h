@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace roofwalk {
+
+// Where a run comes from.
+struct Source {
+    std::filesystem::path path;  // a trace, a bundle or a folder of traces; empty for the sample
+    std::filesystem::path rulesFile;   // empty for the built-in rules alone
+    std::filesystem::path capture;     // a trace of the graph capture; empty for none
+    std::optional<std::int64_t> rank;  // of a folder of traces; the lowest by default
+};
+
+}  // namespace roofwalk
