@@ -14,4 +14,9 @@ struct UsageError : Error {
     using Error::Error;
 };
 
+// Why reading cannot go on, as the end of a sentence that names the file.
+struct Unreadable : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
 }  // namespace roofwalk

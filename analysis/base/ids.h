@@ -7,17 +7,19 @@
 namespace roofwalk {
 
 // Each id indexes one table. They are distinct types so that they cannot be mixed up.
-enum class StringId : std::uint32_t {};      // Trace::strings; 0 is the empty string
-enum class ThreadId : std::uint32_t {};      // Trace::threads
-enum class DeviceId : std::uint32_t {};      // Trace::devices
-enum class StreamId : std::uint32_t {};      // Trace::streams
-enum class EventId : std::uint32_t {};       // Trace::gpu, Profile::links
-enum class StackId : std::uint32_t {};       // Profile::stacks
-enum class KernelNameId : std::uint32_t {};  // Profile::kernelNames
-enum class KernelId : std::uint32_t {};      // Profile::kernels
-enum class GroupId : std::uint32_t {};       // Profile::groups
-enum class CallId : std::uint32_t {};        // Profile::calls
-enum class PathId : std::uint32_t {};        // Profile::paths
+enum class StringId : std::uint32_t {};       // Trace::strings; 0 is the empty string
+enum class OpFactsId : std::uint32_t {};      // Trace::opFacts; 0 has none
+enum class LaunchFactsId : std::uint32_t {};  // Trace::launchFacts; 0 has none
+enum class ThreadId : std::uint32_t {};       // Trace::threads
+enum class DeviceId : std::uint32_t {};       // Trace::devices
+enum class StreamId : std::uint32_t {};       // Trace::streams
+enum class EventId : std::uint32_t {};        // Trace::gpu, Profile::links
+enum class StackId : std::uint32_t {};        // Profile::stacks
+enum class KernelNameId : std::uint32_t {};   // Profile::kernelNames
+enum class KernelId : std::uint32_t {};       // Profile::kernels
+enum class GroupId : std::uint32_t {};        // Profile::groups
+enum class CallId : std::uint32_t {};         // Profile::calls
+enum class PathId : std::uint32_t {};         // Profile::paths
 
 // "No such row", for ids and for plain row numbers.
 template <typename Id>

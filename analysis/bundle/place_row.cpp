@@ -1,8 +1,7 @@
 #include "analysis/bundle/place_row.h"
 
-#include <nlohmann/json.hpp>
-
 #include "analysis/base/text.h"
+#include "analysis/import/kineto/arguments.h"
 
 namespace roofwalk::bundle {
 namespace {
@@ -24,11 +23,6 @@ constexpr std::pair<std::string_view, Category> kTraceLensCategories[] = {
     {"multi_tensor_apply", Category::Elementwise},
     {"triton", Category::Triton},
 };
-
-const nlohmann::json& noRowArgs() {
-    static const nlohmann::json kEmpty = nlohmann::json::object();
-    return kEmpty;
-}
 
 // TraceLens invents an op for a kernel that has none: "hipGraphLaunch->kernel (Synthetic Op)".
 Owner ownerOfName(std::string_view name) {
@@ -57,9 +51,9 @@ void describeRoute(Route& route, const RowClaims& claims, Vendor vendor) {
     route.kernel = describeKernel({.id = {},
                                    .name = decodeKernelName(route.kernelName),
                                    .kind = kind,
-                                   .eventArgs = noRowArgs(),
+                                   .onEvent = {},
                                    .launchCall = {},
-                                   .launchArgs = noRowArgs(),
+                                   .onLaunch = {},
                                    .opSaysTriton = claims.category == "triton",
                                    .stackSaysTriton = stackSaysTriton,
                                    .hasPythonStack = route.stack.size() > 1,
@@ -81,6 +75,7 @@ Placement placeByRules(const Row& row, const Rules& rules) {
                         .enclosingOps = enclosing,
                         .kernel = &kernel,
                         .kind = longest.kernel.kind,
+                        .copy = longest.kernel.copy,
                         .triton = longest.kernel.triton,
                         .replayed = row.group.owner == Owner::GraphReplay});
 }
@@ -128,13 +123,9 @@ void costRow(Row& row, const RowClaims& claims, const Rules& rules, Vendor vendo
     const Route& longest = row.routes.front();
     if (group.kind == Kind::Communication) {
         group.cost = NoCost::Collective;
-        group.collective = describeCollective({.kernelArgs = noRowArgs(),
-                                               .opArgs = noRowArgs(),
-                                               .annotationArgs = noRowArgs(),
-                                               .opName = group.name,
-                                               .kernelName = longest.kernelName});
-    } else if (longest.kernel.kind == GpuEventKind::Memcpy &&
-               containsAny(longest.kernelName, {"HtoD", "DtoH"})) {
+        group.collective =
+            describeCollective({.opName = group.name, .kernelName = longest.kernelName});
+    } else if (longest.kernel.copy.crossesToHost()) {
         group.cost = NoCost::HostTransfer;
         group.transferBytes = copiedBytes(group);
     } else {
@@ -152,6 +143,7 @@ void placeRow(Row& row, const RowClaims& claims, const Rules& rules, Vendor vend
         group.owner = ownerOfName(group.name);
         for (Route& route : row.routes) describeRoute(route, claims, vendor);
     }
+    for (Route& route : row.routes) route.kernel.copy = copyNamed(route.kernelName);
     Placement placement = placementOf(row, claims, rules);
     group.category = placement.category;
     group.kind = placement.kind;

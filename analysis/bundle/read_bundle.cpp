@@ -10,6 +10,7 @@
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/read_ops.h"
+#include "analysis/import/read_trace.h"
 #include "analysis/import/trace_files.h"
 
 namespace roofwalk {

@@ -1,11 +1,13 @@
 // What a kernel's name alone says: a readable name, its library and its tile.
+#include "analysis/classify/kernel_name.h"
+
 #include <algorithm>
 
+#include "analysis/base/ids.h"
 #include "analysis/base/text.h"
 #include "analysis/classify/kernel_symbol.h"
 #include "analysis/classify/rule_list.h"
 #include "analysis/ops/inductor_name.h"
-#include "analysis/profile/kernel.h"
 
 namespace roofwalk {
 namespace {
@@ -92,6 +94,12 @@ std::string libraryOfName(std::string_view fullName) {
 }
 
 }  // namespace
+
+std::string_view tritonOriginKey(TritonOrigin origin) {
+    constexpr std::string_view kKeys[] = {"no", "generated", "hand-written",
+                                          "probably-hand-written"};
+    return kKeys[indexOf(origin)];
+}
 
 KernelName decodeKernelName(std::string_view name) {
     const KernelSymbol symbol = parseKernelSymbol(name);

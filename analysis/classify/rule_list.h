@@ -4,8 +4,8 @@
 
 #include "analysis/base/json_file.h"
 #include "analysis/classify/category.h"
+#include "analysis/classify/kernel_name.h"
 #include "analysis/ops/cost/formula.h"
-#include "analysis/profile/kernel.h"
 
 // A rules file, as read.
 namespace roofwalk {

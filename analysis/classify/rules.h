@@ -3,9 +3,10 @@
 #include <filesystem>
 
 #include "analysis/classify/category.h"
+#include "analysis/classify/kernel_name.h"
 #include "analysis/classify/rule_list.h"
 #include "analysis/ops/cost/cost.h"
-#include "analysis/profile/kernel.h"
+#include "analysis/trace/trace.h"
 
 namespace roofwalk {
 
@@ -25,6 +26,7 @@ struct PlacementEvidence {
     std::span<const std::string_view> enclosingOps;  // nearest first
     const KernelName* kernel = nullptr;
     GpuEventKind kind = GpuEventKind::Kernel;
+    Copy copy;
     TritonOrigin triton = TritonOrigin::None;
     bool replayed = false;  // by a graph launch
 };

@@ -46,16 +46,6 @@ Vendor vendorOfDevice(const DeviceProperties& device) {
     return nvidia ? Vendor::Nvidia : Vendor::Unknown;
 }
 
-Vendor vendorOfRuntime(const Trace& trace) {
-    for (const Thread& thread : trace.threads) {
-        if (thread.runtime.size() == 0) continue;
-        const std::string_view call = trace.strings[thread.runtime.name.front()];
-        if (call.starts_with("hip")) return Vendor::Amd;
-        if (call.starts_with("cu")) return Vendor::Nvidia;
-    }
-    return Vendor::Unknown;
-}
-
 // How many words of the device's name a GPU's best pattern accounts for; 0 if none fits.
 std::size_t wordsMatched(const GpuSpec& gpu, const std::vector<std::string>& words) {
     const auto inName = [&](const std::string& word) {
@@ -158,18 +148,6 @@ void identifyByProperties(DetectedGpu& detected) {
                           listInWords(names), names.front()));
 }
 
-// The properties of the devices that ran something, or failing that the first listed.
-std::vector<const DeviceProperties*> devicesInUse(const Trace& trace) {
-    std::vector<const DeviceProperties*> used;
-    for (const DeviceProperties& properties : trace.deviceProperties) {
-        if (std::ranges::count(trace.devices, properties.id, &Device::number) > 0) {
-            used.push_back(&properties);
-        }
-    }
-    if (used.empty() && !trace.deviceProperties.empty()) used.push_back(&trace.deviceProperties[0]);
-    return used;
-}
-
 }  // namespace
 
 DetectedGpu identifyGpu(const DeviceProperties& device) {
@@ -184,26 +162,23 @@ DetectedGpu identifyGpu(const DeviceProperties& device) {
     return detected;
 }
 
-DetectedGpu detectGpu(const Trace& trace) {
-    const auto used = devicesInUse(trace);
+DetectedGpu detectGpu(std::span<const DeviceProperties> used) {
     DetectedGpu detected;
     if (used.empty()) {
         warnOfGpu(detected, "unknown-gpu",
                   "The trace does not say which GPU it ran on, so there are no roofs or "
                   "efficiencies.");
     } else {
-        detected = identifyGpu(*used.front());
+        detected = identifyGpu(used.front());
     }
     const auto other = std::ranges::find_if(
-        used, [&](const DeviceProperties* device) { return device->name != used.front()->name; });
+        used, [&](const DeviceProperties& device) { return device.name != used.front().name; });
     if (other != used.end()) {
         detected.warnings.push_back(
             {"mixed-gpus", fmt::format("The trace used both '{}' and '{}', and all work is held "
                                        "against the first. Look at one with --device and --gpu.",
-                                       detected.name, (*other)->name)});
+                                       detected.name, other->name)});
     }
-    if (detected.vendor == Vendor::Unknown) detected.vendor = vendorOfRuntime(trace);
-    if (trace.gpu.size() == 0) detected.warnings.clear();
     return detected;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/base/ids.h"
+
 namespace roofwalk {
 namespace {
 

@@ -14,12 +14,16 @@ struct ReadOptions {
     std::size_t chunkBytes = 1 << 20;
 };
 
-// Reads a PyTorch profiler trace, plain or gzipped; the path "-" is standard input. Damage is
+// Reads a trace in any known format, plain or gzipped; the path "-" is standard input. Damage is
 // repaired or skipped and becomes Trace::warnings. Throws Error if there is no trace to read.
 Trace readTrace(const std::filesystem::path& path, const Job& job = {},
                 const ReadOptions& options = {});
 
 // The same for a file that is already in memory.
 Trace readTraceBytes(std::string_view bytes, const Job& job = {}, const ReadOptions& options = {});
+
+// Guesses, by the name and by the first bytes.
+bool isNamedLikeTrace(const std::filesystem::path& file);
+bool startsLikeTrace(const std::filesystem::path& file);
 
 }  // namespace roofwalk

@@ -7,18 +7,12 @@
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
-#include "analysis/import/stream/byte_source.h"
-#include "analysis/import/stream/defects.h"
+#include "analysis/import/read_trace.h"
 
 namespace roofwalk {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool isNamedLikeTrace(const fs::path& file) {
-    const std::string name = toLower(file.filename().string());
-    return name.ends_with(".json") || name.ends_with(".gz");
-}
 
 std::vector<fs::path> visibleEntries(const fs::path& folder, bool (*isIgnored)(const fs::path&),
                                      std::error_code& problem) {
@@ -58,16 +52,6 @@ TraceListing listTraces(const fs::path& folder, bool (*isIgnored)(const fs::path
                           std::back_inserter(listing.traces));
     }
     return listing;
-}
-
-bool startsLikeTrace(const fs::path& file) {
-    std::string head(1 << 16, '\0');
-    try {
-        head.resize(ByteSource(file).read(head));
-    } catch (const Unreadable&) {
-        return false;
-    }
-    return containsAny(head, {R"("traceEvents")", R"("deviceProperties")", R"("ph")"});
 }
 
 }  // namespace roofwalk

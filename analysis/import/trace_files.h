@@ -16,7 +16,4 @@ struct TraceListing {
 TraceListing listTraces(const std::filesystem::path& folder,
                         bool (*isIgnored)(const std::filesystem::path&));
 
-// Whether the first bytes of this file, unpacked, are those of a trace.
-bool startsLikeTrace(const std::filesystem::path& file);
-
 }  // namespace roofwalk

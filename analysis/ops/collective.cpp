@@ -2,11 +2,7 @@
 
 #include <array>
 
-#include <nlohmann/json.hpp>
-
-#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
-#include "analysis/ops/op_args.h"
 
 namespace roofwalk {
 namespace {
@@ -38,18 +34,13 @@ std::string_view collectiveType(std::string_view text) {
     return {};
 }
 
-// A field as text, from the kernel or else its op.
-std::string collectiveField(const CollectiveEvidence& evidence, const char* key) {
-    for (const nlohmann::json* args : {&evidence.kernelArgs, &evidence.opArgs}) {
-        const nlohmann::json& value = field(*args, key);
-        if (value.is_string()) return value.get<std::string>();
-        if (value.is_number_integer()) return std::to_string(value.get<std::int64_t>());
-    }
-    return {};
+// From the kernel, or else its op.
+template <typename Fact>
+const Fact& collectiveFact(const CollectiveEvidence& evidence, Fact CollectiveFacts::*fact) {
+    return (evidence.onKernel.*fact == Fact{} ? evidence.onOp : evidence.onKernel).*fact;
 }
 
-std::optional<double> firstTensorBytes(const nlohmann::json& eventArgs) {
-    const OpArgs args = parseOpArgs(eventArgs);
+std::optional<double> firstTensorBytes(const OpArgs& args) {
     const Tensor* first = args.tensor(0);
     if (!first || first->dtype == DType::Unknown || first->elements() > 1e15) return std::nullopt;
     return first->bytes();
@@ -58,16 +49,16 @@ std::optional<double> firstTensorBytes(const nlohmann::json& eventArgs) {
 std::optional<double> messageBytes(const CollectiveEvidence& evidence, const Collective& known) {
     // All-gather is measured by its output, every other collective by its input.
     const bool gathers = collectiveType(known.name) == "allgather";
-    const double size = byteSize(parseDType(collectiveField(evidence, "dtype")));
-    const auto in = parseInteger(collectiveField(evidence, "In msg nelems")).value_or(0);
-    const auto out = parseInteger(collectiveField(evidence, "Out msg nelems")).value_or(0);
+    const double size = byteSize(collectiveFact(evidence, &CollectiveFacts::dtype));
+    const auto in = collectiveFact(evidence, &CollectiveFacts::inputElements).value_or(0);
+    const auto out = collectiveFact(evidence, &CollectiveFacts::outputElements).value_or(0);
     const std::int64_t elements = gathers || in <= 0 ? out : in;
     if (size > 0 && elements > 0) return static_cast<double>(elements) * size;
 
-    auto input = firstTensorBytes(evidence.annotationArgs);
+    auto input = firstTensorBytes(evidence.annotationInputs);
     // Custom all-reduce ops take the tensor first; other ops may put the output there.
     if (!input && !gathers && !evidence.opName.starts_with("c10d::")) {
-        input = firstTensorBytes(evidence.opArgs);
+        input = firstTensorBytes(evidence.opInputs);
     }
     if (!input || !gathers) return input;
     if (!known.groupSize) return std::nullopt;
@@ -77,18 +68,18 @@ std::optional<double> messageBytes(const CollectiveEvidence& evidence, const Col
 }  // namespace
 
 Collective describeCollective(const CollectiveEvidence& evidence) {
-    Collective collective{.name = collectiveField(evidence, "Collective name")};
+    Collective collective{.name = collectiveFact(evidence, &CollectiveFacts::name)};
     for (const std::string_view text :
          {evidence.annotation, evidence.opName, evidence.kernelName}) {
         if (collective.name.empty()) collective.name = collectiveType(text);
     }
     if (collective.name.empty()) collective.name = "collective";
-    collective.groupSize = parseInteger(collectiveField(evidence, "Group size"));
+    collective.groupSize = collectiveFact(evidence, &CollectiveFacts::groupSize);
     if (!collective.groupSize) collective.groupSize = evidence.worldSize;
     if (collective.groupSize < 1) collective.groupSize.reset();
     collective.bytes = messageBytes(evidence, collective);
-    collective.processGroup = collectiveField(evidence, "Process Group Name");
-    collective.ranks = collectiveField(evidence, "Process Group Ranks");
+    collective.processGroup = collectiveFact(evidence, &CollectiveFacts::processGroup);
+    collective.ranks = collectiveFact(evidence, &CollectiveFacts::ranks);
     return collective;
 }
 

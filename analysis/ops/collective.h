@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <nlohmann/json_fwd.hpp>
+#include "analysis/ops/op_args.h"
 
 namespace roofwalk {
 
@@ -16,17 +16,28 @@ struct Collective {
     std::string ranks;         // as recorded: "[0, 1, 2, 3]"
 };
 
+// What a profiler recorded of a collective, on its kernel or on its op. Any of it can be missing.
+struct CollectiveFacts {
+    std::string name;
+    DType dtype = DType::Unknown;
+    std::optional<std::int64_t> inputElements;
+    std::optional<std::int64_t> outputElements;
+    std::optional<std::int64_t> groupSize;
+    std::string processGroup;
+    std::string ranks;
+};
+
 // Where a collective's facts may be, best first. Any of them can be empty.
 struct CollectiveEvidence {
-    const nlohmann::json& kernelArgs;
-    const nlohmann::json& opArgs;
+    CollectiveFacts onKernel;
+    CollectiveFacts onOp;
     std::string_view annotation;  // "nccl:all_reduce"
-    const nlohmann::json& annotationArgs;
+    OpArgs annotationInputs;
     std::string_view opName;
+    OpArgs opInputs;
     std::string_view kernelName;
     std::optional<std::int64_t> worldSize;
 };
-
 Collective describeCollective(const CollectiveEvidence& evidence);
 
 // Bus bandwidth is bytes × this ÷ time. Nothing when the group size or the type is unknown.

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "analysis/ops/dtype.h"
 
 namespace roofwalk {
@@ -50,13 +48,6 @@ struct OpArgs {
     std::optional<bool> flag(std::size_t slot) const;
     std::optional<Dims> integers(std::size_t slot) const;  // True and False are 1 and 0
 };
-
-// From an event's args: "Input Dims", "Input type", "Input Strides" and "Concrete Inputs".
-// Never throws; nonsense gives Shapes::Malformed.
-OpArgs parseOpArgs(const nlohmann::json& eventArgs);
-
-// The reverse: an object with those of the four keys that were recorded.
-nlohmann::json opArgsJson(const OpArgs& args);
 
 std::string tensorText(const Tensor& tensor);  // "bf16[8,12,3137,3137]"
 // The tensors of a call: "bf16[96,3137,64] × [96,64,3137]". Empty if there are none.

@@ -10,6 +10,7 @@
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/launch_links.h"
 #include "analysis/profile/profile_warnings.h"
+#include "analysis/profile/traced_gpu.h"
 
 namespace roofwalk {
 namespace {
@@ -97,7 +98,7 @@ private:
                                  steps.stepAt(launch.start),
                                  here.op == kNoOp ? launch.duration() : self[here.op]};
             run.context.launchName = thread.runtime.name[row];
-            run.context.launchArgs = thread.runtime.args[row];
+            run.context.launchFacts = thread.runtime.facts[row];
             if (m_profile.roles[run.context.launchName] == RuntimeRole::GraphLaunch) {
                 addReplay(run, launched);
                 continue;
@@ -114,7 +115,8 @@ private:
     // An op around a graph launch is only a wrapper: its shapes are not the kernels'.
     void addReplay(CallBuilder::Run run, std::span<const EventId> events) {
         run.context.owner = Owner::GraphReplay;
-        run.context.opName = run.context.opArgs = {};
+        run.context.opName = {};
+        run.context.opFacts = {};
         run.op = kNoOp;
         run.cpuTime = {};
         m_calls.closeRuns();
@@ -163,7 +165,7 @@ void requireCaptureToFit(const CaptureMatch& match) {
 Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capture* capture) {
     job.report({"Linking kernels to ops"});
     Profile profile{.trace = std::move(trace)};
-    profile.gpu = detectGpu(profile.trace);
+    profile.gpu = gpuOf(profile.trace);
     profile.steps = findSteps(profile.trace);
 
     profile.roles = RuntimeRoles(profile.trace);

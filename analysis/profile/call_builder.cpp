@@ -88,7 +88,7 @@ void CallBuilder::addCall(const Piece& piece, std::span<const Member> members) {
 }
 
 PathId CallBuilder::pathOf(GroupId group, LaunchContext context, StackId stack, KernelId kernel) {
-    context.stack = m_stackFacts.withArgumentFrames(stack, context.opArgs);
+    context.stack = m_stackFacts.withCallers(stack, context.opFacts);
     const Path path{group, context.stack, context.forwardStack, kernel,
                     m_stackFacts.phaseOf(context)};
     return m_paths.get([&] { return m_profile.paths.add(path); }, group, path.stack,

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
-
-#include "analysis/base/json_fields.h"
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/runtime_calls.h"
 
 namespace roofwalk {
 namespace {
 
-// Copies strings and stacks from the capture into the profile, each frame once.
+// Copies strings, facts and stacks from the capture into the profile, each frame once.
 class CaptureImporter {
 public:
     CaptureImporter(const Trace& capture, const Stacks& stacks, Profile& profile)
@@ -21,16 +18,25 @@ public:
           m_copies(stacks.size(), kNone<StackId>) {}
 
     LaunchContext copy(LaunchContext context) {
-        for (StringId* id : {&context.launchName, &context.launchArgs, &context.opName,
-                             &context.opArgs, &context.annotationName, &context.annotationArgs}) {
+        for (StringId* id : {&context.launchName, &context.opName, &context.annotationName})
             *id = copy(*id);
-        }
+        context.launchFacts = copy(context.launchFacts);
+        context.opFacts = copy(context.opFacts);
+        context.annotationFacts = copy(context.annotationFacts);
         context.stack = copy(context.stack);
         return context;
     }
 
 private:
     StringId copy(StringId id) { return m_profile.trace.strings.intern(m_capture.strings[id]); }
+    OpFactsId copy(OpFactsId id) {
+        return m_opFacts.get([&] { return m_profile.trace.opFacts.add(m_capture.opFacts[id]); },
+                             id);
+    }
+    LaunchFactsId copy(LaunchFactsId id) {
+        return m_launchFacts.get(
+            [&] { return m_profile.trace.launchFacts.add(m_capture.launchFacts[id]); }, id);
+    }
 
     StackId copy(StackId stack) {
         std::vector<StackId> uncopied;
@@ -51,11 +57,13 @@ private:
     const Stacks& m_stacks;
     Profile& m_profile;
     Table<StackId, StackId> m_copies;
+    Memo<1, OpFactsId> m_opFacts;
+    Memo<1, LaunchFactsId> m_launchFacts;
 };
 
 // ROCm names the kernel on its launch call, and Inductor on its op.
 std::string launchedKernel(const Profile& profile, const LaunchContext& context) {
-    std::string named = textField(parseEventArgs(profile.text(context.launchArgs)), "kernel");
+    const std::string& named = profile.trace.launchFacts[context.launchFacts].kernel;
     if (!named.empty()) return named;
     const std::string_view op = profile.text(context.opName);
     return std::string(op.starts_with("triton_") ? op : "");
@@ -88,7 +96,7 @@ std::vector<TimedLaunch> launchesOf(const Trace& capture, const RuntimeRoles& ro
             const Surroundings here = walker.around(calls.range(row));
             LaunchContext context = contextOf(thread, here);
             context.launchName = calls.name[row];
-            context.launchArgs = calls.args[row];
+            context.launchFacts = calls.facts[row];
             const std::uint32_t run =
                 here.op == kNone<std::uint32_t> ? here.op : opsBefore + here.op;
             launches.push_back({{thread.process, calls.start[row]}, {context, run, *kind}});

@@ -30,7 +30,7 @@ bool mayExtendLaunchName(std::string_view event) {
 
 bool sameWork(const CapturedLaunch* a, const CapturedLaunch* b) {
     if (!a || !b) return a == b;
-    return a->context.opName == b->context.opName && a->context.opArgs == b->context.opArgs;
+    return a->context.opName == b->context.opName && a->context.opFacts == b->context.opFacts;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ CapturedGraphs::CapturedGraphs(const Capture& capture, Profile& profile) : m_pro
 void CapturedGraphs::addFamilies(std::vector<CapturedGraph> graphs) {
     using Look =
         std::vector<std::tuple<GpuEventKind, std::string, Owner>>;  // all that fits() reads
-    using Work = std::vector<std::pair<StringId, StringId>>;
+    using Work = std::vector<std::pair<StringId, OpFactsId>>;
     std::map<Look, std::size_t> rowOfLook;
     std::set<std::pair<std::size_t, Work>> seen;
     for (CapturedGraph& graph : graphs) {
@@ -58,7 +58,7 @@ void CapturedGraphs::addFamilies(std::vector<CapturedGraph> graphs) {
         Work work;
         for (const CapturedLaunch& launch : graph) {
             look.emplace_back(launch.kind, launch.kernel, launch.context.owner);
-            work.emplace_back(launch.context.opName, launch.context.opArgs);
+            work.emplace_back(launch.context.opName, launch.context.opFacts);
         }
         const std::size_t row =
             rowOfLook.try_emplace(std::move(look), m_families.size()).first->second;

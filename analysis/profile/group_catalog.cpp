@@ -1,24 +1,12 @@
 #include "analysis/profile/group_catalog.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "analysis/base/format.h"
-#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/profile/group_key.h"
 
 namespace roofwalk {
-namespace {
-
-// ROCm labels some host copies "DtoD"; the launch call's kind (1 up, 2 down) is right.
-bool leavesTheDevice(std::string_view copyName, const nlohmann::json& launchArgs) {
-    const std::string kind = textField(launchArgs, "kind");
-    return containsAny(copyName, {"HtoD", "DtoH", "HtoH", "PtoP", "HtoA", "AtoH"}) || kind == "1" ||
-           kind == "2";
-}
-
-}  // namespace
 
 const Placement& GroupCatalog::place(const LaunchContext& context, KernelId kernelId) {
     const Kernel kernel = kernelId == kNone<KernelId> ? Kernel{.name = kNone<KernelNameId>}
@@ -30,13 +18,15 @@ const Placement& GroupCatalog::place(const LaunchContext& context, KernelId kern
             .enclosingOps = around,
             .kernel = kernelId == kNone<KernelId> ? nullptr : &m_profile.kernelNames[kernel.name],
             .kind = kernel.kind,
+            .copy = kernel.copy,
             .triton = kernel.triton,
             .replayed = context.owner == Owner::GraphReplay,
         }));
     };
     const StackId op =
         context.owner == Owner::Op ? m_stackFacts.of(context.stack).innermostOp : kNone<StackId>;
-    return *m_placementOf.get(decide, op, context.owner, kernel.name, kernel.kind, kernel.triton);
+    return *m_placementOf.get(decide, op, context.owner, kernel.name, kernel.kind,
+                              kernel.copy.direction, kernel.triton);
 }
 
 GroupId GroupCatalog::groupOf(const CallFacts& call) {
@@ -53,17 +43,17 @@ GroupId GroupCatalog::groupOf(const CallFacts& call) {
         if (sizedByEvents) launches = extend(launches, kernel);
     }
     const LaunchContext& context = call.context;
-    const StringId annotationArgs =
-        kind == Kind::Communication ? context.annotationArgs : StringId{};
+    const OpFactsId annotation =
+        kind == Kind::Communication ? context.annotationFacts : OpFactsId{};
     const std::size_t category = indexOf(call.placement.category) << 8 | indexOf(kind);
     return m_groupOfText.get([&] { return findOrAdd(call, names); }, context.owner, context.opName,
-                             context.opArgs, annotationArgs, category, names, launches,
+                             context.opFacts, annotation, category, names, launches,
                              call.carriesOpCost);
 }
 
 GroupId GroupCatalog::findOrAdd(const CallFacts& call, std::uint32_t kernelList) {
     const LaunchContext& context = call.context;
-    const nlohmann::json opArgs = parseEventArgs(m_profile.text(context.opArgs));
+    const OpFacts& op = m_profile.trace.opFacts[context.opFacts];
     OpGroup group{
         .name = context.owner == Owner::Op ? std::string(m_profile.text(context.opName))
                                            : m_profile.nameOf(call.kernels.front()).shortName,
@@ -71,12 +61,12 @@ GroupId GroupCatalog::findOrAdd(const CallFacts& call, std::uint32_t kernelList)
         .category = call.placement.category,
         .kind = call.placement.kind,
         .placedBy = call.placement.reason,
-        .args = parseOpArgs(opArgs),
-        .triton = parseTritonLaunch(opArgs),
+        .args = op.inputs,
+        .triton = op.triton,
     };
     const bool isCopy = group.kind == Kind::Memory && !call.kernels.empty();
     if (isCopy) setCopyCost(group, call);
-    if (group.kind == Kind::Communication) setCollective(group, call, opArgs);
+    if (group.kind == Kind::Communication) setCollective(group, call);
 
     const StringId key = m_keys.intern(fmt::format("{}|{}", kernelList, groupKey(group)));
     const auto id = static_cast<GroupId>(indexOf(key) - 1);
@@ -86,14 +76,13 @@ GroupId GroupCatalog::findOrAdd(const CallFacts& call, std::uint32_t kernelList)
 }
 
 void GroupCatalog::setCopyCost(OpGroup& group, const CallFacts& call) const {
-    const nlohmann::json launchArgs = parseEventArgs(m_profile.text(call.context.launchArgs));
     bool external = false;
     bool sized = true;
     double written = 0;
     double read = 0;
     for (const KernelId id : call.kernels) {
         const Kernel& kernel = m_profile.kernels[id];
-        external |= leavesTheDevice(m_profile.nameOf(id).full, launchArgs);
+        external |= kernel.copy.leavesTheDevice();
         sized &= kernel.bytes.has_value();
         written += kernel.bytes.value_or(0);
         if (kernel.kind == GpuEventKind::Memcpy) read += kernel.bytes.value_or(0);
@@ -116,17 +105,19 @@ void GroupCatalog::setCopyCost(OpGroup& group, const CallFacts& call) const {
     }
 }
 
-void GroupCatalog::setCollective(OpGroup& group, const CallFacts& call,
-                                 const nlohmann::json& opArgs) const {
-    const GpuEvents& gpu = m_profile.trace.gpu;
+void GroupCatalog::setCollective(OpGroup& group, const CallFacts& call) const {
+    const Trace& trace = m_profile.trace;
+    const GpuEvents& gpu = trace.gpu;
     const bool ran = !call.events.empty();
     group.cost = NoCost::Collective;
     group.collective = describeCollective({
-        .kernelArgs = parseEventArgs(ran ? m_profile.text(gpu.args[call.events.front()]) : ""),
-        .opArgs = opArgs,
+        .onKernel =
+            trace.launchFacts[ran ? gpu.facts[call.events.front()] : LaunchFactsId{}].collective,
+        .onOp = trace.opFacts[call.context.opFacts].collective,
         .annotation = m_profile.text(call.context.annotationName),
-        .annotationArgs = parseEventArgs(m_profile.text(call.context.annotationArgs)),
+        .annotationInputs = trace.opFacts[call.context.annotationFacts].inputs,
         .opName = m_profile.text(call.context.opName),
+        .opInputs = group.args,
         .kernelName = ran ? m_profile.text(gpu.name[call.events.front()]) : "",
         .worldSize = m_profile.trace.worldSize,
     });

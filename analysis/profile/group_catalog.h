@@ -29,7 +29,7 @@ public:
 private:
     GroupId findOrAdd(const CallFacts& call, std::uint32_t kernelList);
     void setCopyCost(OpGroup& group, const CallFacts& call) const;
-    void setCollective(OpGroup& group, const CallFacts& call, const nlohmann::json& opArgs) const;
+    void setCollective(OpGroup& group, const CallFacts& call) const;
     void setOpCost(OpGroup& group, const CallFacts& call) const;
 
     Profile& m_profile;
@@ -37,7 +37,7 @@ private:
     const Rules& m_rules;
 
     std::deque<Placement> m_placements;
-    Memo<5, const Placement*> m_placementOf;
+    Memo<6, const Placement*> m_placementOf;
     Memo<2, std::uint32_t> m_kernelLists;  // a list and one more item make a longer list
     std::uint32_t m_kernelListCount = 0;
     Memo<8, GroupId> m_groupOfText;  // by the trace's own text, which is quick but too fine

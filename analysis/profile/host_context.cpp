@@ -8,11 +8,11 @@ LaunchContext contextOf(const Thread& thread, const Surroundings& here) {
     if (here.op != kNone<std::uint32_t>) {
         context.owner = Owner::Op;
         context.opName = thread.ops.name[here.op];
-        context.opArgs = thread.ops.args[here.op];
+        context.opFacts = thread.ops.facts[here.op];
     }
     if (here.annotation != kNone<std::uint32_t>) {
         context.annotationName = thread.annotations.name[here.annotation];
-        context.annotationArgs = thread.annotations.args[here.annotation];
+        context.annotationFacts = thread.annotations.facts[here.annotation];
     }
     return context;
 }

@@ -1,7 +1,5 @@
 #include "analysis/profile/kernel_catalog.h"
 
-#include <nlohmann/json.hpp>
-
 #include "analysis/base/text.h"
 
 namespace roofwalk {
@@ -14,12 +12,7 @@ KernelNameId KernelCatalog::nameOf(StringId name) {
 KernelId KernelCatalog::kernelOf(EventId event, const LaunchContext& context) {
     const GpuEvents& gpu = m_profile.trace.gpu;
     const StackFacts::Facts stack = m_stackFacts.of(context.stack);
-    const bool opSaysTriton = m_argsSayTriton.get(
-        [&] {
-            const std::string_view args = m_profile.text(context.opArgs);
-            return contains(args, "\"kernel_backend\":\"triton\"");
-        },
-        context.opArgs);
+    const bool opSaysTriton = m_profile.trace.opFacts[context.opFacts].triton.has_value();
     // The stack around a graph launch says nothing of how the kernels in it were written.
     const bool stackShowsLaunch = stack.hasPython && context.owner != Owner::GraphReplay;
 
@@ -29,17 +22,17 @@ KernelId KernelCatalog::kernelOf(EventId event, const LaunchContext& context) {
             .id = name,
             .name = m_profile.kernelNames[name],
             .kind = gpu.kind[event],
-            .eventArgs = parseEventArgs(m_profile.text(gpu.args[event])),
+            .onEvent = m_profile.trace.launchFacts[gpu.facts[event]],
             .launchCall = m_profile.text(context.launchName),
-            .launchArgs = parseEventArgs(m_profile.text(context.launchArgs)),
+            .onLaunch = m_profile.trace.launchFacts[context.launchFacts],
             .opSaysTriton = opSaysTriton,
             .stackSaysTriton = stack.inTritonLauncher,
             .hasPythonStack = stackShowsLaunch,
             .vendor = m_profile.gpu.vendor,
         }));
     };
-    return m_kernels.get(describe, gpu.name[event], gpu.args[event], gpu.kind[event],
-                         context.launchName, context.launchArgs, opSaysTriton,
+    return m_kernels.get(describe, gpu.name[event], gpu.facts[event], gpu.kind[event],
+                         context.launchName, context.launchFacts, opSaysTriton,
                          stack.inTritonLauncher, stackShowsLaunch);
 }
 

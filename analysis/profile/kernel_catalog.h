@@ -18,7 +18,6 @@ private:
     Profile& m_profile;
     StackFacts& m_stackFacts;
     Memo<1, KernelNameId> m_names;
-    Memo<1, bool> m_argsSayTriton;
     Memo<8, KernelId> m_kernels;
 };
 

@@ -1,8 +1,5 @@
 #include "analysis/profile/stack_facts.h"
 
-#include <nlohmann/json.hpp>
-
-#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
 #include "analysis/classify/rules.h"
 
@@ -51,26 +48,22 @@ std::vector<std::string_view> StackFacts::opsAroundOwner(const LaunchContext& co
     return names;
 }
 
-StackId StackFacts::withArgumentFrames(StackId stack, StringId opArgs) {
-    if (of(stack).hasPython) return stack;
+StackId StackFacts::withCallers(StackId stack, OpFactsId op) {
+    const std::vector<std::string>& callers = m_profile.trace.opFacts[op].callers;
+    if (callers.empty() || of(stack).hasPython) return stack;
     const auto rebuild = [&] {
-        const std::string_view args = m_profile.text(opArgs);
-        if (!contains(args, "\"Call stack\"")) return stack;
-        const std::string text = textField(parseEventArgs(args), "Call stack");
         Stacks& stacks = m_profile.stacks;
-        const auto frames = split(text, ';');  // innermost first
         StackId rebuilt = kNone<StackId>;
-        for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-            if (frame->empty()) continue;
-            const FrameKind kind = isModuleFrame(*frame) ? FrameKind::Module : FrameKind::Python;
-            rebuilt = stacks.child(rebuilt, m_profile.trace.strings.intern(*frame), kind);
+        for (const std::string& frame : callers) {
+            const FrameKind kind = isModuleFrame(frame) ? FrameKind::Module : FrameKind::Python;
+            rebuilt = stacks.child(rebuilt, m_profile.trace.strings.intern(frame), kind);
         }
         for (const StackId id : stacks.chain(stack)) {
             rebuilt = stacks.child(rebuilt, stacks[id].name, stacks[id].kind);
         }
         return rebuilt;
     };
-    return m_withFrames.get(rebuild, stack, opArgs);
+    return m_withFrames.get(rebuild, stack, op);
 }
 
 }  // namespace roofwalk

@@ -22,9 +22,8 @@ public:
     // The ops around the owner, nearest first.
     std::vector<std::string_view> opsAroundOwner(const LaunchContext& context);
 
-    // Files from 2021 have no frames, but a "Call stack" argument on each op. This puts its
-    // frames above the stack.
-    StackId withArgumentFrames(StackId stack, StringId opArgs);
+    // Puts the callers that an op names above a stack that has no frames of its own.
+    StackId withCallers(StackId stack, OpFactsId op);
 
 private:
     Profile& m_profile;

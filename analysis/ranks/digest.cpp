@@ -1,22 +1,9 @@
 #include "analysis/ranks/digest.h"
 
-#include <nlohmann/json.hpp>
-
-#include "analysis/base/json_fields.h"
 #include "analysis/base/text.h"
-#include "analysis/profile/launch_context.h"
 
 namespace roofwalk {
 namespace {
-
-// Tools that merge ranks note the rank on each event.
-std::optional<std::int64_t> rankNotedOn(const Profile& profile, EventId event) {
-    const nlohmann::json args = parseEventArgs(profile.text(profile.trace.gpu.args[event]));
-    for (const char* key : {"rank", "Rank"}) {
-        if (const auto rank = countField(args, key)) return rank;
-    }
-    return std::nullopt;
-}
 
 // Every rank issues a group's collectives in the same order, but streams can run them in another.
 // Those launched before recording began differ from rank to rank, so they have no place.
@@ -107,7 +94,7 @@ std::vector<RankDigest> digestsOf(const Profile& profile, const std::filesystem:
     for (const DeviceId id : communicating) {
         RankDigest& digest = digests.emplace_back(whole);
         if (digests.size() > 1) digest.damage.clear();
-        digest.rank = rankNotedOn(profile, work[id].collectives.front());
+        digest.rank = trace.launchFacts[trace.gpu.facts[work[id].collectives.front()]].rank;
         digest.device = trace.devices[id].number;
         digest.computeTime = work[id].computeTime;
         digest.communication = work[id].communication;

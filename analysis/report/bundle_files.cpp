@@ -10,6 +10,7 @@
 #include "analysis/bundle/csv.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/python_literal.h"
+#include "analysis/import/kineto/inputs.h"
 #include "analysis/report/markdown/page.h"
 
 namespace roofwalk {

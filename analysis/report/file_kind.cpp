@@ -9,7 +9,7 @@
 #include "analysis/base/files.h"
 #include "analysis/base/ids.h"
 #include "analysis/base/text.h"
-#include "analysis/import/trace_files.h"
+#include "analysis/import/read_trace.h"
 
 namespace roofwalk {
 namespace {

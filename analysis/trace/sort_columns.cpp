@@ -43,7 +43,7 @@ void sortGpuEvents(Trace& trace, const Job& job) {
     GpuEvents& gpu = trace.gpu;
     const RowOrder order = timeOrder(gpu.start, gpu.end, job);
     const auto reorderAll = [&](auto&... columns) { (reorder(columns, order, job), ...); };
-    reorderAll(gpu.start, gpu.end, gpu.name, gpu.args, gpu.kind, gpu.stream, gpu.externalId,
+    reorderAll(gpu.start, gpu.end, gpu.name, gpu.facts, gpu.kind, gpu.stream, gpu.externalId,
                gpu.correlation);
 }
 
@@ -62,9 +62,9 @@ void sortColumns(Trace& trace, const Job& job) {
         Ops& ops = thread.ops;
         RuntimeCalls& calls = thread.runtime;
         sortSpans(job, thread.frames);
-        sortSpans(job, thread.annotations, thread.annotations.args);
-        sortSpans(job, ops, ops.args, ops.sequence, ops.isBackward);
-        sortSpans(job, calls, calls.args, calls.externalId, calls.correlation);
+        sortSpans(job, thread.annotations, thread.annotations.facts);
+        sortSpans(job, ops, ops.facts, ops.sequence, ops.isBackward);
+        sortSpans(job, calls, calls.facts, calls.externalId, calls.correlation);
         include(thread.frames);
         include(thread.annotations);
         include(ops);

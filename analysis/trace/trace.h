@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "analysis/base/string_pool.h"
 #include "analysis/base/units.h"
 #include "analysis/base/warning.h"
+#include "analysis/hardware/detect_gpu.h"
+#include "analysis/trace/facts.h"
 
 namespace roofwalk {
 
@@ -25,21 +28,19 @@ struct Spans {
     TimeRange range(std::size_t row) const { return {start[row], end[row]}; }
 };
 
-// An `args` string is a JSON object with the arguments that analysis reads (shapes, launch
-// geometry, collective sizes), under the profiler's own keys. Equal arguments share one string.
 struct Annotations : Spans {
-    std::vector<StringId> args;
+    std::vector<OpFactsId> facts;
 };
 
 struct Ops : Spans {
-    std::vector<StringId> args;
+    std::vector<OpFactsId> facts;
     std::vector<std::int64_t> sequence;  // autograd's link between forward and backward
     std::vector<bool> isBackward;        // an autograd node
 };
 
 // Calls into the CUDA or HIP runtime or driver: launches, copies, synchronisation.
 struct RuntimeCalls : Spans {
-    std::vector<StringId> args;
+    std::vector<LaunchFactsId> facts;
     std::vector<std::int64_t> externalId;
     std::vector<std::int64_t> correlation;
 };
@@ -72,7 +73,7 @@ struct GpuEvents {
     Table<EventId, Nanos> start;
     Table<EventId, Nanos> end;
     Table<EventId, StringId> name;
-    Table<EventId, StringId> args;
+    Table<EventId, LaunchFactsId> facts;
     Table<EventId, GpuEventKind> kind;
     Table<EventId, StreamId> stream;
     Table<EventId, std::int64_t> externalId;
@@ -84,23 +85,11 @@ struct GpuEvents {
     Nanos duration(EventId id) const { return end[id] - start[id]; }
 };
 
-// One entry of `deviceProperties`. A number that the file leaves out is 0.
-struct DeviceProperties {
-    std::int64_t id = 0;
-    std::string name;
-    std::int64_t memoryBytes = 0;
-    int computeMajor = 0;
-    int computeMinor = 0;
-    int units = 0;  // SMs or CUs
-    int warpSize = 0;
-    int maxThreadsPerUnit = 0;
-    int sharedMemoryPerUnit = 0;  // bytes, as is the next
-    int sharedMemoryPerBlockOptIn = 0;
-};
-
 // A profiler trace as recorded, with nothing yet linked. Times are as the file states them.
 struct Trace {
     StringPool strings;
+    Table<OpFactsId, OpFacts> opFacts{OpFacts{}};
+    Table<LaunchFactsId, LaunchFacts> launchFacts{LaunchFacts{}};
     Table<ThreadId, Thread> threads;
     Table<DeviceId, Device> devices;
     Table<StreamId, Stream> streams;
@@ -112,6 +101,7 @@ struct Trace {
     std::optional<std::int64_t> worldSize;
     bool synthetic = false;         // made up, not recorded, and says so: `"synthetic": true`
     std::vector<Warning> warnings;  // damage found while reading
+    std::map<std::string, std::int64_t> ignored;  // how many events of each kind were not kept
 
     DeviceId deviceOf(EventId event) const { return streams[gpu.stream[event]].device; }
 };

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/import/kineto/inputs.h"
+
 namespace roofwalk::test {
 
 OpArgs argsOf(const std::vector<Arg>& inputs) {

@@ -1,8 +1,29 @@
 #include "tests/support/trace_text.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "analysis/base/format.h"
+#include "analysis/import/kineto/inputs.h"
 
 namespace roofwalk::test {
+
+namespace {
+
+std::string factsText(const Trace& trace, OpFactsId id) {
+    const OpFacts& facts = trace.opFacts[id];
+    return opArgsJson(facts.inputs).dump() + facts.collective.name +
+           (facts.triton ? facts.triton->settings : "");
+}
+
+std::string factsText(const Trace& trace, LaunchFactsId id) {
+    const LaunchFacts& facts = trace.launchFacts[id];
+    return fmt::format("{} {} {} {} {}", formatDims(facts.grid.value_or(Extents{})),
+                       formatDims(facts.block.value_or(Extents{})), facts.registers.value_or(0),
+                       facts.bytes.value_or(0), facts.collective.name);
+}
+
+}  // namespace
 
 std::string traceText(const Trace& trace) {
     std::string text;
@@ -11,7 +32,7 @@ std::string traceText(const Trace& trace) {
         for (std::size_t row = 0; row < spans.size(); ++row) {
             fmt::format_to(out, "{} {} {}", trace.strings[spans.name[row]],
                            spans.start[row].count(), spans.end[row].count());
-            if constexpr (requires { spans.args; }) text += trace.strings[spans.args[row]];
+            if constexpr (requires { spans.facts; }) text += factsText(trace, spans.facts[row]);
             if constexpr (requires { spans.correlation; })
                 text += std::to_string(spans.correlation[row]);
             text += '\n';
@@ -31,9 +52,10 @@ std::string traceText(const Trace& trace) {
         fmt::format_to(out, "gpu {} {} {} {} {} {}\n", trace.strings[gpu.name[event]],
                        gpu.start[event].count(), gpu.end[event].count(),
                        trace.streams[gpu.stream[event]].number, gpu.correlation[event],
-                       trace.strings[gpu.args[event]]);
+                       factsText(trace, gpu.facts[event]));
     }
     for (const DeviceProperties& device : trace.deviceProperties) text += device.name + '\n';
+    for (const auto& [kind, count] : trace.ignored) fmt::format_to(out, "{} {}\n", kind, count);
     for (const Warning& warning : trace.warnings) text += warning.message + '\n';
     return text;
 }

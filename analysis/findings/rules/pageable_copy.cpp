@@ -15,12 +15,12 @@ constexpr double kShortestCopySeconds = 2e-6;
 
 Found pageableCopy(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    const Groups groups = groupsWhere(breakdown, [&](const GroupStats& stats,
-                                                     const OpGroup& group) {
-        const KernelId kernel =
-            group.kind == Kind::Memory ? longestKernel(breakdown, stats) : kNone<KernelId>;
-        return kernel != kNone<KernelId> && contains(input.profile.nameOf(kernel).full, "Pageable");
-    });
+    const Groups groups =
+        groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
+            const KernelId kernel =
+                group.kind == Kind::Memory ? longestKernel(breakdown, stats) : kNone<KernelId>;
+            return kernel != kNone<KernelId> && input.profile.kernels[kernel].copy.isPageable;
+        });
     if (groups.empty()) return {};
 
     double bytes = 0;

@@ -89,7 +89,7 @@ std::size_t DocumentReader::readMember(std::string_view text, bool atEnd) {
     if (value.outcome == RepairOutcome::CutShort) return 0;
     if (value.outcome == RepairOutcome::Hopeless) return getLost(Place::LostMembers, 0);
     m_defects.add(value.defects, m_offset + start);
-    readMetadata(member.key, value.json, m_trace);
+    readMetadata(member.key, value.json, m_writer.header());
     return start + value.length;
 }
 
@@ -107,7 +107,7 @@ std::size_t DocumentReader::readEventText(std::string_view text, bool atEnd) {
 }
 
 std::size_t DocumentReader::takeRun(EventRun run, const EventBatch& batch) {
-    m_store.add(batch.events);
+    for (const RawEvent& event : batch.events) m_store.add(event);
     m_defects.add(batch.defects, m_offset);
     if (run.end == RunEnd::Hopeless) return getLost(Place::LostEvents, run.consumed);
     if (run.end == RunEnd::ListEnd) leaveList();
@@ -153,14 +153,14 @@ std::size_t DocumentReader::readEnd(std::string_view text) {
 }
 
 void DocumentReader::refuse(const std::string& cause) const {
-    throw Unreadable(m_store.empty() ? explainForeignFormat(m_head).value_or(cause) : cause);
+    throw Unreadable(m_writer.empty() ? explainForeignFormat(m_head).value_or(cause) : cause);
 }
 
 Trace DocumentReader::finish(std::optional<Defect> sourceDefect) {
     advance(true);
     const bool closed = m_place == Place::End || m_place == Place::Trailing ||
                         (m_place == Place::LostMembers && m_sawList);
-    if (m_store.empty()) {
+    if (m_writer.empty()) {
         if (sourceDefect == Defect::CorruptGzip) refuse("its gzip data is corrupt");
         if (m_place == Place::Start && !sourceDefect) refuse("it is empty");
         if (!closed && m_place != Place::LostEvents && m_place != Place::LostMembers) {
@@ -175,9 +175,8 @@ Trace DocumentReader::finish(std::optional<Defect> sourceDefect) {
     if (!closed && sourceDefect.value_or(Defect::TrailingData) == Defect::TrailingData) {
         m_defects.add(Defect::Truncated, size);
     }
-    m_trace.warnings = m_defects.warnings();
-    m_store.finish(m_job);
-    return std::move(m_trace);
+    m_writer.header().warnings = m_defects.warnings();
+    return m_writer.finish(m_job);
 }
 
 }  // namespace roofwalk

@@ -50,8 +50,8 @@ private:
     [[noreturn]] void refuse(const std::string& cause) const;
 
     const Job& m_job;
-    Trace m_trace;
-    EventStore m_store{m_trace};
+    TraceWriter m_writer;
+    EventStore m_store{m_writer};
     Defects m_defects;
     EventParser m_parser;
     EventBatch m_batch;

@@ -4,49 +4,12 @@
 #include <array>
 
 #include "analysis/base/text.h"
+#include "analysis/import/kineto/arguments.h"
 #include "analysis/import/kineto/json_tokens.h"
 #include "analysis/trace/lost_timestamps.h"
 
 namespace roofwalk {
 namespace {
-
-// Arguments that repeat from call to call. Ids and addresses would make every call distinct.
-constexpr std::array kKeptArguments = std::to_array<std::string_view>({
-    "Input Dims",
-    "Input type",
-    "Input Strides",
-    "Concrete Inputs",
-    "Call stack",
-    "grid",
-    "block",
-    "registers per thread",
-    "shared memory",
-    "bytes",
-    "kind",
-    "kernel",
-    "graph id",
-    "kernel_backend",
-    "kernel_file",
-    "kernel_hash",
-    "kernel_kwargs",
-    "kernel_name",
-    "kernel_flop",
-    "kernel_num_gb",
-    "num_warps",
-    "num_stages",
-    "Collective name",
-    "In msg nelems",
-    "Out msg nelems",
-    "Group size",
-    "dtype",
-    "Process Group Name",
-    "Process Group Description",
-    "Process Group Ranks",
-    "Src Rank",
-    "Dst Rank",
-    "Rank",
-    "rank",
-});
 
 constexpr Nanos kLongestEvent = std::chrono::hours(24);
 
@@ -130,7 +93,7 @@ void readArgument(std::string_view key, std::string_view json, EventFields& fiel
         event.stream = parseId(json);
     } else {
         if (key == "Input dims") key = "Input Dims";
-        if (std::ranges::find(kKeptArguments, key) == kKeptArguments.end()) return;
+        if (!isFactArgument(key)) return;
         keptArgs += keptArgs.empty() ? '{' : ',';
         keptArgs += '"';
         keptArgs.append(key).append("\":").append(json);
@@ -141,12 +104,16 @@ void addEvent(EventFields& fields, std::string& keptArgs, std::size_t offset, Ev
     RawEvent& event = fields.event;
     if (fields.phase == "X" || fields.phase.empty()) {
         event.kind = kindOfCategory(fields);
-        if (event.kind == RawKind::Ignored || !readTimes(fields, offset, batch.defects)) return;
+        if (event.kind != RawKind::Ignored && !readTimes(fields, offset, batch.defects)) return;
     } else if (fields.phase == "M" && event.name.text == "thread_name") {
         event.kind = RawKind::ThreadName;
         event.name.text = fields.argsName;
-    } else {
-        return;
+    } else if (fields.phase == "M") {
+        return;  // labels and orders of rows, which are no events
+    }
+    if (event.kind == RawKind::Ignored) {
+        event.name.text = fields.category.empty() ? "no category" : fields.category;
+        keptArgs.clear();
     }
     if (event.kind == RawKind::Frame) event.name.text = withoutAddress(event.name.text, batch.text);
     event.name.hash = hashText(event.name.text);

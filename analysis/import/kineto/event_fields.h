@@ -21,7 +21,7 @@ struct EventFields {
 void readArgument(std::string_view key, std::string_view json, EventFields& fields,
                   std::string& keptArgs);
 
-// Adds the event to the batch, unless it is of a kind that nothing uses.
+// Adds the event to the batch. One of a kind that nothing uses is named after its category.
 void addEvent(EventFields& fields, std::string& keptArgs, std::size_t offset, EventBatch& batch);
 
 }  // namespace roofwalk

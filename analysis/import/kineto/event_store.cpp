@@ -1,11 +1,7 @@
 #include "analysis/import/kineto/event_store.h"
 
-#include <map>
-
 #include "analysis/base/text.h"
-#include "analysis/import/stream/defects.h"
-#include "analysis/trace/lost_timestamps.h"
-#include "analysis/trace/sort_columns.h"
+#include "analysis/import/kineto/arguments.h"
 
 namespace roofwalk {
 namespace {
@@ -18,104 +14,47 @@ std::int64_t numberInLabel(std::string_view label) {
 
 }  // namespace
 
-Thread& EventStore::threadOf(const RawEvent& event) {
-    StringPool& strings = m_trace.strings;
-    if (m_lastThread != kNone<ThreadId>) {
-        Thread& last = m_trace.threads[m_lastThread];
-        if (strings[last.tid] == event.tid && strings[last.process] == event.pid) return last;
-    }
-    const StringId process = strings.intern(event.pid);
-    const StringId tid = strings.intern(event.tid);
-    m_lastThread = m_threads.get(
-        [&] { return m_trace.threads.add({.process = process, .tid = tid}); }, process, tid);
-    return m_trace.threads[m_lastThread];
-}
-
 StreamId EventStore::streamOf(const RawEvent& event) {
-    const StringId process = m_trace.strings.intern(event.pid);
-    const std::int64_t number = event.device == kNoNumber ? numberInLabel(event.pid) : event.device;
-    const std::int64_t stream = event.stream == kNoNumber ? numberInLabel(event.tid) : event.stream;
-    const DeviceId device = m_devices.get(
-        [&] {
-            return m_trace.devices.add({process, number});
-        },
-        process, number);
-    return m_streams.get([&] { return m_trace.streams.add({device, stream}); }, device, stream);
+    return m_writer.stream(event.pid,
+                           event.device == kNoNumber ? numberInLabel(event.pid) : event.device,
+                           event.stream == kNoNumber ? numberInLabel(event.tid) : event.stream);
 }
 
-void EventStore::addSpan(Spans& spans, const RawEvent& event) {
-    spans.start.push_back(event.range.start);
-    spans.end.push_back(event.range.end);
-    spans.name.push_back(intern(event.name));
+OpFactsId EventStore::opFactsOf(const RawEvent& event) {
+    if (event.args.text.empty()) return {};
+    return m_opFacts.get([&] { return m_writer.add(parseOpFacts(event.args.text)); },
+                         m_arguments.intern(event.args.text, event.args.hash));
 }
 
-void EventStore::addGpuEvent(const RawEvent& event, GpuEventKind kind) {
-    GpuEvents& gpu = m_trace.gpu;
-    gpu.start.push_back(event.range.start);
-    gpu.end.push_back(event.range.end);
-    gpu.name.push_back(intern(event.name));
-    gpu.args.push_back(intern(event.args));
-    gpu.kind.push_back(kind);
-    gpu.stream.push_back(streamOf(event));
-    gpu.externalId.push_back(event.externalId);
-    gpu.correlation.push_back(event.correlation);
+LaunchSpan EventStore::launchSpanOf(const RawEvent& event, StringId name) {
+    const auto parse = [&] {
+        return m_writer.add(parseLaunchFacts(event.name.text, event.args.text));
+    };
+    const LaunchFactsId facts =
+        m_launchFacts.get(parse, name, m_arguments.intern(event.args.text, event.args.hash));
+    return {name, event.range, facts, event.correlation, event.externalId};
 }
 
-void EventStore::add(std::span<const RawEvent> events) {
-    for (const RawEvent& event : events) {
-        m_time.add(event.range.duration());
-        switch (event.kind) {
-        case RawKind::Frame: addSpan(threadOf(event).frames, event); break;
-        case RawKind::Annotation: {
-            Annotations& annotations = threadOf(event).annotations;
-            addSpan(annotations, event);
-            annotations.args.push_back(intern(event.args));
-            break;
-        }
-        case RawKind::Op: {
-            Ops& ops = threadOf(event).ops;
-            addSpan(ops, event);
-            ops.args.push_back(intern(event.args));
-            ops.sequence.push_back(event.sequence);
-            ops.isBackward.push_back(event.isBackward);
-            break;
-        }
-        case RawKind::Runtime: {
-            RuntimeCalls& calls = threadOf(event).runtime;
-            addSpan(calls, event);
-            calls.args.push_back(intern(event.args));
-            calls.externalId.push_back(event.externalId);
-            calls.correlation.push_back(event.correlation);
-            break;
-        }
-        case RawKind::Kernel: addGpuEvent(event, GpuEventKind::Kernel); break;
-        case RawKind::Memcpy: addGpuEvent(event, GpuEventKind::Memcpy); break;
-        case RawKind::Memset: addGpuEvent(event, GpuEventKind::Memset); break;
-        case RawKind::ThreadName:
-            m_threadNames.push_back({m_trace.strings.intern(event.pid),
-                                     m_trace.strings.intern(event.tid), intern(event.name)});
-            break;
-        case RawKind::Ignored: break;
-        }
+void EventStore::add(const RawEvent& event) {
+    const StringId name = m_writer.intern(event.name.text, event.name.hash);
+    const auto addGpuEvent = [&](GpuEventKind kind) {
+        m_writer.addGpuEvent(streamOf(event), kind, launchSpanOf(event, name));
+    };
+    switch (event.kind) {
+    case RawKind::Frame: return m_writer.addFrame(threadOf(event), name, event.range);
+    case RawKind::Annotation:
+        return m_writer.addAnnotation(threadOf(event), name, event.range, opFactsOf(event));
+    case RawKind::Op:
+        return m_writer.addOp(threadOf(event), {name, event.range, opFactsOf(event), event.sequence,
+                                                event.isBackward});
+    case RawKind::Runtime:
+        return m_writer.addRuntimeCall(threadOf(event), launchSpanOf(event, name));
+    case RawKind::Kernel: return addGpuEvent(GpuEventKind::Kernel);
+    case RawKind::Memcpy: return addGpuEvent(GpuEventKind::Memcpy);
+    case RawKind::Memset: return addGpuEvent(GpuEventKind::Memset);
+    case RawKind::ThreadName: return m_writer.nameThread(event.pid, event.tid, name);
+    case RawKind::Ignored: return m_writer.ignore(name);
     }
-}
-
-void EventStore::finish(const Job& job) {
-    // A thread can be named twice, and the later name is the specific one.
-    std::map<std::pair<StringId, StringId>, StringId> names;
-    for (const ThreadName& entry : m_threadNames) names[{entry.process, entry.tid}] = entry.name;
-    for (Thread& thread : m_trace.threads) thread.name = names[{thread.process, thread.tid}];
-
-    requireTimesToAddUp();
-    placeLostTimestamps(m_trace, job);
-    // Idle time is summed as well, over all devices.
-    for (const TimeRange span : deviceSpans(m_trace)) m_time.add(span.duration());
-    requireTimesToAddUp();
-    sortColumns(m_trace, job);
-}
-
-void EventStore::requireTimesToAddUp() const {
-    if (m_time.isTooLong()) throw Unreadable(TimeTotal::refusal());
 }
 
 }  // namespace roofwalk

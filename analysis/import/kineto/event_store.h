@@ -2,45 +2,29 @@
 
 #include <span>
 
-#include "analysis/base/job.h"
-#include "analysis/base/time_total.h"
 #include "analysis/import/kineto/raw_event.h"
+#include "analysis/trace/trace_writer.h"
 
 namespace roofwalk {
 
-// Fills a Trace's columns. Ids follow file order, so they do not depend on the thread count.
+// Hands parsed events to the writer in file order, so that ids do not depend on the thread count.
+// Each distinct text of arguments is turned into facts once.
 class EventStore {
 public:
-    explicit EventStore(Trace& trace) : m_trace(trace) {}
+    explicit EventStore(TraceWriter& writer) : m_writer(writer) {}
 
-    void add(std::span<const RawEvent> events);
-    bool empty() const { return m_trace.threads.empty() && m_trace.gpu.size() == 0; }
-
-    // Sorts the columns, names the threads and sets the extent. Throws Unreadable if the times are
-    // too long to add up.
-    void finish(const Job& job);
+    void add(const RawEvent& event);
 
 private:
-    StringId intern(const HashedText& text) { return m_trace.strings.intern(text.text, text.hash); }
-    Thread& threadOf(const RawEvent& event);
+    ThreadId threadOf(const RawEvent& event) { return m_writer.thread(event.pid, event.tid); }
     StreamId streamOf(const RawEvent& event);
-    void addSpan(Spans& spans, const RawEvent& event);
-    void addGpuEvent(const RawEvent& event, GpuEventKind kind);
-    void requireTimesToAddUp() const;
+    OpFactsId opFactsOf(const RawEvent& event);
+    LaunchSpan launchSpanOf(const RawEvent& event, StringId name);
 
-    struct ThreadName {
-        StringId process;
-        StringId tid;
-        StringId name;
-    };
-
-    Trace& m_trace;
-    Memo<2, ThreadId> m_threads;
-    Memo<2, DeviceId> m_devices;
-    Memo<2, StreamId> m_streams;
-    TimeTotal m_time;
-    ThreadId m_lastThread = kNone<ThreadId>;
-    std::vector<ThreadName> m_threadNames;
+    TraceWriter& m_writer;
+    StringPool m_arguments;
+    Memo<1, OpFactsId> m_opFacts;
+    Memo<2, LaunchFactsId> m_launchFacts;
 };
 
 }  // namespace roofwalk

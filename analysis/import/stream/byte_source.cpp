@@ -12,6 +12,7 @@ namespace roofwalk {
 namespace {
 
 constexpr std::size_t kStoredBufferBytes = 256 << 10;
+constexpr std::size_t kSourceHeadBytes = 64 << 10;
 
 [[noreturn]] void throwSystemCause() {
     if (errno == ENOENT) throw Unreadable("there is no such file");
@@ -35,22 +36,25 @@ ByteSource::ByteSource(const std::filesystem::path& path) {
         const std::uintmax_t size = std::filesystem::file_size(path, notRegular);
         m_storedSize = notRegular ? 0 : size;
     }
-    detectGzip();
+    start();
 }
 
 ByteSource::ByteSource(std::string_view bytes) : m_memory(bytes), m_storedSize(bytes.size()) {
-    detectGzip();
+    start();
 }
 
 ByteSource::~ByteSource() = default;
 
-void ByteSource::detectGzip() {
+void ByteSource::start() {
     m_buffer.resize(kStoredBufferBytes);
     topUp();
-    if (!startsLikeGzip(m_unread)) return;
-    m_gzip = std::make_unique<inflate_state>();
-    isal_inflate_init(m_gzip.get());
-    m_gzip->crc_flag = ISAL_GZIP;
+    if (startsLikeGzip(m_unread)) {
+        m_gzip = std::make_unique<inflate_state>();
+        isal_inflate_init(m_gzip.get());
+        m_gzip->crc_flag = ISAL_GZIP;
+    }
+    m_head.resize(kSourceHeadBytes);
+    m_head.resize(readContent(m_head));
 }
 
 std::size_t ByteSource::readStored(std::span<char> out) {
@@ -73,6 +77,12 @@ void ByteSource::topUp() {
 }
 
 std::size_t ByteSource::read(std::span<char> out) {
+    const std::size_t ofHead = m_head.copy(out.data(), out.size(), m_headRead);
+    m_headRead += ofHead;
+    return ofHead + readContent(out.subspan(ofHead));
+}
+
+std::size_t ByteSource::readContent(std::span<char> out) {
     if (m_gzip) return inflate(out);
     const std::size_t buffered = std::min(out.size(), m_unread.size());
     std::ranges::copy(m_unread.first(buffered), out.begin());

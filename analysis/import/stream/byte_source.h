@@ -22,6 +22,8 @@ public:
     explicit ByteSource(std::string_view bytes);
     ~ByteSource();
 
+    // The first bytes of the content, which reading still starts with.
+    std::string_view head() const { return m_head; }
     // Fills `out`; fewer bytes mean that the content has ended.
     std::size_t read(std::span<char> out);
 
@@ -30,7 +32,8 @@ public:
     std::optional<Defect> defect() const { return m_defect; }
 
 private:
-    void detectGzip();
+    void start();
+    std::size_t readContent(std::span<char> out);
     std::size_t readStored(std::span<char> out);
     void topUp();
     std::size_t inflate(std::span<char> out);
@@ -46,6 +49,8 @@ private:
     std::unique_ptr<inflate_state> m_gzip;
     bool m_gzipEnded = false;
     std::optional<Defect> m_defect;
+    std::string m_head;
+    std::size_t m_headRead = 0;
 };
 
 }  // namespace roofwalk

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <stdexcept>
 #include <vector>
 
+#include "analysis/base/error.h"
 #include "analysis/base/warning.h"
 
 namespace roofwalk {
@@ -12,11 +12,6 @@ namespace roofwalk {
 // Far above real traces, whose events are a few kilobytes and nest five deep.
 constexpr std::size_t kMaxEventBytes = 64 << 20;
 constexpr int kMaxNesting = 200;
-
-// Why reading cannot go on, as the end of a sentence that names the file.
-struct Unreadable : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
 
 enum class Defect : std::uint8_t {
     UnescapedQuote,

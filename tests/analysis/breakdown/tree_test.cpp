@@ -94,7 +94,7 @@ TEST_CASE("every tree conserves time at every node", "[tree]") {
         addRandomCall(trace, random, static_cast<int>(random() % 5));
     const auto profile = trace.profile();
     for (const char* search : {"", "block1"}) {
-        const Breakdown breakdown = breakDown(profile, {.search = search});
+        const Breakdown breakdown = breakDown(profile, Query().withSearch(search));
         std::vector<TreeOptions> choices{{.grouping = Grouping::CallStack, .bottomUp = true}};
         for (const Grouping grouping : kGroupings) choices.push_back({grouping});
         for (const TreeOptions& options : choices) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "analysis/classify/rule_list.h"
+#include "analysis/import/kineto/arguments.h"
 #include "tests/support/catch.h"
 #include "tests/support/op_cost.h"
 
@@ -17,6 +18,7 @@ std::string placedIn(std::string_view op, std::string_view kernel, const Rules& 
     evidence.kernel = kernel.empty() ? nullptr : &name;
     if (kernel.starts_with("Memcpy")) evidence.kind = GpuEventKind::Memcpy;
     if (kernel.starts_with("Memset")) evidence.kind = GpuEventKind::Memset;
+    evidence.copy = copyNamed(kernel);
     const Placement placed = rules.place(evidence);
     return std::string(placed.kind == Kind::None ? categoryKey(placed.category)
                                                  : kindKey(placed.kind));

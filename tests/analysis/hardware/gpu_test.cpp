@@ -1,6 +1,7 @@
 #include "analysis/hardware/detect_gpu.h"
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/hardware/occupancy.h"
+#include "analysis/profile/traced_gpu.h"
 #include "tests/support/catch.h"
 #include "tests/support/temp_folder.h"
 
@@ -85,14 +86,14 @@ TEST_CASE("a GPU is never guessed silently", "[gpu]") {
 TEST_CASE("the GPU is the one that ran the work", "[gpu]") {
     Trace trace;
     trace.deviceProperties = {{.id = 0, .name = "Tesla T4"}, {.id = 1, .name = "NVIDIA L4"}};
-    CHECK(detectGpu(trace).warnings.empty());
+    CHECK(gpuOf(trace).warnings.empty());
     trace.gpu.start.add({});
     trace.devices.add({.number = 1});
-    CHECK(surelyCalled(detectGpu(trace)) == "L4");
+    CHECK(surelyCalled(gpuOf(trace)) == "L4");
     trace.devices.add({.number = 0});
-    CHECK(detectGpu(trace).warnings.at(0).kind == "mixed-gpus");
+    CHECK(gpuOf(trace).warnings.at(0).kind == "mixed-gpus");
     trace.deviceProperties.clear();
-    CHECK(detectGpu(trace).warnings.at(0).kind == "unknown-gpu");
+    CHECK(gpuOf(trace).warnings.at(0).kind == "unknown-gpu");
 }
 
 TEST_CASE("a choice that contradicts the trace earns a warning", "[gpu]") {

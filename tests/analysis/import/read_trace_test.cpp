@@ -170,7 +170,7 @@ TEST_CASE("older spellings and text in place of numbers are understood", "[trace
     CHECK(trace.strings[thread.name] == "main");
     CHECK(thread.annotations.size() == 1);
     CHECK(thread.ops.range(0) == TimeRange{2500ns, 11500ns});
-    CHECK(trace.strings[thread.ops.args[0]] == R"({"Input Dims":[[2]]})");
+    CHECK(trace.opFacts[thread.ops.facts[0]].inputs.tensor(0)->dims == Dims{2});
     CHECK(trace.strings[thread.frames.name[0]] == "<built-in method to of Tensor object>");
     REQUIRE(trace.gpu.size() == 1);
     CHECK(trace.devices.front().number == 3);

@@ -1,21 +1,16 @@
 #include "analysis/ops/collective.h"
 
-#include <nlohmann/json.hpp>
-
 #include "tests/support/catch.h"
+#include "tests/support/op_cost.h"
 #include "tests/support/trace_builder.h"
 
 namespace roofwalk::test {
 
 TEST_CASE("a collective is measured as nccl-tests measures it", "[cost]") {
-    const nlohmann::json nothing;
-    const auto describe = [&](const char* name, int in, int out) {
-        const nlohmann::json args{{"Collective name", name},
-                                  {"In msg nelems", in},
-                                  {"Out msg nelems", out},
-                                  {"dtype", "BFloat16"},
-                                  {"Group size", 8}};
-        return describeCollective({args, nothing, "", nothing, "", "ncclDevKernel_Generic", 64});
+    const auto describe = [](const char* name, int in, int out) {
+        return describeCollective({.onKernel = {name, DType::Bf16, in, out, 8},
+                                   .kernelName = "ncclDevKernel_Generic",
+                                   .worldSize = 64});
     };
     CHECK(describe("allreduce", 100, 100).bytes == 200);
     CHECK(busFactor(describe("allreduce", 100, 100)) == 1.75);
@@ -27,16 +22,15 @@ TEST_CASE("a collective is measured as nccl-tests measures it", "[cost]") {
 }
 
 TEST_CASE("older collectives fall back on their annotation, and orphans on their name", "[cost]") {
-    const nlohmann::json nothing,
-        shapes = nlohmann::json::parse("{" + inputsJson({fp32({50})}) + "}");
-    const Collective old = describeCollective(
-        {nothing, nothing, "nccl:all_to_all", shapes, "", "ncclKernel_SendRecv_RING", 4});
+    const Collective old = describeCollective({.annotation = "nccl:all_to_all",
+                                               .annotationInputs = argsOf({fp32({50})}),
+                                               .kernelName = "ncclKernel_SendRecv_RING",
+                                               .worldSize = 4});
     CHECK(old.name == "all_to_all");
     CHECK(old.bytes == 200);
     CHECK(busFactor(old) == 0.75);
 
-    const Collective orphan =
-        describeCollective({nothing, nothing, "", nothing, "", "ncclKernel_AllReduce_RING", {}});
+    const Collective orphan = describeCollective({.kernelName = "ncclKernel_AllReduce_RING"});
     CHECK(orphan.name == "allreduce");
     CHECK(!orphan.bytes);
     CHECK(!busFactor(orphan));

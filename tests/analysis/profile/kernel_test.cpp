@@ -2,8 +2,7 @@
 
 #include <random>
 
-#include <nlohmann/json.hpp>
-
+#include "analysis/import/kineto/arguments.h"
 #include "tests/support/catch.h"
 
 namespace roofwalk::test {
@@ -14,9 +13,9 @@ Kernel described(std::string_view name, std::string_view call, std::string_view 
     return describeKernel({{},
                            decodeKernelName(name),
                            GpuEventKind::Kernel,
-                           nlohmann::json::parse(args),
+                           parseLaunchFacts(name, args),
                            call,
-                           nlohmann::json(),
+                           {},
                            false,
                            false,
                            hasPythonStack,
@@ -134,12 +133,13 @@ TEST_CASE("AMD's grids are turned into blocks", "[kernel]") {
 }
 
 TEST_CASE("a compiled op records its Triton settings", "[kernel]") {
-    const auto launch = parseTritonLaunch(nlohmann::json::parse(
-        R"({"kernel_backend": "triton", "kernel_kwargs": "XBLOCK=2", "num_warps": 8})"));
+    const auto launch =
+        parseOpFacts(R"({"kernel_backend": "triton", "kernel_kwargs": "XBLOCK=2", "num_warps": 8})")
+            .triton;
     CHECK(launch->settings == "XBLOCK=2");
     CHECK(launch->warps == 8);
     CHECK(!launch->stages);
-    CHECK(!parseTritonLaunch(nlohmann::json()));
+    CHECK(!parseOpFacts("").triton);
 }
 
 }  // namespace roofwalk::test

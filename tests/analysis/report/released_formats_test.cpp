@@ -59,8 +59,7 @@ TEST_CASE("a rules file of format 1 places and costs ops", "[released]") {
     trace.op("triton_poi_fused_gelu_mul_0", {}, {{"triton_poi_fused_gelu_mul_0", 1us}});
     const TempFolder folder;
     const Breakdown breakdown =
-        breakDown(openRun(folder.write("run.json", trace.json()),
-                          {.rules = Rules::withUserFile(releasedFile("rules.json"))}));
+        breakDown(openRun({folder.write("run.json", trace.json()), releasedFile("rules.json")}));
     REQUIRE(breakdown.groups.size() == 4);
     const auto group = [&](std::size_t row) { return breakdown.group(breakdown.groups[row]); };
     CHECK(group(0).category == Category::Sdpa);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
+#include "analysis/import/kineto/inputs.h"
 #include "analysis/ops/cost/model.h"
 #include "tests/support/catch.h"
 #include "tests/support/op_cost.h"
@@ -81,8 +82,8 @@ private:
 }  // namespace
 
 TEST_CASE("costs agree with PyTorch's flop counter and with the sizes of its results", "[cost]") {
-    const auto file =
-        nlohmann::json::parse(readTextFile(ROOFWALK_TESTS_DIR "/analysis/ops/cost/pytorch_cases.json"));
+    const auto file = nlohmann::json::parse(
+        readTextFile(ROOFWALK_TESTS_DIR "/analysis/ops/cost/pytorch_cases.json"));
     REQUIRE(!file["cases"].empty());
     for (const nlohmann::json& recorded : file["cases"]) {
         INFO(recorded.dump());
