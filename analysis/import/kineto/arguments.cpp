@@ -28,7 +28,6 @@ constexpr std::array kFactArguments = std::to_array<std::string_view>({
     "bytes",
     "kind",
     "kernel",
-    "graph id",
     "kernel_backend",
     "kernel_file",
     "kernel_hash",
