@@ -36,9 +36,8 @@ bool eventOutranksOp(const PlacementEvidence& evidence, const Placement& byEvent
         return builtInRules().list.rules()[evidence.kernel->rule->rule].outranksOp;
     }
     // A memset or a copy on the device is part of the op's work, unless the op is only that copy.
-    const bool crossesToHost = evidence.kind == GpuEventKind::Memcpy && evidence.kernel &&
-                               containsAny(evidence.kernel->full, {"HtoD", "DtoH"});
-    return evidence.op == "aten::copy_" || (crossesToHost && opRule.kind != Kind::Communication);
+    return evidence.op == "aten::copy_" ||
+           (evidence.copy.crossesToHost() && opRule.kind != Kind::Communication);
 }
 
 Placement asUsers(Placement placement, RuleMatch match) {

@@ -176,6 +176,19 @@ TEST_CASE("copies on the device have a cost, and host transfers a rate", "[profi
     CHECK(breakdown.activity.computeTime == 0ns);
 }
 
+TEST_CASE("a copy that ROCm mislabels is a host transfer, as its launch call says", "[profile]") {
+    TraceBuilder trace;
+    trace.raw(rawEvent("cpu_op", "aten::nonzero", 1, 0, 100));
+    trace.raw(R"({"ph": "X", "cat": "cuda_runtime", "name": "hipMemcpyWithStream", "pid": 1,
+                  "tid": 1, "ts": 10, "dur": 5, "args": {"correlation": 7, "kind": "2"}})");
+    trace.raw(R"json({"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy DtoD (Device -> Device)",
+                      "pid": 0, "tid": 7, "ts": 12, "dur": 2, "args": {"correlation": 7}})json");
+    const auto profile = trace.profile();
+    REQUIRE(profile->groups.size() == 1);
+    CHECK(profile->groups.front().name == "aten::nonzero");
+    CHECK(profile->groups.front().kind == Kind::Memory);
+}
+
 TEST_CASE("a CPU-only trace has each op's own CPU time", "[profile]") {
     TraceBuilder trace;
     trace.raw(rawEvent("cpu_op", "aten::linear", 1, 0, 100));
