@@ -2,6 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/import/kineto/arguments.h"
+#include "analysis/ops/traits.h"
 
 namespace roofwalk::bundle {
 namespace {
@@ -114,7 +115,7 @@ CostResult modelledCost(const Row& row, const Rules& rules, Vendor vendor) {
 std::optional<double> copiedBytes(const OpGroup& group) {
     const Tensor* to = group.args.tensor(0);
     const Tensor* from = group.args.tensor(1);
-    if (group.name != "aten::copy_" || !to || !from) return std::nullopt;
+    if (!traitsOf(group.name).has(Trait::Copy) || !to || !from) return std::nullopt;
     return std::min(to->bytes(), from->bytes());
 }
 

@@ -10,9 +10,6 @@
 // A rules file, as read.
 namespace roofwalk {
 
-// Whether all of `text` fits `pattern`, in which * stands for any run of characters.
-bool matchesGlob(std::string_view pattern, std::string_view text);
-
 // Patterns are kept in lower case, and are matched against names in lower case.
 struct Rule {
     std::vector<std::string> ops;

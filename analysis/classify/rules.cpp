@@ -4,6 +4,7 @@
 
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
+#include "analysis/ops/traits.h"
 
 namespace roofwalk {
 
@@ -36,7 +37,7 @@ bool eventOutranksOp(const PlacementEvidence& evidence, const Placement& byEvent
         return builtInRules().list.rules()[evidence.kernel->rule->rule].outranksOp;
     }
     // A memset or a copy on the device is part of the op's work, unless the op is only that copy.
-    return evidence.op == "aten::copy_" ||
+    return traitsOf(evidence.op).has(Trait::Copy) ||
            (evidence.copy.crossesToHost() && opRule.kind != Kind::Communication);
 }
 

@@ -148,8 +148,8 @@ void addCategoriesAndModules(Comparison& comparison, const std::vector<Piece>& b
 }
 
 void addFindingChanges(Comparison& comparison, const Job& job) {
-    std::map<std::string, FindingChange> byRule;
-    std::set<std::string> notRun;
+    std::map<std::string_view, FindingChange> byRule;
+    std::set<std::string, std::less<>> notRun;
     for (const bool isAfter : {false, true}) {
         const ComparedRun& run = isAfter ? comparison.after : comparison.before;
         const Findings findings = findingsOf(run.breakdown, job);
@@ -159,7 +159,7 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
              ++finding) {
             const FindingFate first = isAfter ? FindingFate::New : FindingFate::Resolved;
             FindingChange& change =
-                byRule.try_emplace(finding->rule, FindingChange{{}, finding->rule, first})
+                byRule.try_emplace(finding->rule->name, FindingChange{{}, finding->rule, first})
                     .first->second;
             if (change.fate != first) change.fate = FindingFate::Remains;
             (isAfter ? change.after : change.before) += run.scale(finding->time);
@@ -170,7 +170,7 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
     // A rule that one input cannot feed is neither resolved nor new.
     for (const auto& [rule, change] : byRule) {
         if (notRun.contains(rule)) {
-            comparison.rulesNotCompared.push_back(rule);
+            comparison.rulesNotCompared.emplace_back(rule);
         } else {
             comparison.findings.push_back(change);
         }

@@ -59,7 +59,7 @@ std::string_view findingFateKey(FindingFate fate);
 
 // All the findings of one rule.
 struct FindingChange : TimePair {
-    std::string rule;
+    const FindingRule* rule = nullptr;
     FindingFate fate = FindingFate::Remains;
     Prose title;               // of the latest run that has it
     bool onlyInforms = false;  // so more time is not worse

@@ -1,19 +1,11 @@
 #include "analysis/findings/eager_estimate.h"
 
-#include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/wording.h"
+#include "analysis/ops/op_name.h"
+#include "analysis/ops/traits.h"
 
 namespace roofwalk {
-namespace {
-
-bool launchesNothing(std::string_view op) {
-    return isOneOf(op, {"view", "_unsafe_view", "reshape", "permute", "transpose", "t", "expand",
-                        "unsqueeze", "squeeze", "slice", "select", "split", "split_with_sizes",
-                        "unbind", "as_strided", "alias", "detach"});
-}
-
-}  // namespace
 
 std::optional<EagerEstimate> eagerEstimate(const Breakdown& breakdown, const GroupStats& stats) {
     const OpGroup& group = breakdown.group(stats);
@@ -26,7 +18,8 @@ std::optional<EagerEstimate> eagerEstimate(const Breakdown& breakdown, const Gro
     EagerEstimate estimate;
     for (const std::string& op :
          group.equivalentOps.empty() ? name.fusedOps : group.equivalentOps) {
-        if (!launchesNothing(op)) estimate.ops.push_back(code(op));
+        if (!traitsOf(std::string(kAtenPrefix) + op).has(Trait::View))
+            estimate.ops.push_back(code(op));
     }
     if (estimate.ops.empty()) return std::nullopt;
     Cost cost = *group.knownCost();

@@ -36,9 +36,25 @@ struct FindingSite {
     Nanos time{};
 };
 
+struct Finding;
+struct RuleInput;
+using Found = std::vector<Finding>;
+
+// A rule, as its file declares it. Code tells rules apart by address (rule_list.h), not by name.
+struct FindingRule {
+    std::string_view name;             // "unfused-attention"
+    std::optional<Category> category;  // none: the whole run
+    bool needsTimestamps = false;
+    // More general rules. They run after this one, see its findings, and leave to it what it
+    // explains.
+    std::vector<const FindingRule*> outranks;
+    bool replaysBothForms = false;  // the replay script can time its example against the fused op
+    Found (*find)(const RuleInput&) = nullptr;
+};
+
 // What a rule found.
 struct Finding {
-    std::string rule;                  // "unfused-attention"
+    const FindingRule* rule = nullptr;
     std::optional<Category> category;  // none: the whole run, "system"
     Prose title;
     std::string subject;       // a few words for the verdict: "Unfused attention"

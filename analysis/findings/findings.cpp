@@ -7,56 +7,16 @@
 namespace roofwalk {
 namespace {
 
-enum class Needs : std::uint8_t { Totals, Timestamps };
-
-struct RuleEntry {
-    std::string_view name;
-    std::optional<Category> category;  // none: the whole run
-    Needs needs;
-    Found (*run)(const RuleInput&);
-};
-
-template <Category kCategory>
-Found slowOpsIn(const RuleInput& input) {
-    return slowOps(input, kCategory);
-}
-
-// A rule sees the findings of those above it, so the more specific come first.
-constexpr std::array kRuleList = std::to_array<RuleEntry>({
-    {"unfused-attention", Category::Reduce, Needs::Totals, unfusedAttention},
-    {"unfused-norm", Category::Reduce, Needs::Totals, unfusedNorm},
-    {"unfused-rope", Category::Elementwise, Needs::Timestamps, unfusedRope},
-    {"fusable-chain", Category::Elementwise, Needs::Timestamps, fusableChain},
-    {"slow-reduction", Category::Reduce, Needs::Totals, slowReduction},
-    {"slow-triton", Category::Triton, Needs::Totals, slowTriton},
-    {"triton-vs-eager", Category::Triton, Needs::Totals, tritonVersusEager},
-    {"custom-triton", Category::Triton, Needs::Totals, customTriton},
-    {"exposed-communication", Category::Other, Needs::Timestamps, exposedCommunication},
-    {"graph-replay", Category::Other, Needs::Timestamps, graphReplay},
-    {"pageable-copy", Category::Other, Needs::Totals, pageableCopy},
-    {"large-misc", Category::Other, Needs::Totals, largeMisc},
-    {"misaligned-gemm", Category::Gemm, Needs::Totals, misalignedGemm},
-    {"no-matrix-units", Category::Gemm, Needs::Totals, noMatrixUnits},
-    {"layout-transposes", Category::Convolution, Needs::Totals, layoutTransposes},
-    {"slow-gemm", Category::Gemm, Needs::Totals, slowOpsIn<Category::Gemm>},
-    {"slow-attention", Category::Sdpa, Needs::Totals, slowOpsIn<Category::Sdpa>},
-    {"slow-convolution", Category::Convolution, Needs::Totals, slowOpsIn<Category::Convolution>},
-    {"slow-norm", Category::Norm, Needs::Totals, slowOpsIn<Category::Norm>},
-    {"slow-elementwise", Category::Elementwise, Needs::Totals, slowOpsIn<Category::Elementwise>},
-    {"moe-cost", Category::Moe, Needs::Totals, moeCost},
-    {"launch-bound", std::nullopt, Needs::Timestamps, launchBound},
-    {"host-stall", std::nullopt, Needs::Timestamps, hostStall},
-    {"host-sync", std::nullopt, Needs::Timestamps, hostSync},
-    {"unstable-time", std::nullopt, Needs::Timestamps, unstableTime},
-    {"dynamic-shapes", std::nullopt, Needs::Timestamps, dynamicShapes},
-});
-
-void runRule(const RuleEntry& rule, const Breakdown& breakdown, const OpSequence& ops,
+void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequence& ops,
              std::vector<Finding>& findings) {
-    for (Finding& finding : rule.run({breakdown, *breakdown.profile, ops, findings})) {
+    RuleInput input{rule, breakdown, *breakdown.profile, ops};
+    for (const Finding& earlier : findings) {
+        if (outranks(*earlier.rule, rule)) input.outranking.push_back(&earlier);
+    }
+    for (Finding& finding : rule.find(input)) {
         const Nanos whole = finding.coversIdle ? breakdown.activity.span : breakdown.activity.time;
         if (share(finding.time, whole) < kLeastFindingShare) continue;
-        finding.rule = rule.name;
+        finding.rule = &rule;
         if (!finding.category) finding.category = rule.category;
         if (auto& saving = finding.saving) {
             saving->high = std::clamp(saving->high, Nanos{}, finding.time);
@@ -123,13 +83,12 @@ std::string headlineOf(const Breakdown& breakdown, std::span<const Finding> rank
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     const OpSequence ops(breakdown);
     Findings findings;
-    for (const RuleEntry& rule : kRuleList) {
+    for (const FindingRule* rule : findingRules()) {
         job.checkStop();
-        if (!breakdown.profile->supports(Capability::Timestamps) &&
-            rule.needs == Needs::Timestamps) {
-            findings.notRun.emplace_back(rule.name);
+        if (!breakdown.supports(Capability::Timestamps) && rule->needsTimestamps) {
+            findings.notRun.emplace_back(rule->name);
         } else if (breakdown.activity.time > Nanos{}) {
-            runRule(rule, breakdown, ops, findings.ranked);
+            runRule(*rule, breakdown, ops, findings.ranked);
         }
     }
     rank(findings.ranked, breakdown.activity);

@@ -16,4 +16,14 @@ constexpr std::string_view withoutAten(std::string_view op) {
     return op.substr(isAtenOp(op) ? kAtenPrefix.size() : 0);
 }
 
+// "aten::add_" is "aten::add".
+constexpr std::string_view outOfPlace(std::string_view op) {
+    return op.substr(0, op.size() - (op.ends_with('_') ? 1 : 0));
+}
+
+// One of the family that applies an op to each tensor of a list.
+constexpr bool isForeachOp(std::string_view op) {
+    return op.starts_with("aten::_foreach_");
+}
+
 }  // namespace roofwalk

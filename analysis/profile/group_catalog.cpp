@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/ops/traits.h"
 #include "analysis/profile/group_key.h"
 
 namespace roofwalk {
@@ -88,7 +89,7 @@ void GroupCatalog::setCopyCost(OpGroup& group, const CallFacts& call) const {
         if (kernel.kind == GpuEventKind::Memcpy) read += kernel.bytes.value_or(0);
     }
     if (const Tensor* target = group.args.tensor(0);
-        !sized && target && group.name == "aten::copy_") {
+        !sized && target && traitsOf(group.name).has(Trait::Copy)) {
         read = written = target->bytes();
         sized = written > 0;
     }

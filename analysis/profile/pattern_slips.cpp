@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/base/glob.h"
 #include "analysis/base/spelling.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"

@@ -5,6 +5,8 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
+#include "analysis/ops/op_name.h"
+#include "analysis/ops/traits.h"
 
 namespace roofwalk {
 namespace {
@@ -65,13 +67,14 @@ std::optional<std::string_view> hiddenSetting(const OpGroup& group) {
 
 ReplayPlan planFusion(const Breakdown& breakdown, const Finding& finding) {
     const Profile& profile = *breakdown.profile;
-    ReplayPlan plan{finding.rule, finding.subject};
+    ReplayPlan plan{std::string(finding.rule->name), finding.subject};
     for (const CallId id : finding.example) {
         const OpGroup& group = profile.groups[profile.groupOf(id)];
         if (const auto why = whyNotReplayable(group)) {
             refuseReplay(fmt::format("this finding's {}", group.name), *why);
         }
-        if (contains(group.name, "softmax_backward")) {
+        const Traits traits = traitsOf(group.name);
+        if (traits.has(Trait::Softmax) && traits.has(Trait::Backward)) {
             refuseReplay("this finding", "It covers only backward passes. Record the forward too.");
         }
         plan.calls.push_back({profile.groupOf(id), profile.calls[id].path, profile.calls[id].time});
@@ -89,11 +92,10 @@ std::optional<std::string> whyNotReplayable(const OpGroup& group) {
     if (group.owner != Owner::Op) return whyNoArguments(group.owner);
     if (const auto unusable = unusableShapes(group.args)) return whyUncosted(group, *unusable);
     // Only ops that Roofwalk knows are run, so a trace cannot make the script call just anything.
-    const bool isForeach = group.name.starts_with("aten::_foreach_");
-    if (!group.triton && !isForeach && argumentNames(group.name).empty()) {
+    if (!group.triton && !isForeachOp(group.name) && argumentNames(group.name).empty()) {
         return whyUncosted(group, NoCost::NoModel);
     }
-    if (isOneOf(group.name, {"aten::index", "aten::_unsafe_index", "aten::_index_put_impl_"})) {
+    if (traitsOf(group.name).has(Trait::HiddenIndices)) {
         return whyUncosted(group, NoCost::HiddenArgument);  // costed, but its indices are hidden
     }
     if (const auto name = hiddenSetting(group)) {
@@ -115,7 +117,7 @@ ReplayPlan planReplay(const Breakdown& breakdown, const GroupStats& stats) {
 }
 
 ReplayPlan planReplay(const Breakdown& breakdown, const Finding& finding) {
-    if (isOneOf(finding.rule, {"unfused-attention", "unfused-norm"}) && !finding.example.empty()) {
+    if (finding.rule->replaysBothForms && !finding.example.empty()) {
         return planFusion(breakdown, finding);
     }
     const GroupStats* longest = nullptr;

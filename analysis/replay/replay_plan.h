@@ -20,7 +20,7 @@ struct ReplayPlan {
 // The reason and what to record next time, as sentences. Nothing if the group can be replayed.
 std::optional<std::string> whyNotReplayable(const OpGroup& group);
 
-// These throw Error with the reason. A finding other than unfused attention or norm is replayed
+// These throw Error with the reason. Unless its rule replays both forms, a finding is replayed
 // as its longest op that can be.
 ReplayPlan planReplay(const Breakdown& breakdown, const GroupStats& stats);
 ReplayPlan planReplay(const Breakdown& breakdown, const Finding& finding);

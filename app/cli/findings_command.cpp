@@ -17,7 +17,7 @@ void printFinding(Console& console, const Finding& finding, std::size_t row) {
     console.out << '\n'
                 << bold(console, fmt::format("{}. {}", row + 1, finding.title.plain())) << '\n';
     printWrapped(console, "   Rule      ",
-                 fmt::format("{} ({})", finding.rule, categoryKey(finding)));
+                 fmt::format("{} ({})", finding.rule->name, categoryKey(finding)));
     for (const Prose& evidence : finding.evidence) {
         printWrapped(console,
                      &evidence == &finding.evidence.front() ? "   Evidence  - " : "             - ",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "analysis/findings/rule_list.h"
+
 namespace roofwalk::test {
 
 std::vector<std::string> warningKinds(std::span<const Warning> warnings) {
@@ -18,9 +20,16 @@ const GroupStats& groupNamed(const Breakdown& breakdown, std::string_view name) 
     throw std::out_of_range("no group named " + std::string(name));
 }
 
+const FindingRule* ruleNamed(std::string_view name) {
+    const auto found = std::ranges::find(findingRules(), name, &FindingRule::name);
+    if (found == findingRules().end())
+        throw std::out_of_range("no rule named " + std::string(name));
+    return *found;
+}
+
 std::optional<Finding> findingOf(const TraceBuilder& trace, std::string_view rule) {
     const Findings findings = findingsOf(breakDown(trace.profile()));
-    const auto found = std::ranges::find(findings.ranked, rule, &Finding::rule);
+    const auto found = std::ranges::find(findings.ranked, ruleNamed(rule), &Finding::rule);
     return found == findings.ranked.end() ? std::nullopt : std::optional(*found);
 }
 

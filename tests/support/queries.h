@@ -11,6 +11,9 @@ std::vector<std::string> warningKinds(std::span<const Warning> warnings);
 // The longest group of this name. Throws if there is none.
 const GroupStats& groupNamed(const Breakdown& breakdown, std::string_view name);
 
+// Throws if there is none, so that a near miss of a misspelt rule cannot pass.
+const FindingRule* ruleNamed(std::string_view name);
+
 // The first finding of this rule, if it fires.
 std::optional<Finding> findingOf(const TraceBuilder& trace, std::string_view rule);
 

@@ -29,7 +29,8 @@ TEST_CASE_METHOD(WindowDriver, "a finding's Path B leads to its replay", "[windo
     });
     clickLink("Finding 1 Path B", "Export replay");
     waitUntil([&] { return std::filesystem::exists(out / "case.json"); });
-    CHECK_CONTAINS(readTextFile(out / "case.json"), document.findings().ranked[0].rule);
+    CHECK_CONTAINS(readTextFile(out / "case.json"),
+                   std::string(document.findings().ranked[0].rule->name));
 }
 
 TEST_CASE_METHOD(WindowDriver, "an op that cannot be replayed says why", "[window][replay]") {

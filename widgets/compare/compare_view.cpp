@@ -50,7 +50,7 @@ DifferenceRows differenceRows(const std::vector<Change>& changes, std::size_t mo
 }
 
 DifferenceList::Row findingChangeRow(Document& document, const FindingChange& change) {
-    DifferenceList::Row row{.label = qt(change.rule),
+    DifferenceList::Row row{.label = qt(change.rule->name),
                             .time = change,
                             .status = qt(findingFateKey(change.fate)),
                             .isNeutral = change.onlyInforms,

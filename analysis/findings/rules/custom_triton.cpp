@@ -81,8 +81,6 @@ Finding customKernelFinding(const Breakdown& breakdown, const KernelShare& kerne
     return finding;
 }
 
-}  // namespace
-
 Found customTriton(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const std::vector<PathId> paths = pathsWhere(breakdown, [&](const OpGroup&, KernelId kernel) {
@@ -96,5 +94,13 @@ Found customTriton(const RuleInput& input) {
     }
     return found;
 }
+
+}  // namespace
+
+const FindingRule kCustomTritonRule{
+    .name = "custom-triton",
+    .category = Category::Triton,
+    .find = customTriton,
+};
 
 }  // namespace roofwalk

@@ -121,8 +121,6 @@ Found oneKernelOnManyShapes(const RuleInput& input) {
     return {finding};
 }
 
-}  // namespace
-
 Found dynamicShapes(const RuleInput& input) {
     Found compiling = compilingDuringTrace(input);
     Found uneven = oneKernelOnManyShapes(input);
@@ -132,5 +130,13 @@ Found dynamicShapes(const RuleInput& input) {
     compiling.front().evidence.push_back(uneven.front().evidence.front());
     return compiling;
 }
+
+}  // namespace
+
+const FindingRule kDynamicShapesRule{
+    .name = "dynamic-shapes",
+    .needsTimestamps = true,
+    .find = dynamicShapes,
+};
 
 }  // namespace roofwalk

@@ -48,8 +48,6 @@ void describePeers(Finding& finding, const Peers& peers, Nanos total) {
             "Some ranks are missing, so part of what counts as transfer may be waiting for them.")};
 }
 
-}  // namespace
-
 Found exposedCommunication(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Nanos exposed = breakdown.activity.exposedCommunication;
@@ -96,5 +94,14 @@ Found exposedCommunication(const RuleInput& input) {
     }
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kExposedCommunicationRule{
+    .name = "exposed-communication",
+    .category = Category::Other,
+    .needsTimestamps = true,
+    .find = exposedCommunication,
+};
 
 }  // namespace roofwalk

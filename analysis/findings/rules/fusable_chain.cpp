@@ -1,14 +1,20 @@
 #include <map>
 
-#include "analysis/findings/op_outline.h"
-#include "analysis/findings/patterns.h"
+#include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {
 
-constexpr std::size_t kLeastChainOps = 2;
+constexpr int kLeastChainOps = 2;
 constexpr std::size_t kLeastChainRepeats = 2;
+
+// Indexing and concatenating move data about, which a pointwise kernel cannot absorb.
+bool isChainLink(const OpOutline& op) {
+    return op.isIn(Category::Elementwise) && isAtenOp(op.group->name) &&
+           !op.is(Trait::Join | Trait::Index | Trait::Fill);
+}
 
 // Each stack's innermost module or user frame: the same node only within one line of one module.
 Table<StackId, StackId> innermostOwnFrames(const Profile& profile) {
@@ -19,80 +25,50 @@ Table<StackId, StackId> innermostOwnFrames(const Profile& profile) {
     });
 }
 
-class ChainFinder {
-public:
-    explicit ChainFinder(const RuleInput& input)
-        : m_profile(input.profile), m_ops(input.ops), m_taken(input.profile.calls.size()) {
-        for (const Finding& pattern : input.earlier) {
-            for (const EventId event : pattern.events) m_taken[m_profile.links[event].call] = true;
-        }
+std::vector<Occurrence> chainsOf(const RuleInput& input) {
+    const Profile& profile = input.profile;
+    const Table<StackId, StackId> frames = innermostOwnFrames(profile);
+    const auto frameOf = [&](CallId call) {
+        const StackId stack = profile.paths[profile.calls[call].path].siteStack();
+        return stack == kNone<StackId> ? stack : frames[stack];
+    };
+    const auto continuesChain = [&](const pattern::Candidate& next) {
+        return isChainLink(next.op) && pattern::sameSize(next) &&
+               frameOf(next.call) == frameOf(next.soFar.anchor);
+    };
+    const pattern::Part links{
+        .fits = continuesChain, .least = kLeastChainOps - 1, .most = pattern::kAnyNumber};
+    return occurrencesOf(input, {{.anchor = {.fits = isChainLink}, .after = {links}}});
+}
+
+// Those that repeat with the same groups.
+std::vector<Occurrence> repeatedChains(const RuleInput& input) {
+    const Profile& profile = input.profile;
+    std::map<std::vector<GroupId>, std::vector<Occurrence>> byGroups;
+    for (Occurrence& chain : chainsOf(input)) {
+        std::vector<GroupId> groups;
+        for (const CallId call : chain.calls) groups.push_back(profile.groupOf(call));
+        byGroups[groups].push_back(std::move(chain));
     }
-
-    // Those that repeat with the same groups.
-    std::vector<Occurrence> repeatedChains() const {
-        std::map<std::vector<GroupId>, std::vector<Occurrence>> byGroups;
-        for (std::ptrdiff_t first = 0, end = 1; first < m_ops.size(); first = end++) {
-            if (!isFree(first)) continue;
-            while (continuesChain(first, end)) ++end;
-            if (static_cast<std::size_t>(end - first) < kLeastChainOps) continue;
-            Occurrence chain{.anchor = m_ops.call(first)};
-            std::vector<GroupId> groups;
-            for (std::ptrdiff_t place = first; place < end; ++place) {
-                groups.push_back(m_profile.groupOf(chain.calls.emplace_back(m_ops.call(place))));
-            }
-            // One op again and again works on several tensors; no result feeds the next.
-            const auto likeFirst = [&](GroupId id) {
-                return m_ops.outline(id).op == m_ops.at(first).op;
-            };
-            if (!std::ranges::all_of(groups, likeFirst))
-                byGroups[groups].push_back(std::move(chain));
-        }
-        std::vector<Occurrence> chains;
-        for (auto& [groups, repeats] : byGroups) {
-            if (repeats.size() < kLeastChainRepeats) continue;
-            const std::string shape = describe(repeats.front());
-            for (Occurrence& chain : repeats) chains.emplace_back(std::move(chain)).shape = shape;
-        }
-        return chains;
+    std::vector<Occurrence> chains;
+    for (auto& [groups, repeats] : byGroups) {
+        const OpOutline& first = input.ops.outline(groups.front());
+        // One op again and again works on several tensors; no result feeds the next.
+        const auto isLikeFirst = [&](GroupId id) {
+            return outOfPlace(profile.groups[id].name) == outOfPlace(first.group->name);
+        };
+        if (repeats.size() < kLeastChainRepeats || std::ranges::all_of(groups, isLikeFirst))
+            continue;
+        const std::string shape = listOps(profile, repeats.front().calls).plain() +
+                                  (first.main ? " on " + tensorText(*first.main) : "");
+        for (Occurrence& chain : repeats) chains.emplace_back(std::move(chain)).shape = shape;
     }
-
-private:
-    bool isFree(std::ptrdiff_t place) const {
-        const OpOutline& op = m_ops.at(place);
-        // Indexing and concatenating move data about, which a pointwise kernel cannot absorb.
-        return op.isElementwise() && !op.op.empty() && !m_taken[m_ops.call(place)] &&
-               !op.is({"cat", "index", "index_select", "gather", "embedding", "_index_put_impl",
-                       "scatter", "fill", "arange"});
-    }
-
-    bool continuesChain(std::ptrdiff_t first, std::ptrdiff_t place) const {
-        if (!m_ops.near(first, place - first) || !isFree(place)) return false;
-        const Tensor* main = m_ops.at(first).main;
-        return (!main || m_ops.at(place).hasElements(main->elements())) &&
-               siteOf(place) == siteOf(first);
-    }
-
-    StackId siteOf(std::ptrdiff_t place) const {
-        const StackId stack = m_profile.paths[m_profile.calls[m_ops.call(place)].path].siteStack();
-        return stack == kNone<StackId> ? stack : m_sites[stack];
-    }
-
-    std::string describe(const Occurrence& chain) const {
-        const Tensor* main = m_ops.outline(m_profile.groupOf(chain.anchor)).main;
-        return listOps(m_profile, chain.calls).plain() + (main ? " on " + tensorText(*main) : "");
-    }
-
-    const Profile& m_profile;
-    const OpSequence& m_ops;
-    Table<CallId, bool> m_taken;
-    Table<StackId, StackId> m_sites = innermostOwnFrames(m_profile);
-};
-
-}  // namespace
+    return chains;
+}
 
 Found fusableChain(const RuleInput& input) {
     const Profile& profile = input.profile;
-    const std::vector<Occurrence> chains = ChainFinder(input).repeatedChains();
+    const std::vector<Occurrence> chains = repeatedChains(input);
     if (chains.empty()) return {};
     Nanos removable{};
     for (const Occurrence& chain : chains) {
@@ -134,5 +110,14 @@ Found fusableChain(const RuleInput& input) {
               "independent."));
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kFusableChainRule{
+    .name = "fusable-chain",
+    .category = Category::Elementwise,
+    .needsTimestamps = true,
+    .find = fusableChain,
+};
 
 }  // namespace roofwalk

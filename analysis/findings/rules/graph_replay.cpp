@@ -75,8 +75,6 @@ Prose graphPayoff(const Profile& profile, const Replays& replays, std::int64_t e
         text, setUp, saved, counted((setUp + saved - Nanos{1}) / saved, "replay"));
 }
 
-}  // namespace
-
 Found graphReplay(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
 
@@ -110,5 +108,14 @@ Found graphReplay(const RuleInput& input) {
     }
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kGraphReplayRule{
+    .name = "graph-replay",
+    .category = Category::Other,
+    .needsTimestamps = true,
+    .find = graphReplay,
+};
 
 }  // namespace roofwalk

@@ -83,8 +83,6 @@ void listLongestGaps(Finding& finding, const Profile& profile, std::vector<Gap> 
     finding.evidence.push_back(prose("The longest: {}.", proseList(listed)));
 }
 
-}  // namespace
-
 Found hostStall(const RuleInput& input) {
     const Profile& profile = input.profile;
     const Activity& activity = input.breakdown.activity;
@@ -132,5 +130,14 @@ Found hostStall(const RuleInput& input) {
         "gaps are not launch overhead.");
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kHostStallRule{
+    .name = "host-stall",
+    .needsTimestamps = true,
+    .outranks = {&kHostSyncRule},
+    .find = hostStall,
+};
 
 }  // namespace roofwalk

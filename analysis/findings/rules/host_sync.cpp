@@ -98,12 +98,10 @@ std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> sync
     return sources;
 }
 
-}  // namespace
-
 Found hostSync(const RuleInput& input) {
     std::vector<Sync> syncs = findSyncs(input.profile, input.breakdown.activity.gaps);
     // A stall that merely follows a sync is the host's other work, and has its own finding.
-    if (input.earlierFinding("host-stall")) {
+    if (input.findingOf(kHostStallRule)) {
         std::erase_if(syncs,
                       [](const Sync& sync) { return sync.gap.range.duration() >= kLongGap; });
     }
@@ -145,5 +143,13 @@ Found hostSync(const RuleInput& input) {
         "`torch.cuda.set_sync_debug_mode(\"warn\")` reports every sync.");
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kHostSyncRule{
+    .name = "host-sync",
+    .needsTimestamps = true,
+    .find = hostSync,
+};
 
 }  // namespace roofwalk

@@ -11,8 +11,6 @@ bool staysOnDevice(const OpGroup& group) {
            (group.knownCost() || std::get<NoCost>(group.cost) != NoCost::HostTransfer);
 }
 
-}  // namespace
-
 Found largeMisc(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const auto isLarge = [&](auto belongs) {
@@ -51,5 +49,13 @@ Found largeMisc(const RuleInput& input) {
                          : prose("Merge many small copies into one with `torch._foreach_copy_`.");
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kLargeMiscRule{
+    .name = "large-misc",
+    .category = Category::Other,
+    .find = largeMisc,
+};
 
 }  // namespace roofwalk

@@ -7,8 +7,6 @@ namespace {
 
 constexpr double kShortGapsShare = 0.15;  // of the span
 
-}  // namespace
-
 Found launchBound(const RuleInput& input) {
     const Activity& activity = input.breakdown.activity;
     std::vector<Gap> gaps;
@@ -52,5 +50,13 @@ Found launchBound(const RuleInput& input) {
               "without the profiler before and after.")};
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kLaunchBoundRule{
+    .name = "launch-bound",
+    .needsTimestamps = true,
+    .find = launchBound,
+};
 
 }  // namespace roofwalk

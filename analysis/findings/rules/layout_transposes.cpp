@@ -8,8 +8,6 @@ namespace {
 
 constexpr double kTransposesOfConvolution = 0.1;
 
-}  // namespace
-
 Found layoutTransposes(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const std::vector<PathId> paths =
@@ -47,5 +45,14 @@ Found layoutTransposes(const RuleInput& input) {
                      .groups[withOp == finding.groups.end() ? finding.groups.front() : *withOp]));
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kLayoutTransposesRule{
+    .name = "layout-transposes",
+    .category = Category::Convolution,
+    .outranks = {&kSlowConvolutionRule},
+    .find = layoutTransposes,
+};
 
 }  // namespace roofwalk

@@ -46,8 +46,6 @@ bool isFallbackKernel(const Profile& profile, const OpGroup& group, KernelId ker
     return (underAligned || older) && paddingFor(group);
 }
 
-}  // namespace
-
 Found misalignedGemm(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups groups =
@@ -85,5 +83,14 @@ Found misalignedGemm(const RuleInput& input) {
     finding.pathB = prose("{}, then again with the padded size.", replayOp(longest));
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kMisalignedGemmRule{
+    .name = "misaligned-gemm",
+    .category = Category::Gemm,
+    .outranks = {&kSlowGemmRule},
+    .find = misalignedGemm,
+};
 
 }  // namespace roofwalk

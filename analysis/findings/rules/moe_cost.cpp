@@ -32,8 +32,6 @@ std::optional<Prose> tokensPerExpert(const OpGroup& group) {
         formatNumber(static_cast<double>(tokens) / static_cast<double>(experts)));
 }
 
-}  // namespace
-
 Found moeCost(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups groups = groupsWhere(breakdown, [](const GroupStats&, const OpGroup& group) {
@@ -79,5 +77,13 @@ Found moeCost(const RuleInput& input) {
               "and no saving.")};
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kMoeCostRule{
+    .name = "moe-cost",
+    .category = Category::Moe,
+    .find = moeCost,
+};
 
 }  // namespace roofwalk

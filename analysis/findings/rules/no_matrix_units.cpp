@@ -7,8 +7,6 @@ namespace {
 // Of the faster achievable roof.
 constexpr double kMatrixUnitsWorst = 0.4;
 
-}  // namespace
-
 Found noMatrixUnits(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     if (!breakdown.gpu) return {};
@@ -59,5 +57,13 @@ Found noMatrixUnits(const RuleInput& input) {
         prose("The trace cannot tell whether the model needs full fp32 precision here.")};
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kNoMatrixUnitsRule{
+    .name = "no-matrix-units",
+    .category = Category::Gemm,
+    .find = noMatrixUnits,
+};
 
 }  // namespace roofwalk

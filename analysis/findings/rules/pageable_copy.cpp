@@ -11,8 +11,6 @@ constexpr double kPinnedRateWorst = 25e9;
 constexpr double kPinnedRateBest = 50e9;
 constexpr double kShortestCopySeconds = 2e-6;
 
-}  // namespace
-
 Found pageableCopy(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups groups =
@@ -61,5 +59,13 @@ Found pageableCopy(const RuleInput& input) {
     finding.pathB = prose("Copy on a stream of its own, so that the transfer overlaps compute.");
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kPageableCopyRule{
+    .name = "pageable-copy",
+    .category = Category::Other,
+    .find = pageableCopy,
+};
 
 }  // namespace roofwalk

@@ -138,23 +138,20 @@ Finding slowOpsFinding(const Breakdown& breakdown, const SlowCause& cause, const
     return finding;
 }
 
-}  // namespace
-
-Found slowOps(const RuleInput& input, Category category) {
+Found slowOps(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     // Misalignment and layout transposes have their own findings, which are this one with its
     // cause.
     Table<GroupId, bool> explained(input.profile.groups.size());
-    if (const Finding* misaligned = input.earlierFinding("misaligned-gemm")) {
+    if (const Finding* misaligned = input.findingOf(kMisalignedGemmRule)) {
         for (const GroupId group : misaligned->groups) explained[group] = true;
     }
     std::map<const SlowCause*, Groups> byCause;
     for (const GroupStats& stats : breakdown.groups) {
-        if (breakdown.group(stats).category != category || explained[stats.id]) continue;
+        if (breakdown.group(stats).category != input.rule.category || explained[stats.id]) continue;
         if (!isUnderRoof(stats, kSlowOp) || shareOfItsRoof(stats) >= kSlowOp) continue;
         const SlowCause& cause = causeOf(breakdown, stats);
-        if (cause.evidence == transposeOverhead && input.earlierFinding("layout-transposes"))
-            continue;
+        if (cause.evidence == transposeOverhead && input.findingOf(kLayoutTransposesRule)) continue;
         byCause[&cause].push_back(&stats);
     }
     Found found;
@@ -162,5 +159,17 @@ Found slowOps(const RuleInput& input, Category category) {
         found.push_back(slowOpsFinding(breakdown, *cause, groups));
     return found;
 }
+
+FindingRule slowOpsRule(std::string_view name, Category category) {
+    return {.name = name, .category = category, .find = slowOps};
+}
+
+}  // namespace
+
+const FindingRule kSlowGemmRule = slowOpsRule("slow-gemm", Category::Gemm);
+const FindingRule kSlowAttentionRule = slowOpsRule("slow-attention", Category::Sdpa);
+const FindingRule kSlowConvolutionRule = slowOpsRule("slow-convolution", Category::Convolution);
+const FindingRule kSlowNormRule = slowOpsRule("slow-norm", Category::Norm);
+const FindingRule kSlowElementwiseRule = slowOpsRule("slow-elementwise", Category::Elementwise);
 
 }  // namespace roofwalk

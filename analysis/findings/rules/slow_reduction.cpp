@@ -1,4 +1,3 @@
-#include "analysis/base/text.h"
 #include "analysis/findings/launch_fit.h"
 #include "analysis/findings/rule.h"
 
@@ -8,21 +7,10 @@ namespace {
 constexpr double kSlowReductionShare = 0.05;  // of compute time, all together
 constexpr std::int64_t kShortRow = 32;        // fewer elements than a warp has threads
 
-std::optional<Dims> reducedDims(const OpGroup& group) {
-    if (contains(group.name, "pool") || contains(group.name, "loss")) return std::nullopt;
-    std::size_t slot = 1;
-    if (containsAny(group.name, {"softmax_backward", "topk", "vector_norm"})) slot = 2;
-    if (auto dims = group.args.integers(slot)) return dims;
-    // The two-argument sum takes a dtype there.
-    const bool takesOneDim = containsAny(group.name, {"softmax", "topk", "argm", "cumsum"});
-    const auto dim = takesOneDim ? group.args.integer(slot) : std::nullopt;
-    return dim ? std::optional(Dims{*dim}) : std::nullopt;
-}
-
 // The reduced dimension, its length and its stride, with what they cost.
-Prose accessPattern(const OpGroup& group) {
-    const Tensor* input = group.args.tensor(0);
-    const auto dims = reducedDims(group);
+Prose accessPattern(const OpOutline& op) {
+    const Tensor* input = op.group->args.tensor(0);
+    const auto& dims = op.reducedAxes;
     if (!input || !dims || dims->size() != 1) return {};
     const auto rank = std::ssize(input->dims);
     const std::int64_t axis = dims->front() < 0 ? dims->front() + rank : dims->front();
@@ -41,16 +29,16 @@ Prose accessPattern(const OpGroup& group) {
 }
 
 Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
-    for (const std::string_view rule : {"unfused-attention", "unfused-norm"}) {
-        const Finding* pattern = input.earlierFinding(rule);
+    for (const FindingRule* rule : {&kUnfusedAttentionRule, &kUnfusedNormRule}) {
+        const Finding* pattern = input.findingOf(*rule);
         if (pattern && std::ranges::find(pattern->groups, longest.id) != pattern->groups.end()) {
             return prose(
                 "The longest of these is part of {}. Fusing that removes the reduction altogether, "
                 "so do it first.",
-                rule == "unfused-norm" ? "an unfused norm" : "unfused attention");
+                rule == &kUnfusedNormRule ? "an unfused norm" : "unfused attention");
         }
     }
-    if (contains(input.breakdown.group(longest).name, "softmax")) {
+    if (input.ops.outline(longest.id).is(Trait::Softmax)) {
         return prose(
             "No attention pattern was found around this softmax. One that stands alone has little "
             "room, as it must still read and write every element: `torch.compile` can fold in the "
@@ -60,8 +48,6 @@ Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
         "Fuse it into the op that produces its input, with `torch.compile`, so that the input is "
         "never written out.");
 }
-
-}  // namespace
 
 Found slowReduction(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
@@ -82,7 +68,7 @@ Found slowReduction(const RuleInput& input) {
               healthyReductionText(), formatPercent(kHealthyReductionLow), finding.time,
               formatPercent(ofCompute), formatThreshold(kSlowReductionShare))};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
-        return smallGrid(breakdown, stats).value_or(accessPattern(breakdown.group(stats)));
+        return smallGrid(breakdown, stats).value_or(accessPattern(input.ops.outline(stats.id)));
     });
     finding.saving = savingToRoof(breakdown, slow);
     finding.pathA = reductionAdvice(input, longest);
@@ -92,5 +78,13 @@ Found slowReduction(const RuleInput& input) {
         replayOp(breakdown.group(longest)));
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kSlowReductionRule{
+    .name = "slow-reduction",
+    .category = Category::Reduce,
+    .find = slowReduction,
+};
 
 }  // namespace roofwalk

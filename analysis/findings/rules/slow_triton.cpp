@@ -42,8 +42,6 @@ Prose tritonTuningAdvice(const Breakdown& breakdown, const GroupStats& longest) 
     return advice;
 }
 
-}  // namespace
-
 Found slowTriton(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups slow = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
@@ -79,5 +77,13 @@ Found slowTriton(const RuleInput& input) {
               "which it reads, writes or only samples.")};
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kSlowTritonRule{
+    .name = "slow-triton",
+    .category = Category::Triton,
+    .find = slowTriton,
+};
 
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include "analysis/findings/triton_facts.h"
 
 namespace roofwalk {
+namespace {
 
 Found tritonVersusEager(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
@@ -44,5 +45,13 @@ Found tritonVersusEager(const RuleInput& input) {
               "counted here.")};
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kTritonVersusEagerRule{
+    .name = "triton-vs-eager",
+    .category = Category::Triton,
+    .find = tritonVersusEager,
+};
 
 }  // namespace roofwalk

@@ -2,8 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/findings/matmul_shape.h"
-#include "analysis/findings/op_outline.h"
-#include "analysis/findings/patterns.h"
+#include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
 
 namespace roofwalk {
@@ -16,26 +15,16 @@ constexpr std::ptrdiff_t kBlindAttentionReach = 4;
 constexpr double kFusedAttentionWorst = 0.25;
 constexpr double kFusedAttentionBest = 0.7;
 
+// PyTorch's, or one that someone has fused with its scale and mask.
 bool isSoftmax(const OpOutline& op) {
-    const std::string& name = op.group->name;
-    const bool fusedBySomeoneElse = op.op.empty() && op.group->owner == Owner::Op &&
-                                    contains(toLower(name), "softmax") &&
-                                    !contains(name, "log_softmax");
-    return op.is({"_softmax", "_masked_softmax", "_softmax_backward_data",
-                  "_masked_softmax_backward"}) ||
-           fusedBySomeoneElse;
-}
-
-bool isSoftmaxBackward(const OpOutline& op) {
-    return contains(toLower(op.group->name), "backward");
+    return op.is(Trait::Softmax) && !op.is(Trait::LogSoftmax) && op.group->owner == Owner::Op;
 }
 
 // Attention normalises over the keys, which come last.
-bool normalisesLastAxis(const OpOutline& softmax) {
-    if (!softmax.main || !softmax.is({"_softmax", "_softmax_backward_data"})) return true;
-    const std::int64_t axis =
-        softmax.group->args.integer(isSoftmaxBackward(softmax) ? 2 : 1).value_or(-1);
-    return axis == -1 || axis == std::ssize(softmax.main->dims) - 1;
+bool normalisesKeys(const OpOutline& op) {
+    if (!isSoftmax(op)) return false;
+    if (!op.main || !op.reducedAxes) return true;
+    return op.reducedAxes == Dims{-1} || op.reducedAxes == Dims{std::ssize(op.main->dims) - 1};
 }
 
 // The score matrices that one softmax works on. A matmul sees them with their batch axes merged
@@ -73,54 +62,73 @@ std::vector<Scores> scoresReadBy(const MatmulShape& matmul) {
     return {{a, matmul.m}, {a, matmul.k}, {b, matmul.k}, {b, matmul.n}};
 }
 
-enum class Side : std::int8_t { Before = -1, After = 1 };
+bool holdsScoresOf(const OpOutline& softmax, const std::vector<Scores>& list) {
+    return std::ranges::find(list, scoresIn(*softmax.main)) != list.end();
+}
 
-// Walks from the softmax to the matmuls on one side: one going forward, two going backward.
-// Returns the calls that handle the scores, nearest first; none if there is no such matmul.
-std::vector<CallId> attentionSide(const OpSequence& ops, std::ptrdiff_t place, Side side,
-                                  std::ptrdiff_t room) {
-    const OpOutline& softmax = ops.at(place);
-    const int wanted = isSoftmaxBackward(softmax) ? 2 : 1;
-    const auto touchesScores = [&](const OpOutline& op) {
-        const auto matmul = matmulShapeOf(*op.group);
-        if (!softmax.main || !matmul) return !softmax.main && op.is({"bmm", "baddbmm"});
-        const auto has = [scores = scoresIn(*softmax.main)](const std::vector<Scores>& list) {
-            return std::ranges::find(list, scores) != list.end();
+bool writesScores(const pattern::Candidate& next) {
+    return next.op.matmul && holdsScoresOf(next.anchor, scoresWrittenBy(*next.op.matmul));
+}
+
+bool readsScores(const pattern::Candidate& next) {
+    return next.op.matmul && holdsScoresOf(next.anchor, scoresReadBy(*next.op.matmul));
+}
+
+bool touchesScores(const pattern::Candidate& next) {
+    return writesScores(next) || readsScores(next);
+}
+
+// Scaling, masking, casting and dropout, known by the size that they work on.
+bool worksOnScores(const pattern::Candidate& next) {
+    return !next.op.isIn(Category::Gemm) && !isSoftmax(next.op) && next.op.main &&
+           pattern::sameSize(next);
+}
+
+bool mayWorkOnScores(const pattern::Candidate& next) {
+    return next.op.isIn(Category::Elementwise) && !isSoftmax(next.op);
+}
+
+bool isNoSoftmax(const pattern::Candidate& next) {
+    return !isSoftmax(next.op);
+}
+
+bool isAnyMatmul(const pattern::Candidate& next) {
+    return next.op.isIn(Category::Gemm);
+}
+
+// A softmax has a matmul on each side, and its backward pass has up to two.
+std::vector<pattern::Form> attentionForms() {
+    using namespace pattern;
+    const Between byShape{
+        .reach = kAttentionReach, .joins = worksOnScores, .isPassed = isNoSoftmax};
+    const Between byOrder{
+        .reach = kBlindAttentionReach, .joins = mayWorkOnScores, .isPassed = isAnyMatmul};
+    std::vector<Form> forms;
+    for (const bool backward : {false, true}) {
+        const auto softmax = [backward](bool shaped) {
+            return Anchor{Trait::Softmax, [=](const OpOutline& op) {
+                              return normalisesKeys(op) && op.is(Trait::Backward) == backward &&
+                                     (op.main != nullptr) == shaped;
+                          }};
         };
-        const bool writes = side == Side::Before && has(scoresWrittenBy(*matmul));
-        return writes || ((side == Side::After || wanted == 2) && has(scoresReadBy(*matmul)));
-    };
-    std::vector<CallId> calls;
-    std::size_t confirmed = 0;
-    const std::ptrdiff_t reach =
-        std::min(room, softmax.main ? kAttentionReach : kBlindAttentionReach);
-    for (std::ptrdiff_t distance = 1, found = 0; distance <= reach && found < wanted; ++distance) {
-        const std::ptrdiff_t offset = distance * static_cast<int>(side);
-        const OpOutline* op = ops.near(place, offset);
-        if (!op || isSoftmax(*op)) break;
-        if (op->group->category == Category::Gemm) {
-            if (!touchesScores(*op)) continue;
-            calls.push_back(ops.call(place + offset));
-            confirmed = calls.size();
-            ++found;
-        } else if (!softmax.main && !op->isElementwise()) {
-            break;
-        } else if (!softmax.main || (op->main && op->hasElements(softmax.main->elements()))) {
-            calls.push_back(ops.call(place + offset));
-        }
+        const int most = backward ? 2 : 1;
+        const Part writer{
+            .fits = backward ? touchesScores : writesScores, .most = most, .between = byShape};
+        const Part reader{.fits = readsScores, .most = most, .between = byShape};
+        const Part blind{.anyOf = Trait::BatchedMatmul, .most = most, .between = byOrder};
+        forms.push_back({{writer}, softmax(true), {reader}});
+        forms.push_back({{blind}, softmax(false), {blind}});
     }
-    calls.resize(confirmed);
-    return calls;
+    return forms;
 }
 
 // The matmuls' work without their traffic in scores. Backward, a fused kernel recomputes them.
-std::optional<Cost> fusedAttentionCost(const Profile& profile, std::span<const CallId> calls,
+std::optional<Cost> fusedAttentionCost(const OpSequence& ops, std::span<const CallId> calls,
                                        bool backward) {
     std::optional<Cost> fused;
     for (const CallId call : calls) {
-        const OpGroup& group = profile.groups[profile.groupOf(call)];
-        const auto matmul = matmulShapeOf(group);
-        const Cost* cost = group.knownCost();
+        const auto& matmul = ops.outline(call).matmul;
+        const Cost* cost = ops.outline(call).group->knownCost();
         if (!matmul || !cost) continue;
         if (!fused) fused = Cost{.flops = 0, .math = cost->math};
         *fused->flops += cost->flops.value_or(0) * (backward ? 1.25 : 1);
@@ -131,32 +139,15 @@ std::optional<Cost> fusedAttentionCost(const Profile& profile, std::span<const C
     return fused;
 }
 
-std::vector<Occurrence> attentionOccurrences(const Profile& profile, const OpSequence& ops) {
-    Table<GroupId, bool> softmaxes;
-    for (const GroupId group : profile.groups.ids())
-        softmaxes.add(isSoftmax(ops.outline(group)) && normalisesLastAxis(ops.outline(group)));
-
-    std::vector<Occurrence> occurrences;
-    std::ptrdiff_t free = 0;  // the first call that no occurrence has taken
-    for (std::ptrdiff_t place = 0; place < ops.size(); ++place) {
-        if (!softmaxes[profile.groupOf(ops.call(place))]) continue;
-        const OpOutline& softmax = ops.at(place);
-        const std::vector<CallId> before = attentionSide(ops, place, Side::Before, place - free);
-        const std::vector<CallId> after = attentionSide(ops, place, Side::After, ops.size());
-        if (before.empty() || after.empty()) continue;
-
-        Occurrence block{.calls = {before.rbegin(), before.rend()}, .anchor = ops.call(place)};
-        block.calls.push_back(block.anchor);
-        block.calls.insert(block.calls.end(), after.begin(), after.end());
-        if (softmax.main)
-            block.shape =
-                tensorText(*softmax.main) + (isSoftmaxBackward(softmax) ? ", backward" : "");
-        block.fused = fusedAttentionCost(profile, block.calls, isSoftmaxBackward(softmax));
-        occurrences.push_back(std::move(block));
-        while (ops.call(place) != after.back()) ++place;
-        free = place + 1;
+std::vector<Occurrence> attentionBlocks(const RuleInput& input) {
+    std::vector<Occurrence> blocks = occurrencesOf(input, attentionForms());
+    for (Occurrence& block : blocks) {
+        const OpOutline& softmax = input.ops.outline(block.anchor);
+        const bool backward = softmax.is(Trait::Backward);
+        if (softmax.main) block.shape = tensorText(*softmax.main) + (backward ? ", backward" : "");
+        block.fused = fusedAttentionCost(input.ops, block.calls, backward);
     }
-    return occurrences;
+    return blocks;
 }
 
 bool isSdpaFallback(const Profile& profile, const Finding& finding) {
@@ -176,7 +167,7 @@ Prose attentionAdvice() {
 }
 
 Found attentionInTrace(const RuleInput& input) {
-    const std::vector<Occurrence> blocks = attentionOccurrences(input.profile, input.ops);
+    const std::vector<Occurrence> blocks = attentionBlocks(input);
     if (blocks.empty()) return {};
     Finding finding = coverPattern(input.breakdown, blocks, "block");
     double largest = 0;
@@ -255,7 +246,7 @@ Groups groupsOnScoresOf(const RuleInput& input, const Groups& softmaxes) {
         const auto matmul = batchedMatmulOf(group);
         return anchors.contains(&stats) ||
                (matmul && (hasAny(scoresWrittenBy(*matmul)) || hasAny(scoresReadBy(*matmul)))) ||
-               (op.isElementwise() && op.main && shapes.contains(op.main->dims));
+               (op.isIn(Category::Elementwise) && op.main && shapes.contains(op.main->dims));
     });
 }
 
@@ -287,11 +278,19 @@ Found attentionInBundle(const RuleInput& input) {
     return {finding};
 }
 
-}  // namespace
-
 Found unfusedAttention(const RuleInput& input) {
     return input.profile.supports(Capability::Timestamps) ? attentionInTrace(input)
                                                           : attentionInBundle(input);
 }
+
+}  // namespace
+
+const FindingRule kUnfusedAttentionRule{
+    .name = "unfused-attention",
+    .category = Category::Reduce,
+    .outranks = {&kFusableChainRule, &kSlowReductionRule},
+    .replaysBothForms = true,
+    .find = unfusedAttention,
+};
 
 }  // namespace roofwalk

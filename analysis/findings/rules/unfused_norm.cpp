@@ -1,6 +1,5 @@
 #include "analysis/base/text.h"
-#include "analysis/findings/op_outline.h"
-#include "analysis/findings/patterns.h"
+#include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
 
 namespace roofwalk {
@@ -9,105 +8,101 @@ namespace {
 constexpr double kFusedNormWorst = 0.5;
 constexpr double kFusedNormBest = 1.0;
 
-// Recognises the ops of a norm over the rows of one tensor by their name and size.
-class NormSteps {
-public:
-    explicit NormSteps(const OpOutline& statistic) {
-        if (!statistic.main) return;
-        // A channels-first layer norm reduces axis 1; every other, the last.
-        const bool overChannels = statistic.group->args.integers(1) == Dims{1};
-        const Dims& dims = statistic.main->dims;
-        m_elements = statistic.main->elements();
-        m_width = static_cast<double>(overChannels ? dims[1] : dims.back());
-    }
+// A norm of a whole vector, such as a gradient's, is no layer.
+bool isRowStatistic(const OpOutline& op) {
+    return op.isIn(Category::Reduce) && (!op.main || (op.main->dims.size() > 1 && op.elements > 0));
+}
 
-    auto onAll(std::initializer_list<std::string_view> names) const {
-        return [this, names](const OpOutline& op) {
-            return op.is(names) && op.hasElements(m_elements);
-        };
-    }
-    // On the one statistic per row.
-    auto onRows(std::initializer_list<std::string_view> names) const {
-        return [this, names](const OpOutline& op) {
-            return op.is(names) && op.hasElements(m_elements / m_width);
-        };
-    }
-    auto byRows(std::initializer_list<std::string_view> names) const {
-        return [this, names](const OpOutline& op) {
-            return onAll(names)(op) && op.mayHaveTensorOf(m_elements / m_width);
-        };
-    }
-    // With a weight or bias. Without shapes, an add could as well be the residual.
-    auto byWeight(std::initializer_list<std::string_view> names) const {
-        return [this, names](const OpOutline& op) {
-            return onAll(names)(op) && op.mayHaveTensorOf(m_width) && (op.main || op.is({"mul"}));
-        };
-    }
-    auto onWeight() const {
-        return [this](const OpOutline& op) {
-            return op.main && op.is({"copy", "add"}) && op.hasElements(m_width) &&
-                   op.main->dims.size() == 1;
-        };
-    }
-    auto cast() const {
-        return [this](const OpOutline& op) {
-            const Tensor* to = op.group->args.tensor(0);
-            const Tensor* from = op.group->args.tensor(1);
-            return onAll({"copy"})(op) && (!to || !from || to->dtype != from->dtype);
-        };
-    }
+// A channels-first layer norm reduces axis 1; every other, the last.
+double rowLength(const OpOutline& statistic) {
+    if (!statistic.main) return 1;
+    const Dims& dims = statistic.main->dims;
+    const auto& axes = statistic.reducedAxes;
+    const bool overChannels = axes && axes->size() == 1 && axes->front() == 1;
+    return static_cast<double>(overChannels ? dims[1] : dims.back());
+}
 
-private:
-    double m_elements = 0;
-    double m_width = 1;
-};
+// The ops of a norm are known by their size: the whole tensor, one value per row, or a weight.
+bool onWhole(const pattern::Candidate& next) {
+    return next.op.hasElements(next.anchor.elements);
+}
 
-struct NormMatch {
-    GrowingRun run;
-    bool subtractsMean = false;
-};
+bool onRows(const pattern::Candidate& next) {
+    return next.op.hasElements(next.anchor.elements / rowLength(next.anchor));
+}
 
-// [cast] [mean, sub] square, mean | var | std; add, root; [sub]; scale; [cast, weight, bias, cast]
-std::optional<NormMatch> matchNorm(const OpSequence& ops, std::ptrdiff_t place,
-                                   std::ptrdiff_t free) {
-    const OpOutline& statistic = ops.at(place);
-    // A norm of a whole vector, such as a gradient's, is no layer.
-    if (statistic.main && (statistic.main->dims.size() < 2 || statistic.main->elements() == 0))
-        return std::nullopt;
-    const NormSteps steps(statistic);
-    NormMatch match{{ops, place, free}};
-    GrowingRun& run = match.run;
+bool onWeight(const pattern::Candidate& next) {
+    return next.op.main && next.op.main->dims.size() == 1 &&
+           next.op.hasElements(rowLength(next.anchor));
+}
 
-    if (statistic.is({"mean", "sum"}) && !run.takeBefore(steps.onAll({"pow", "mul", "square"})))
-        return std::nullopt;
-    if (statistic.main && statistic.is({"var", "std"})) run.takeBefore(steps.byWeight({"mul"}));
-    match.subtractsMean = run.takeBefore(steps.byRows({"sub"}));
-    if (match.subtractsMean || !statistic.is({"mean", "sum"}))
-        run.takeBefore(steps.onAll({"mean"}));
-    run.takeBefore(steps.cast());
+bool wholeByRows(const pattern::Candidate& next) {
+    return onWhole(next) && next.op.mayHaveTensorOf(next.anchor.elements / rowLength(next.anchor));
+}
 
-    match.subtractsMean |= run.takeAfter(steps.byRows({"sub"}));
-    run.takeAfter(steps.byWeight({"mul"}));
-    // A sum that is never divided by the row's length gives an L2 norm, which no fused norm does.
-    if (statistic.is({"sum"}) && !run.takeAfter(steps.onRows({"div", "mul"}))) return std::nullopt;
-    while (run.takeAfter(steps.onRows({"add", "div", "mul", "clamp", "clamp_min"}))) {
-    }
-    if (!run.takeAfter(steps.onRows({"rsqrt", "sqrt", "pow"})) &&
-        !statistic.is({"std", "std_mean"}))
-        return std::nullopt;
-    if (statistic.main) run.takeAfter(steps.onRows({"add", "reciprocal", "copy"}));
-    match.subtractsMean |= run.takeAfter(steps.byRows({"sub"}));
-    if (!run.takeAfter(steps.byRows({"mul", "div"}))) return std::nullopt;
-    // A variance is taken about the mean, so dividing uncentred rows by it is neither norm.
-    if (!statistic.is({"mean", "sum"}) && !match.subtractsMean) return std::nullopt;
+// Without shapes, an add could as well be the residual.
+bool wholeByWeight(const pattern::Candidate& next) {
+    return onWhole(next) && next.op.mayHaveTensorOf(rowLength(next.anchor)) &&
+           (next.op.main || next.op.is(Trait::Multiply));
+}
 
-    run.takeAfter(steps.cast());
-    while (run.takeAfter(steps.onWeight())) {
-    }
-    run.takeAfter(steps.byWeight({"mul"}));
-    run.takeAfter(steps.byWeight({"add"}));
-    if (statistic.main) run.takeAfter(steps.cast());
-    return match;
+bool castsWhole(const pattern::Candidate& next) {
+    const Tensor* to = next.op.group->args.tensor(0);
+    const Tensor* from = next.op.group->args.tensor(1);
+    return onWhole(next) && (!to || !from || to->dtype != from->dtype);
+}
+
+bool isCentred(const Occurrence& norm) {
+    return norm.traits.has(Trait::Subtract);
+}
+
+bool onWholeOnceCentred(const pattern::Candidate& next) {
+    return isCentred(next.soFar) && onWhole(next);
+}
+
+// A variance is taken about the mean, so dividing uncentred rows by it is neither norm.
+bool scalesRows(const pattern::Candidate& next) {
+    return wholeByRows(next) && (next.anchor.is(Trait::Mean | Trait::Sum) || isCentred(next.soFar));
+}
+
+// As in weight × (x − mean) / std, which takes the mean by itself.
+bool weighsBeforeVariance(const pattern::Candidate& next) {
+    return wholeByWeight(next) && !next.anchor.is(Trait::AlsoMean);
+}
+
+// For an op that only shapes can tie to the norm.
+pattern::Fit ifShaped(const pattern::Fit& fits) {
+    return [fits](const pattern::Candidate& next) { return next.anchor.main && fits(next); };
+}
+
+std::vector<pattern::Form> normForms() {
+    using namespace pattern;
+    using enum Trait;
+    const Parts cast = maybe(Copy, castsWhole);
+    const Parts centre = maybe(Subtract, wholeByRows);
+    const Parts weigh = maybe(Multiply, wholeByWeight);
+    const Parts squares =
+        cast + maybe(Mean, onWholeOnceCentred) + centre + one(Power | Multiply | Square, onWhole);
+    const Parts values =
+        cast + maybe(Mean, onWhole) + centre + maybe(Multiply, ifShaped(weighsBeforeVariance));
+
+    const Parts early = centre + weigh;
+    // Without this, a sum gives an L2 norm, which no fused norm does.
+    const Parts average = one(Divide | Multiply, onRows);
+    const Parts epsilon = many(Add | Divide | Multiply | Clamp, onRows);
+    const Parts root = one(Root | Power, onRows);
+    const Parts scale = maybe(Add | Reciprocal | Copy, ifShaped(onRows)) + centre +
+                        one(Multiply | Divide, scalesRows);
+    const Parts affine = cast + many(Copy | Add, onWeight) + weigh + maybe(Add, wholeByWeight) +
+                         maybe(Copy, ifShaped(castsWhole));
+    return {
+        {squares, {Mean, isRowStatistic}, early + epsilon + root + scale + affine},
+        {squares, {Sum, isRowStatistic}, early + average + epsilon + root + scale + affine},
+        {values, {Variance, isRowStatistic}, early + epsilon + root + scale + affine},
+        {values,
+         {Deviation, isRowStatistic},
+         early + epsilon + maybe(Root | Power, onRows) + scale + affine},
+    };
 }
 
 // One read and one write, in the narrowest type that the chain holds the tensor in.
@@ -130,28 +125,16 @@ Prose normAdvice(bool isLayerNorm) {
 }
 
 Found normInTrace(const RuleInput& input) {
-    const OpSequence& ops = input.ops;
-    std::vector<Occurrence> norms;
-    std::size_t layerNorms = 0;
-    for (std::ptrdiff_t place = 0, free = 0; place < ops.size(); ++place) {
-        const OpOutline& op = ops.at(place);
-        if (op.group->category != Category::Reduce ||
-            !op.is({"mean", "sum", "var", "std", "var_mean", "std_mean"}))
-            continue;
-        const auto match = matchNorm(ops, place, free);
-        if (!match) continue;
-        Occurrence& norm = norms.emplace_back(Occurrence{match->run.calls(), ops.call(place)});
-        if (op.main) {
-            norm.shape = formatDims(op.main->dims);
-            norm.fused = fusedNormCost(input.profile, norm, *op.main);
-        }
-        layerNorms += match->subtractsMean;
-        free = match->run.end();
-        place = free - 1;
-    }
+    std::vector<Occurrence> norms = occurrencesOf(input, normForms());
     if (norms.empty()) return {};
+    for (Occurrence& norm : norms) {
+        const Tensor* tensor = input.ops.outline(norm.anchor).main;
+        if (!tensor) continue;
+        norm.shape = formatDims(tensor->dims);
+        norm.fused = fusedNormCost(input.profile, norm, *tensor);
+    }
 
-    const bool isLayerNorm = layerNorms * 2 > norms.size();
+    const bool isLayerNorm = std::ranges::count_if(norms, isCentred) * 2 > std::ssize(norms);
     const std::string_view kind = isLayerNorm ? "layer norm" : "RMS norm";
     Finding finding = coverPattern(input.breakdown, norms, "norm");
     finding.subject = "Unfused " + std::string(kind);
@@ -167,8 +150,7 @@ Found normInTrace(const RuleInput& input) {
     finding.pathA = normAdvice(isLayerNorm);
     finding.pathB = replayBothForms();
     if (std::ranges::any_of(finding.example, [&](CallId call) {
-            return ops.outline(input.profile.groupOf(call))
-                .is({"std", "std_mean", "var", "var_mean"});
+            return input.ops.outline(call).is(Trait::Variance | Trait::Deviation);
         })) {
         finding.limits.push_back(
             prose("`layer_norm` uses the biased variance and adds eps under the root. If this code "
@@ -184,8 +166,9 @@ Found normInBundle(const RuleInput& input) {
         const std::string name(input.profile.callSite(stats.paths.front()).modules.innermost());
         return contains(toLower(name), "norm") ? name : "";
     };
-    const Groups means = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
-        return isOneOf(group.name, {"aten::mean", "aten::var"}) && !normModule(stats).empty();
+    const Groups means = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup&) {
+        return input.ops.outline(stats.id).is(Trait::Mean | Trait::Variance) &&
+               !normModule(stats).empty();
     });
     if (means.empty()) return {};
     const std::string module = normModule(*means.front());
@@ -212,11 +195,19 @@ Found normInBundle(const RuleInput& input) {
     return {finding};
 }
 
-}  // namespace
-
 Found unfusedNorm(const RuleInput& input) {
     return input.profile.supports(Capability::Timestamps) ? normInTrace(input)
                                                           : normInBundle(input);
 }
+
+}  // namespace
+
+const FindingRule kUnfusedNormRule{
+    .name = "unfused-norm",
+    .category = Category::Reduce,
+    .outranks = {&kFusableChainRule, &kSlowReductionRule},
+    .replaysBothForms = true,
+    .find = unfusedNorm,
+};
 
 }  // namespace roofwalk

@@ -1,5 +1,4 @@
-#include "analysis/findings/op_outline.h"
-#include "analysis/findings/patterns.h"
+#include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
 
 namespace roofwalk {
@@ -10,41 +9,32 @@ constexpr double kFusedRopeBest = 1.0;
 
 // Of a cat of two equal halves. Without shapes, any cat may be one.
 bool joinsHalves(const OpOutline& op) {
-    if (!op.is({"cat", "stack"})) return false;
+    if (!op.isIn(Category::Elementwise)) return false;
     const std::vector<Argument>& slots = op.group->args.slots;
     if (slots.empty() || slots.front().list.empty()) return true;
     const std::vector<Tensor>& parts = slots.front().list;
     return parts.size() == 2 && parts[0].dims == parts[1].dims;
 }
 
-// Either x·cos + cat(−x₂, x₁)·sin, or cat(x₁·cos − x₂·sin, x₂·cos + x₁·sin).
-std::optional<GrowingRun> matchRotation(const OpSequence& ops, std::ptrdiff_t place,
-                                        std::ptrdiff_t free) {
-    const auto named = [](std::string_view name) {
-        return [name](const OpOutline& op) { return op.op == name; };
+std::vector<pattern::Form> rotationForms() {
+    using namespace pattern;
+    using enum Trait;
+    const Parts half = one(Multiply) + one(Multiply) + one(Add | Subtract);
+    return {
+        // x·cos + cat(−x₂, x₁)·sin
+        {maybe(Multiply) + one(Negate),
+         {Join, joinsHalves},
+         one(Multiply) + maybe(Multiply) + one(Add)},
+        // cat(x₁·cos − x₂·sin, x₂·cos + x₁·sin)
+        {half + half, {Join, joinsHalves}},
     };
-    GrowingRun run(ops, place, free);
-    if (run.takeBefore(named("neg"))) {
-        run.takeBefore(named("mul"));
-        if (!run.takeAfter(named("mul"))) return std::nullopt;
-        run.takeAfter(named("mul"));
-        return run.takeAfter(named("add")) ? std::optional(run) : std::nullopt;
-    }
-    const auto combines = [](const OpOutline& op) { return op.is({"add", "sub"}); };
-    for (int half = 0; half < 2; ++half) {
-        if (!run.takeBefore(combines) || !run.takeBefore(named("mul")) ||
-            !run.takeBefore(named("mul")))
-            return std::nullopt;
-    }
-    return run;
 }
 
 // Adds the rotation of one tensor, which a fused kernel would read once and write once.
-void addRotation(Occurrence& rope, const OpSequence& ops, std::ptrdiff_t cat,
-                 const GrowingRun& run) {
-    const std::vector<CallId> calls = run.calls();
-    rope.calls.insert(rope.calls.end(), calls.begin(), calls.end());
-    const Tensor* half = ops.at(cat - 1).main;
+void addRotation(Occurrence& rope, const OpSequence& ops, const Occurrence& rotation) {
+    rope.calls.insert(rope.calls.end(), rotation.calls.begin(), rotation.calls.end());
+    const CallId beforeJoin = *std::prev(std::ranges::find(rotation.calls, rotation.anchor));
+    const Tensor* half = ops.outline(beforeJoin).main;
     if (!half) return;
     if (!rope.fused) rope.fused = Cost{.flops = 0};
     rope.fused->bytes += 4 * half->bytes();
@@ -53,22 +43,14 @@ void addRotation(Occurrence& rope, const OpSequence& ops, std::ptrdiff_t cat,
     if (rope.shape.empty()) rope.shape = tensorText(whole);
 }
 
-}  // namespace
-
 Found unfusedRope(const RuleInput& input) {
-    const OpSequence& ops = input.ops;
     std::vector<Occurrence> ropes;
-    std::ptrdiff_t free = 0;
     bool awaitsKeys = false;  // the queries' rotation has just ended
-    for (std::ptrdiff_t place = 0; place < ops.size(); ++place) {
-        if (!ops.at(place).isElementwise() || !joinsHalves(ops.at(place))) continue;
-        const auto run = matchRotation(ops, place, free);
-        if (!run) continue;
-        const bool isKeys = awaitsKeys && run->calls().front() == ops.call(free);
-        if (!isKeys) ropes.push_back({.anchor = run->calls().back()});
-        addRotation(ropes.back(), ops, place, *run);
+    for (const Occurrence& rotation : occurrencesOf(input, rotationForms())) {
+        const bool isKeys = awaitsKeys && rotation.adjoinsLast;
+        if (!isKeys) ropes.push_back({.anchor = rotation.calls.back()});
+        addRotation(ropes.back(), input.ops, rotation);
         awaitsKeys = !isKeys;
-        free = run->end();
     }
     if (ropes.empty()) return {};
 
@@ -94,5 +76,15 @@ Found unfusedRope(const RuleInput& input) {
     noteUncoveredBackward(finding, input.profile);
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kUnfusedRopeRule{
+    .name = "unfused-rope",
+    .category = Category::Elementwise,
+    .needsTimestamps = true,
+    .outranks = {&kFusableChainRule},
+    .find = unfusedRope,
+};
 
 }  // namespace roofwalk

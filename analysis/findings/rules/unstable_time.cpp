@@ -16,8 +16,6 @@ bool isUnstable(const GroupStats& stats, const OpGroup& group) {
            stats.spread->p95 > kLeastUnstableTime;
 }
 
-}  // namespace
-
 Found unstableTime(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Profile& profile = input.profile;
@@ -61,5 +59,13 @@ Found unstableTime(const RuleInput& input) {
         prose("The trace does not record clocks, power or other processes on the GPU.")};
     return {finding};
 }
+
+}  // namespace
+
+const FindingRule kUnstableTimeRule{
+    .name = "unstable-time",
+    .needsTimestamps = true,
+    .find = unstableTime,
+};
 
 }  // namespace roofwalk

@@ -13,17 +13,17 @@ namespace {
 
 constexpr Nanos kLongestEvent = std::chrono::hours(24);
 
-std::int64_t parseId(std::string_view json) {
+std::int64_t parseId(std::string_view number) {
     constexpr std::size_t kSafeDigits = 18;
     std::int64_t id = 0;
     std::size_t at = 0;
-    for (; at < std::min(json.size(), kSafeDigits) && isDigit(json[at]); ++at)
-        id = id * 10 + (json[at] - '0');
-    if (at == json.size()) return id;
+    for (; at < std::min(number.size(), kSafeDigits) && isDigit(number[at]); ++at)
+        id = id * 10 + (number[at] - '0');
+    if (at == number.size()) return id;
 
-    if (json.starts_with('"')) json = json.substr(1, json.size() - 2);
-    if (json.ends_with(".0")) json.remove_suffix(2);  // a trace re-saved through a data frame
-    return parseInteger(json).value_or(kNoNumber);
+    if (number.starts_with('"')) number = number.substr(1, number.size() - 2);
+    if (number.ends_with(".0")) number.remove_suffix(2);  // a trace re-saved through a data frame
+    return parseInteger(number).value_or(kNoNumber);
 }
 
 RawKind kindOfCategory(const EventFields& fields) {

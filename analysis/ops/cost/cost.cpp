@@ -55,7 +55,7 @@ const NamedModel* modelOf(std::string_view op) {
     op = withoutAten(op);
     const NamedModel* model = lookUp(op);
     // An in-place op has its plain twin's arguments.
-    return !model && op.ends_with('_') ? lookUp(op.substr(0, op.size() - 1)) : model;
+    return model ? model : lookUp(outOfPlace(op));
 }
 
 bool isAbsurdlyLarge(const Tensor& tensor) {
@@ -95,7 +95,7 @@ std::optional<NoCost> unusableShapes(const OpArgs& args) {
 CostResult opCost(const OpCall& call) {
     if (const auto reason = unusableShapes(call.args)) return *reason;
     if (const NamedModel* model = modelOf(call.name)) return model->cost({call, model->slots});
-    if (call.name.starts_with("aten::_foreach_")) return foreachCost(call);
+    if (isForeachOp(call.name)) return foreachCost(call);
     if (launchesTriton(call)) return tritonCost(call);
     return NoCost::NoModel;
 }

@@ -91,7 +91,7 @@ std::string compareJson(const Comparison& comparison, const GateResult& gate) {
     document["after"] = comparedRunJson(comparison, comparison.after, &TimePair::after);
     document["findings"] =
         changesJson(comparison.findings, [](const FindingChange& change) -> OutputJson {
-            return {{"rule", change.rule},
+            return {{"rule", change.rule->name},
                     {"status", findingFateKey(change.fate)},
                     {"title", change.title.plain()}};
         });

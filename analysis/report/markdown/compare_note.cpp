@@ -52,7 +52,9 @@ Note::Section totalsSection(const Comparison& comparison) {
 Note::Section findingChangesSection(const Comparison& comparison) {
     Note::Section section = changeSection("Findings", {{"Rule"}, {"Status"}});
     for (const FindingChange& finding : comparison.findings) {
-        addChangeRow(section, {finding.rule, std::string(findingFateKey(finding.fate))}, finding);
+        addChangeRow(section,
+                     {std::string(finding.rule->name), std::string(findingFateKey(finding.fate))},
+                     finding);
     }
     return section;
 }

@@ -15,7 +15,7 @@ constexpr std::size_t kMostSitesShown = 5;
 
 std::string findingHeading(const Findings& findings, std::size_t row) {
     const Finding& finding = findings.ranked[row];
-    return fmt::format("{}. {}", row + 1, finding.rule);
+    return fmt::format("{}. {}", row + 1, finding.rule->name);
 }
 
 // The user's part of a stack, with each module beside the line that runs in it.
@@ -141,8 +141,8 @@ std::string findingMarkdown(const Page& page, std::size_t row) {
 }
 
 std::string findingLink(const Page& page, std::size_t row) {
-    return findingLink(page, row,
-                       fmt::format("finding {} ({})", row + 1, page.findings.ranked[row].rule));
+    return findingLink(
+        page, row, fmt::format("finding {} ({})", row + 1, page.findings.ranked[row].rule->name));
 }
 
 std::string findingLink(const Page& page, std::size_t row, std::string_view label) {

@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/findings/thresholds.h"
 #include "analysis/report/markdown/category_sections.h"
 #include "analysis/report/markdown/finding_markdown.h"
@@ -96,7 +97,7 @@ std::string hostSyncSection(const Page& page) {
     std::vector<std::string> items;
     for (std::size_t row = 0; row < page.findings.ranked.size(); ++row) {
         const Finding& finding = page.findings.ranked[row];
-        if (finding.rule != "host-sync") continue;
+        if (finding.rule != &kHostSyncRule) continue;
         items.push_back(fmt::format("{} See {}.", titleSentence(finding), findingLink(page, row)));
     }
     return md::section(3, "Host synchronisation", md::bullets(items));

@@ -3,7 +3,9 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/findings/thresholds.h"
+#include "analysis/ops/traits.h"
 #include "analysis/report/markdown/category_sections.h"
 #include "analysis/report/markdown/finding_markdown.h"
 #include "analysis/report/markdown/markdown.h"
@@ -44,20 +46,16 @@ std::string bandwidthSection(const Page& page) {
                            formatBandwidth(peak * kHealthyReductionHigh), listInWords(parts))));
 }
 
-bool isSoftmaxGroup(const OpGroup& group) {
-    return contains(toLower(group.name), "softmax");
-}
-
 // The findings of one rule, and the time of each group that they cover.
 struct PatternCover {
     std::map<GroupId, Nanos> time;
     std::map<GroupId, std::size_t> finding;
 };
 
-PatternCover coverOfRule(const Page& page, std::string_view rule) {
+PatternCover coverOfRule(const Page& page, const FindingRule& rule) {
     PatternCover cover;
     for (std::size_t row = 0; row < page.findings.ranked.size(); ++row) {
-        if (page.findings.ranked[row].rule != rule) continue;
+        if (page.findings.ranked[row].rule != &rule) continue;
         for (const auto& [group, time] : coverageOf(page.breakdown, page.findings.ranked[row])) {
             cover.time[group] += time;
             cover.finding.emplace(group, row);
@@ -85,13 +83,13 @@ std::string softmaxRole(const Page& page, const GroupStats& stats, const Pattern
 }
 
 std::string softmaxSection(const Page& page) {
-    const PatternCover attention = coverOfRule(page, "unfused-attention");
+    const PatternCover attention = coverOfRule(page, kUnfusedAttentionRule);
     md::Table table({{"Op"}, {"Arguments"}, {"Time", md::Table::Right}, {"Role"}, {"Called from"}});
     Nanos inside{}, all{};
     std::size_t rows = 0;
     for (const GroupStats* stats : groupsIn(page.breakdown, Category::Reduce)) {
         const OpGroup& group = page.breakdown.group(*stats);
-        if (!isSoftmaxGroup(group)) continue;
+        if (!traitsOf(group.name).has(Trait::Softmax)) continue;
         all += stats->time;
         if (attention.time.contains(stats->id)) inside += attention.time.at(stats->id);
         if (++rows > kMostSoftmaxRows) continue;
@@ -119,7 +117,7 @@ std::string softmaxSection(const Page& page) {
 }
 
 std::string hiddenNormSection(const Page& page) {
-    const PatternCover norms = coverOfRule(page, "unfused-norm");
+    const PatternCover norms = coverOfRule(page, kUnfusedNormRule);
     Nanos time{};
     std::vector<std::string> ops;
     for (const GroupStats* stats : groupsIn(page.breakdown, Category::Reduce)) {

@@ -104,7 +104,7 @@ std::string rankedFindings(const Page& page) {
         std::vector<std::string> overlaps;
         for (const std::size_t other : finding.overlaps)
             overlaps.push_back(std::to_string(other + 1));
-        table.add({std::to_string(row + 1), findingLink(page, row, finding.rule),
+        table.add({std::to_string(row + 1), findingLink(page, row, finding.rule->name),
                    md::prose(finding.title),
                    formatTime(finding.time) + (finding.coversIdle ? " idle" : ""),
                    finding.saving ? savingText(*finding.saving) : "", join(overlaps, ", ")});

@@ -4,6 +4,7 @@
 #include "analysis/findings/finding.h"
 #include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
+#include "tests/support/queries.h"
 #include "tests/support/temp_folder.h"
 
 namespace roofwalk::test {
@@ -97,7 +98,7 @@ TEST_CASE("a misfiled softmax moves to reduce, and its parent chain shows the at
     CHECK(categoryTotal(breakdown, Category::Reduce).time == 900'500ns);
     CHECK(modulePath(breakdown.profile->callSite(PathId{})) == "Block > SelfAttention");
     const Finding first = findingsOf(breakdown).ranked.at(0);
-    CHECK(first.rule == "unfused-attention");
+    CHECK(first.rule == ruleNamed("unfused-attention"));
     CHECK(first.likely);
 }
 

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "analysis/base/glob.h"
 #include "analysis/classify/rule_list.h"
 #include "analysis/import/kineto/arguments.h"
 #include "tests/support/catch.h"

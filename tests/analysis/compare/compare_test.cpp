@@ -6,6 +6,7 @@
 #include "analysis/compare/gate.h"
 #include "analysis/report/markdown/note.h"
 #include "tests/support/catch.h"
+#include "tests/support/queries.h"
 #include "tests/support/rank_traces.h"
 
 namespace roofwalk::test {
@@ -194,11 +195,11 @@ TEST_CASE("a graph that removes launch gaps resolves the finding and pays off", 
     after.graphLaunch(std::vector<Work>(50, {"elementwise_kernel", 4us}));
     const Comparison comparison = compareTraces(before, after);
     const auto finding =
-        std::ranges::find(comparison.findings, "launch-bound", &FindingChange::rule);
+        std::ranges::find(comparison.findings, ruleNamed("launch-bound"), &FindingChange::rule);
     REQUIRE(finding != comparison.findings.end());
     CHECK(finding->fate == FindingFate::Resolved);
     for (const FindingChange& change : comparison.findings)
-        CHECK(change.onlyInforms == (change.rule == "graph-replay"));
+        CHECK(change.onlyInforms == (change.rule == ruleNamed("graph-replay")));
     CHECK_CONTAINS(compareAnswers(comparison).at(0), "Graph mode paid off");
     CHECK(comparison.ops.size() == 1);
     CHECK_FALSE(gateOn(comparison, 5).regression);

@@ -212,12 +212,12 @@ TEST_CASE("findings on the same kernels name each other, and count once in the t
     EagerOps ops;
     addEagerAttention(ops);
     const Findings findings = findingsOf(breakDown(ops.trace.profile()));
-    REQUIRE(findings.ranked.front().rule == "unfused-attention");
+    REQUIRE(findings.ranked.front().rule == ruleNamed("unfused-attention"));
     CHECK(findings.headline == "GPU-bound. Unfused attention takes 80% of GPU time.");
     Nanos added{};
     for (const Finding& finding : findings.ranked) {
         added += finding.saving->high;
-        if (finding.rule == "slow-reduction") {
+        if (finding.rule == ruleNamed("slow-reduction")) {
             CHECK(finding.overlaps == std::vector<std::size_t>{0});
             CHECK_CONTAINS(finding.pathA.plain(), "part of unfused attention");
         }

@@ -92,7 +92,7 @@ TEST_CASE("miscellany is reported only above 5% of compute time", "[findings]") 
 TEST_CASE("short gaps are launch overhead, and long ones a stall", "[findings]") {
     const TraceBuilder shortGaps = pausingIn("glue.py(1): f", 100us, 300us);
     const Findings findings = findingsOf(breakDown(shortGaps.profile()));
-    REQUIRE(findings.ranked.front().rule == "launch-bound");
+    REQUIRE(findings.ranked.front().rule == ruleNamed("launch-bound"));
     CHECK(findings.ranked.front().occurrences == 9);
     CHECK_CONTAINS(wordsOf(findings.ranked.front()), "tuning kernels will not help");
     CHECK_FALSE(findingOf(shortGaps, "host-stall"));

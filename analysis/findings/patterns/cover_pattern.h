@@ -1,17 +1,11 @@
 #pragma once
 
 #include "analysis/findings/cover.h"
+#include "analysis/findings/patterns/matcher.h"
 #include "analysis/findings/wording.h"
 
 // Turning the occurrences of a pattern of ops into a finding.
 namespace roofwalk {
-
-struct Occurrence {
-    std::vector<CallId> calls;  // in order
-    CallId anchor{};            // the call whose site and shape stand for the whole
-    std::string shape;          // empty without shapes
-    std::optional<Cost> fused;  // of one kernel that does it all
-};
 
 // Covers the occurrences' calls, keeps the longest as the example, and lists them as evidence by
 // shape and call site. With no shapes to confirm it, the finding is only likely.

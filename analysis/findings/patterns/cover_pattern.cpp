@@ -1,4 +1,4 @@
-#include "analysis/findings/patterns.h"
+#include "analysis/findings/patterns/cover_pattern.h"
 
 #include <map>
 

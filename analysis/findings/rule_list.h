@@ -1,0 +1,45 @@
+#pragma once
+
+#include "analysis/findings/finding.h"
+
+namespace roofwalk {
+
+// Every rule. The order only breaks ties. It is a macro so that one list both declares the rules
+// and gathers them.
+// clang-format off
+#define ROOFWALK_FINDING_RULES \
+    kUnfusedAttentionRule, \
+    kUnfusedNormRule, \
+    kUnfusedRopeRule, \
+    kFusableChainRule, \
+    kSlowReductionRule, \
+    kSlowTritonRule, \
+    kTritonVersusEagerRule, \
+    kCustomTritonRule, \
+    kExposedCommunicationRule, \
+    kGraphReplayRule, \
+    kPageableCopyRule, \
+    kLargeMiscRule, \
+    kMisalignedGemmRule, \
+    kNoMatrixUnitsRule, \
+    kLayoutTransposesRule, \
+    kSlowGemmRule, \
+    kSlowAttentionRule, \
+    kSlowConvolutionRule, \
+    kSlowNormRule, \
+    kSlowElementwiseRule, \
+    kMoeCostRule, \
+    kLaunchBoundRule, \
+    kHostStallRule, \
+    kHostSyncRule, \
+    kUnstableTimeRule, \
+    kDynamicShapesRule
+// clang-format on
+extern const FindingRule ROOFWALK_FINDING_RULES;
+
+// In the list's order, except that each comes after those that outrank it.
+const std::vector<const FindingRule*>& findingRules();
+
+bool outranks(const FindingRule& rule, const FindingRule& other);
+
+}  // namespace roofwalk

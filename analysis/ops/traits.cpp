@@ -1,0 +1,86 @@
+#include "analysis/ops/traits.h"
+
+#include <array>
+#include <unordered_map>
+
+#include "analysis/base/glob.h"
+#include "analysis/base/ids.h"
+#include "analysis/base/json_file.h"
+#include "analysis/base/resources.h"
+#include "analysis/base/text.h"
+
+namespace roofwalk {
+namespace {
+
+constexpr std::array kTraitKeys = std::to_array<std::pair<std::string_view, Trait>>({
+    {"batched-matmul", Trait::BatchedMatmul},
+    {"softmax", Trait::Softmax},
+    {"log-softmax", Trait::LogSoftmax},
+    {"sum", Trait::Sum},
+    {"mean", Trait::Mean},
+    {"variance", Trait::Variance},
+    {"deviation", Trait::Deviation},
+    {"also-mean", Trait::AlsoMean},
+    {"max", Trait::Max},
+    {"add", Trait::Add},
+    {"subtract", Trait::Subtract},
+    {"multiply", Trait::Multiply},
+    {"divide", Trait::Divide},
+    {"negate", Trait::Negate},
+    {"reciprocal", Trait::Reciprocal},
+    {"power", Trait::Power},
+    {"square", Trait::Square},
+    {"root", Trait::Root},
+    {"exp", Trait::Exp},
+    {"clamp", Trait::Clamp},
+    {"activation", Trait::Activation},
+    {"mask", Trait::Mask},
+    {"dropout", Trait::Dropout},
+    {"copy", Trait::Copy},
+    {"join", Trait::Join},
+    {"fill", Trait::Fill},
+    {"index", Trait::Index},
+    {"hidden-indices", Trait::HiddenIndices},
+    {"view", Trait::View},
+    {"backward", Trait::Backward},
+});
+static_assert(kTraitKeys.size() == indexOf(Trait::Backward) + 1 && kTraitKeys.size() <= 64);
+
+// Names and globs are in lower case.
+struct TraitTable {
+    std::unordered_map<std::string, Traits> byName;
+    std::vector<std::pair<std::string, Trait>> byGlob;
+};
+
+TraitTable readTraitTable() {
+    const JsonValue file =
+        JsonValue::parse(resource("op_traits.json"), "traits file", "op_traits.json");
+    TraitTable table;
+    for (const auto& [key, trait] : kTraitKeys) {
+        for (const JsonValue& op : file["traits"][key].items()) {
+            const std::string name = toLower(op.text());
+            if (contains(name, "*")) {
+                table.byGlob.emplace_back(name, trait);
+            } else {
+                table.byName[name] |= trait;
+                table.byName[name + '_'] |= trait;
+            }
+        }
+    }
+    return table;
+}
+
+}  // namespace
+
+Traits traitsOf(std::string_view op) {
+    static const TraitTable kTable = readTraitTable();
+    const std::string name = toLower(op);
+    const auto listed = kTable.byName.find(name);
+    Traits traits = listed == kTable.byName.end() ? Traits{} : listed->second;
+    for (const auto& [glob, trait] : kTable.byGlob) {
+        if (matchesGlob(glob, name)) traits |= trait;
+    }
+    return traits;
+}
+
+}  // namespace roofwalk
