@@ -2,7 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/findings/matmul_shape.h"
+#include "analysis/ops/geometry.h"
 
 namespace roofwalk {
 namespace {
@@ -19,6 +19,10 @@ const LaunchShape* launchOf(const Breakdown& breakdown, const GroupStats& stats)
     if (kernel == kNone<KernelId>) return nullptr;
     const auto& launch = breakdown.profile->kernels[kernel].launch;
     return launch ? &*launch : nullptr;
+}
+
+std::optional<MatmulShape> shapeOfMatmul(const OpGroup& group) {
+    return matmulShapeOf(group.name, group.args);
 }
 
 std::optional<Occupancy> exactOccupancy(const Breakdown& breakdown, const GroupStats& stats) {
@@ -77,7 +81,7 @@ std::optional<Prose> thinLastWave(const Breakdown& breakdown, const GroupStats& 
 }
 
 std::optional<Prose> wastedTiles(const Breakdown& breakdown, const GroupStats& stats) {
-    const auto shape = matmulShapeOf(breakdown.group(stats));
+    const auto shape = shapeOfMatmul(breakdown.group(stats));
     const KernelId kernel = longestKernel(breakdown, stats);
     if (!shape || kernel == kNone<KernelId>) return std::nullopt;
     const auto& tile = breakdown.profile->nameOf(kernel).tile;
@@ -93,9 +97,9 @@ std::optional<Prose> wastedTiles(const Breakdown& breakdown, const GroupStats& s
 }
 
 std::optional<Prose> skinnyShape(const Breakdown& breakdown, const GroupStats& stats) {
-    const auto shape = matmulShapeOf(breakdown.group(stats));
+    const auto shape = shapeOfMatmul(breakdown.group(stats));
     if (!shape || std::min({shape->m, shape->n, shape->k}) > kSkinnyExtent) return std::nullopt;
-    return prose("M = {}, N = {}, K = {}.", shape->m, shape->n, shape->k);
+    return prose("M = {}, N = {}, K = {}.", shape->m, shape->n, shape->k * shape->packing);
 }
 
 std::optional<Prose> stridedInput(const Breakdown& breakdown, const GroupStats& stats) {

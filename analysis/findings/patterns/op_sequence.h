@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/breakdown/breakdown.h"
-#include "analysis/findings/matmul_shape.h"
+#include "analysis/ops/geometry.h"
 #include "analysis/ops/traits.h"
 
 namespace roofwalk {

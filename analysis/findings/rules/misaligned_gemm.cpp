@@ -1,8 +1,8 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/findings/matmul_shape.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
+#include "analysis/ops/geometry.h"
 
 namespace roofwalk {
 namespace {
@@ -17,7 +17,7 @@ struct Padding {
 
 // The longest row that is no multiple of 16 bytes. Only a contiguous dimension has to be one.
 std::optional<Padding> paddingFor(const OpGroup& group) {
-    const auto shape = matmulShapeOf(group);
+    const auto shape = matmulShapeOf(group.name, group.args);
     if (!shape || byteSize(shape->a->dtype) <= 0) return std::nullopt;
     const auto multiple =
         static_cast<std::int64_t>(kGemmAlignmentBytes / byteSize(shape->a->dtype));
@@ -42,7 +42,7 @@ bool isFallbackKernel(const Profile& profile, const OpGroup& group, KernelId ker
                                  profile.gpu.properties->computeMajor >= 8;
     const bool older =
         onAmpereOrLater && containsAny(name, {"cutlass_75", "cutlass_70", "turing_", "volta_"});
-    if (!matmulShapeOf(group)) return underAligned;
+    if (!matmulShapeOf(group.name, group.args)) return underAligned;
     return (underAligned || older) && paddingFor(group);
 }
 

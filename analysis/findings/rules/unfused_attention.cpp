@@ -1,9 +1,9 @@
 #include <set>
 
 #include "analysis/base/text.h"
-#include "analysis/findings/matmul_shape.h"
 #include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
+#include "analysis/ops/geometry.h"
 
 namespace roofwalk {
 namespace {
@@ -51,7 +51,7 @@ double elementsOfBatch(const MatmulShape& matmul, std::int64_t rows, std::int64_
 // All the scores that a matmul may write, and all that it may read.
 std::vector<Scores> scoresWrittenBy(const MatmulShape& matmul) {
     // A router is also a matmul before a softmax, but a plain one with an oblong result.
-    if (matmul.a->dims.size() == 2 && matmul.m != matmul.n) return {};
+    if (!matmul.isBatched && matmul.m != matmul.n) return {};
     const double out = elementsOfBatch(matmul, matmul.m, matmul.n);
     return {{out, matmul.m}, {out, matmul.n}};
 }
@@ -205,17 +205,12 @@ Found attentionInTrace(const RuleInput& input) {
     return {finding};
 }
 
-std::optional<MatmulShape> batchedMatmulOf(const OpGroup& group) {
-    const auto matmul = matmulShapeOf(group);
-    return matmul && matmul->a->dims.size() == 3 ? matmul : std::nullopt;
-}
-
 // Those under an attention module, or on what a batched matmul writes.
 Groups likelyAttentionSoftmaxes(const RuleInput& input) {
     std::set<Scores> written;
-    for (const OpGroup& group : input.profile.groups) {
-        const auto matmul = batchedMatmulOf(group);
-        if (!matmul) continue;
+    for (const GroupId group : input.profile.groups.ids()) {
+        const auto& matmul = input.ops.outline(group).matmul;
+        if (!matmul || !matmul->isBatched) continue;
         for (const Scores scores : scoresWrittenBy(*matmul)) written.insert(scores);
     }
     return groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup&) {
@@ -241,11 +236,12 @@ Groups groupsOnScoresOf(const RuleInput& input, const Groups& softmaxes) {
     const auto hasAny = [&](const std::vector<Scores>& list) {
         return std::ranges::any_of(list, [&](Scores one) { return scores.contains(one); });
     };
-    return groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup& group) {
+    return groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup&) {
         const OpOutline& op = input.ops.outline(stats.id);
-        const auto matmul = batchedMatmulOf(group);
+        const bool isBatched = op.matmul && op.matmul->isBatched;
         return anchors.contains(&stats) ||
-               (matmul && (hasAny(scoresWrittenBy(*matmul)) || hasAny(scoresReadBy(*matmul)))) ||
+               (isBatched &&
+                (hasAny(scoresWrittenBy(*op.matmul)) || hasAny(scoresReadBy(*op.matmul)))) ||
                (op.isIn(Category::Elementwise) && op.main && shapes.contains(op.main->dims));
     });
 }

@@ -29,17 +29,29 @@ constexpr std::array<NoCostWords, 8> kNoCostWords{{
     {"collective", "a collective is limited by the links between GPUs"},
 }};
 
-struct NamedModel {
-    std::vector<std::string_view> slots;
-    CostResult (*cost)(const Inputs&);
-};
+bool isAbsurdlyLarge(const Tensor& tensor) {
+    constexpr double kMostElements = 1e15;  // a petabyte of the smallest dtype
+    return tensor.elements() > kMostElements;
+}
+
+}  // namespace
+
+std::vector<OpModel> opModels() {
+    std::vector<OpModel> all;
+    for (const auto& family : {gemmModels(), attentionModels(), convolutionModels(), normModels(),
+                               reduceModels(), poolingModels(), elementwiseModels(),
+                               indexingModels(), tensorListModels(), servingModels()}) {
+        all.insert(all.end(), family.begin(), family.end());
+    }
+    return all;
+}
 
 const NamedModel* modelOf(std::string_view op) {
     static const auto kModels = [] {
         std::unordered_map<std::string_view, NamedModel> models;
         for (const OpModel& row : opModels()) {
             for (const std::string_view name : split(row.ops, ' ')) {
-                models.emplace(name, NamedModel{split(row.slots, ' '), row.cost});
+                models.emplace(name, NamedModel{split(row.slots, ' '), row.cost, row.geometry});
             }
         }
         return models;
@@ -56,23 +68,6 @@ const NamedModel* modelOf(std::string_view op) {
     const NamedModel* model = lookUp(op);
     // An in-place op has its plain twin's arguments.
     return model ? model : lookUp(outOfPlace(op));
-}
-
-bool isAbsurdlyLarge(const Tensor& tensor) {
-    constexpr double kMostElements = 1e15;  // a petabyte of the smallest dtype
-    return tensor.elements() > kMostElements;
-}
-
-}  // namespace
-
-std::vector<OpModel> opModels() {
-    std::vector<OpModel> all;
-    for (const auto& family : {gemmModels(), attentionModels(), convolutionModels(), normModels(),
-                               reduceModels(), poolingModels(), elementwiseModels(),
-                               indexingModels(), tensorListModels(), servingModels()}) {
-        all.insert(all.end(), family.begin(), family.end());
-    }
-    return all;
 }
 
 std::string_view noCostKey(NoCost reason) {

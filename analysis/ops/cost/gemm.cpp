@@ -1,49 +1,84 @@
 // Matrix multiplication: plain, batched, scaled, grouped and weight-only quantised.
+#include <cmath>
+
 #include "analysis/ops/cost/model.h"
 
 namespace roofwalk {
 namespace {
 
-struct GemmShape {
-    double batch = 1;
-    double m = 1;
-    double n = 1;
-    double k = 1;
-    double outputs = 1;  // M × N matrices written
-};
-
-// A vector operand, as of mv and dot, is a matrix with one row or column.
-std::optional<GemmShape> gemmShape(const Tensor* a, const Tensor* b) {
+std::optional<MatmulShape> operandsShape(const Inputs& in) {
+    const Tensor *a = in.tensor("A"), *b = in.tensor("B");
     if (!a || !b) return std::nullopt;
     const std::size_t rankA = a->dims.size(), rankB = b->dims.size();
     if (rankA < 1 || rankA > 3 || rankB < 1 || rankB > 3) return std::nullopt;
-    GemmShape shape{.k = extent(*a, -1)};
-    if (rankA > 1) shape.m = extent(*a, -2);
-    if (rankB > 1) shape.n = extent(*b, -1);
-    if (shape.k != extent(*b, rankB > 1 ? -2 : -1)) return std::nullopt;
-    if (rankA == 3 && rankB == 3) {
-        if (a->dims[0] != b->dims[0]) return std::nullopt;
-        shape.batch = shape.outputs = extent(*a, 0);
-    }
-    return shape;
+    MatmulShape shape{.a = a,
+                      .b = b,
+                      .isBatched = rankA == 3 && rankB == 3,
+                      .k = a->dims.back(),
+                      .packing = a->dtype == DType::Fp4Pair ? 2 : 1};
+    if (rankA > 1) shape.m = a->dims[rankA - 2];
+    if (rankB > 1) shape.n = b->dims.back();
+    if (shape.isBatched) shape.batch = a->dims[0];
+    const bool agree = shape.k == b->dims[rankB > 1 ? rankB - 2 : 0] &&
+                       (!shape.isBatched || shape.batch == b->dims[0]);
+    return agree ? std::optional(shape) : std::nullopt;
 }
 
-Working gemmWorking(const Inputs& in, const GemmShape& shape, DType output) {
-    const DType dtype = in.tensor("A")->dtype;
-    const double k = dtype == DType::Fp4Pair ? 2 * shape.k : shape.k;
-    Working work;
-    if (dtype >= DType::Complex64) {
-        work.flops("8 (complex) × batch × M × N × K", {8, shape.batch, shape.m, shape.n, k});
-    } else if (shape.batch == 1) {
-        work.flops("2 × M × N × K", {2, shape.m, shape.n, k});
-    } else {
-        work.flops("2 × batch × M × N × K", {2, shape.batch, shape.m, shape.n, k});
+// Both operands are batched, or neither is.
+std::optional<MatmulShape> productShape(const Inputs& in) {
+    const auto shape = operandsShape(in);
+    const bool agree = shape && (shape->a->dims.size() == 3) == (shape->b->dims.size() == 3);
+    return agree ? shape : std::nullopt;
+}
+
+// x[..., K] times a weight stored as [N, K].
+std::optional<MatmulShape> linearShape(const Inputs& in) {
+    const Tensor *x = in.tensor("A"), *weight = in.tensor("B");
+    if (!x || !weight || x->dims.empty() || weight->dims.size() != 2 ||
+        x->dims.back() != weight->dims.back() || x->dims.back() == 0) {
+        return std::nullopt;
     }
-    for (const std::string_view name : {"A", "B", "scale_a", "scale_b"}) {
+    // vLLM keeps pairs of fp4 values in uint8 tensors.
+    const bool fp4 = x->dtype == DType::UInt8 || x->dtype == DType::Fp4Pair;
+    return MatmulShape{.a = x,
+                       .b = weight,
+                       .m = std::llround(x->elements() / extent(*x, -1)),
+                       .n = weight->dims[0],
+                       .k = x->dims.back(),
+                       .packing = fp4 ? 2 : 1};
+}
+
+// The weight's layout is its kernel's own, so N follows from its size.
+std::optional<MatmulShape> packedWeightShape(const Inputs& in) {
+    const Tensor *a = in.tensor("A"), *weight = in.tensor("weight");
+    if (!a || !weight || a->dims.size() != 2 || a->dims[1] == 0) return std::nullopt;
+    const double weights = weight->bytes() * (in.argument("group_size") ? 2 : 1);
+    return MatmulShape{.a = a,
+                       .b = weight,
+                       .m = a->dims[0],
+                       .n = std::llround(weights / extent(*a, 1)),
+                       .k = a->dims[1]};
+}
+
+// `outputs` is the number of M × N matrices written, if not one for each of the batch.
+Working gemmWorking(const Inputs& in, const MatmulShape& shape, DType output,
+                    std::optional<double> outputs = {}) {
+    const auto batch = static_cast<double>(shape.batch), m = static_cast<double>(shape.m),
+               n = static_cast<double>(shape.n);
+    const double k = static_cast<double>(shape.k) * static_cast<double>(shape.packing);
+    Working work;
+    if (shape.a->dtype >= DType::Complex64) {
+        work.flops("8 (complex) × batch × M × N × K", {8, batch, m, n, k});
+    } else if (shape.batch == 1) {
+        work.flops("2 × M × N × K", {2, m, n, k});
+    } else {
+        work.flops("2 × batch × M × N × K", {2, batch, m, n, k});
+    }
+    for (const std::string_view name : {"A", "B", "weight", "scales", "scale_a", "scale_b"}) {
         work.read(name, in.tensor(name));
     }
     if (in.real("beta") != 0.0) work.read("bias", in.tensor("bias"));
-    work.write("output", shape.outputs * shape.m * shape.n, output);
+    work.write("output", outputs.value_or(batch) * m * n, output);
     return work;
 }
 
@@ -57,23 +92,23 @@ DType gemmOutputType(const Inputs& in) {
 }
 
 CostResult matmulCost(const Inputs& in) {
-    auto shape = gemmShape(in.tensor("A"), in.tensor("B"));
-    if (!shape || (in.tensor("A")->dims.size() == 3) != (in.tensor("B")->dims.size() == 3)) {
-        return NoCost::ShapesDisagree;
-    }
-    if (in.call().name.starts_with("aten::addbmm")) shape->outputs = 1;
-    return gemmWorking(in, *shape, gemmOutputType(in))
-        .finish(matrixMath(in.tensor("A")->dtype, in.call()));
+    const auto shape = productShape(in);
+    if (!shape) return NoCost::ShapesDisagree;
+    const bool sumsBatch = in.call().name.starts_with("aten::addbmm");
+    return gemmWorking(in, *shape, gemmOutputType(in),
+                       sumsBatch ? std::optional(1.0) : std::nullopt)
+        .finish(matrixMath(shape->a->dtype, in.call()));
 }
 
 // The groups split one of M, N and K, so they add no FLOPs unless both operands are batched.
 CostResult groupedMatmulCost(const Inputs& in) {
-    const Tensor *a = in.tensor("A"), *b = in.tensor("B"), *offsets = in.tensor("offsets");
-    auto shape = gemmShape(a, b);
+    const auto shape = operandsShape(in);
     if (!shape) return NoCost::ShapesDisagree;
-    if (a->dims.size() == 2 && b->dims.size() == 2 && offsets) shape->outputs = offsets->elements();
+    const Tensor *a = shape->a, *offsets = in.tensor("offsets");
+    const bool splitsK = a->dims.size() == 2 && shape->b->dims.size() == 2 && offsets;
     const DType wide = byteSize(a->dtype) == 1 ? DType::Bf16 : a->dtype;
-    Working work = gemmWorking(in, *shape, in.outputType("out_dtype", wide));
+    Working work = gemmWorking(in, *shape, in.outputType("out_dtype", wide),
+                               splitsK ? std::optional(offsets->elements()) : std::nullopt);
     if (offsets)
         work.note("An upper bound: the offsets, which may skip rows or groups, are hidden.");
     return work.finish(matrixMath(a->dtype, in.call()));
@@ -81,64 +116,52 @@ CostResult groupedMatmulCost(const Inputs& in) {
 
 // Weights are widened on the fly, so the maths runs at the activations' precision.
 CostResult packedWeightCost(const Inputs& in) {
-    const Tensor *a = in.tensor("A"), *weight = in.tensor("weight");
-    if (!a || !weight || a->dims.size() != 2 || extent(*a, 1) == 0) return NoCost::ShapesDisagree;
-    const double weightsPerByte = in.argument("group_size") ? 2 : 1;
-    const double m = extent(*a, 0), k = extent(*a, 1), n = weight->bytes() * weightsPerByte / k;
-    Working work;
-    work.flops("2 × M × N × K", {2, m, n, k});
-    for (const std::string_view name : {"A", "weight", "scales"}) work.read(name, in.tensor(name));
-    work.write("output", m * n, a->dtype);
-    return work.finish(matrixMath(a->dtype, in.call()));
+    const auto shape = packedWeightShape(in);
+    if (!shape) return NoCost::ShapesDisagree;
+    return gemmWorking(in, *shape, shape->a->dtype).finish(matrixMath(shape->a->dtype, in.call()));
 }
 
 // vLLM's kernels write into a tensor that the caller passes first.
 CostResult matmulIntoCost(const Inputs& in) {
-    const auto shape = gemmShape(in.tensor("A"), in.tensor("B"));
+    const auto shape = operandsShape(in);
     if (!shape || !in.tensor("out")) return NoCost::ShapesDisagree;
     return gemmWorking(in, *shape, in.tensor("out")->dtype)
-        .finish(matrixMath(in.tensor("A")->dtype, in.call()));
+        .finish(matrixMath(shape->a->dtype, in.call()));
 }
 
-// x[..., K] times a weight stored as [N, K].
 CostResult linearCost(const Inputs& in) {
-    const Tensor *x = in.tensor("A"), *weight = in.tensor("B");
-    if (!x || !weight || x->dims.empty() || weight->dims.size() != 2 ||
-        x->dims.back() != weight->dims.back() || x->dims.back() == 0) {
-        return NoCost::ShapesDisagree;
-    }
-    const double k = extent(*x, -1);
-    const GemmShape shape{.m = x->elements() / k, .n = extent(*weight, 0), .k = k};
-    // vLLM keeps pairs of fp4 values in uint8 tensors.
-    const bool fp4 = x->dtype == DType::UInt8;
-    Working work = gemmWorking(in, shape, in.tensor("out") ? in.tensor("out")->dtype : x->dtype);
-    if (fp4) work.flops("2 × M × N × K", {2, shape.m, shape.n, 2 * k});
-    return work.finish(matrixMath(fp4 ? DType::Fp4Pair : x->dtype, in.call()));
+    const auto shape = linearShape(in);
+    if (!shape) return NoCost::ShapesDisagree;
+    const DType input = shape->a->dtype;
+    return gemmWorking(in, *shape, in.tensor("out") ? in.tensor("out")->dtype : input)
+        .finish(matrixMath(shape->packing == 2 ? DType::Fp4Pair : input, in.call()));
 }
 
 }  // namespace
 
 std::vector<OpModel> gemmModels() {
     return {
-        {"mm bmm _int_mm mv dot vdot", "A B", matmulCost},
-        {"addmm baddbmm addbmm addmv", "bias A B beta alpha", matmulCost},
-        {"_addmm_activation", "bias A B beta alpha use_gelu", matmulCost},
-        {"_scaled_mm", "A B scale_a scale_b bias scale_result out_dtype use_fast_accum",
-         matmulCost},
+        {"mm bmm _int_mm mv dot vdot", "A B", matmulCost, productShape},
+        {"addmm baddbmm addbmm addmv", "bias A B beta alpha", matmulCost, productShape},
+        {"_addmm_activation", "bias A B beta alpha use_gelu", matmulCost, productShape},
+        {"_scaled_mm", "A B scale_a scale_b bias scale_result out_dtype use_fast_accum", matmulCost,
+         productShape},
         {"_scaled_mm_v2",
-         "A B scale_a recipe_a swizzle_a scale_b recipe_b swizzle_b bias out_dtype", matmulCost},
+         "A B scale_a recipe_a swizzle_a scale_b recipe_b swizzle_b bias out_dtype", matmulCost,
+         productShape},
         {"_grouped_mm", "A B offsets bias out_dtype", groupedMatmulCost},
         {"_scaled_grouped_mm", "A B scale_a scale_b offsets bias scale_result out_dtype",
          groupedMatmulCost},
         {"_scaled_grouped_mm_v2",
          "A B scale_a recipe_a swizzle_a scale_b recipe_b swizzle_b offsets bias out_dtype",
          groupedMatmulCost},
-        {"_weight_int8pack_mm", "A weight scales", packedWeightCost},
-        {"_weight_int4pack_mm", "A weight group_size scales", packedWeightCost},
-        {"_C::cutlass_scaled_mm", "out A B scale_a scale_b bias", matmulIntoCost},
-        {"_C::cutlass_scaled_fp4_mm", "out A B scale_a scale_b alpha", linearCost},
-        {"vllm::rocm_unquantized_gemm vllm::rocm_unquantized_gemm_impl", "A B bias", linearCost},
-        {"_rocm_C::wvSplitK _rocm_C::LLMM1", "B A", linearCost},
+        {"_weight_int8pack_mm", "A weight scales", packedWeightCost, packedWeightShape},
+        {"_weight_int4pack_mm", "A weight group_size scales", packedWeightCost, packedWeightShape},
+        {"_C::cutlass_scaled_mm", "out A B scale_a scale_b bias", matmulIntoCost, operandsShape},
+        {"_C::cutlass_scaled_fp4_mm", "out A B scale_a scale_b alpha", linearCost, linearShape},
+        {"vllm::rocm_unquantized_gemm vllm::rocm_unquantized_gemm_impl", "A B bias", linearCost,
+         linearShape},
+        {"_rocm_C::wvSplitK _rocm_C::LLMM1", "B A", linearCost, linearShape},
     };
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/ops/cost/cost.h"
 #include "analysis/ops/cost/working.h"
+#include "analysis/ops/geometry.h"
 
 // What the cost models share. Each op family is one file that returns its rows of the table.
 namespace roofwalk {
@@ -40,11 +41,25 @@ private:
     std::span<const std::string_view> m_names;
 };
 
+template <typename Geometry>
+using GeometryReader = std::optional<Geometry> (*)(const Inputs&);
+// How to read an op's M, N and K, or its reduced axes, if it has either.
+using OpGeometry = std::variant<std::monostate, GeometryReader<MatmulShape>, GeometryReader<Dims>>;
+
 struct OpModel {
     std::string_view ops;    // separated by spaces; a name without "::" is aten's
     std::string_view slots;  // the arguments' names in schema order, separated by spaces
     CostResult (*cost)(const Inputs&);
+    OpGeometry geometry;
 };
+
+// A row of the table, as one op has it.
+struct NamedModel {
+    std::vector<std::string_view> slots;
+    CostResult (*cost)(const Inputs&);
+    OpGeometry geometry;
+};
+const NamedModel* modelOf(std::string_view op);  // null if there is none
 
 std::vector<OpModel> gemmModels();
 std::vector<OpModel> attentionModels();

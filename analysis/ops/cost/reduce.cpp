@@ -39,6 +39,11 @@ std::optional<Dims> reducedAxes(const Inputs& in) {
     return in.integers("dim").value_or(Dims{});
 }
 
+std::optional<Dims> onlyAxis(const Inputs& in) {
+    const auto axis = in.integer("dim");
+    return axis ? std::optional(Dims{*axis}) : std::nullopt;
+}
+
 // No axes means all of them.
 std::optional<double> elementsAfterReducing(const Tensor& x, const Dims& axes) {
     if (axes.empty() || x.dims.empty()) return 1;
@@ -142,18 +147,18 @@ CostResult pointwiseLossCost(const Inputs& in) {
 
 std::vector<OpModel> reduceModels() {
     return {
-        {"_softmax _log_softmax", "input dim half_to_float", softmaxCost},
-        {"_masked_softmax", "input mask dim mask_type", softmaxCost},
+        {"_softmax _log_softmax", "input dim half_to_float", softmaxCost, onlyAxis},
+        {"_masked_softmax", "input mask dim mask_type", softmaxCost, onlyAxis},
         {"_softmax_backward_data _log_softmax_backward_data", "grad output dim input_dtype",
-         softmaxBackwardCost},
-        {"sum nansum mean prod", "input dim keepdim dtype", reductionCost},
+         softmaxBackwardCost, onlyAxis},
+        {"sum nansum mean prod", "input dim keepdim dtype", reductionCost, reducedAxes},
         {"amax amin aminmax max min argmax argmin all any median mode", "input dim keepdim",
-         reductionCost},
-        {"var std var_mean std_mean", "input dim correction keepdim", reductionCost},
-        {"linalg_vector_norm norm", "input order dim keepdim dtype", reductionCost},
-        {"cumsum cumprod", "input dim dtype", scanCost},
+         reductionCost, reducedAxes},
+        {"var std var_mean std_mean", "input dim correction keepdim", reductionCost, reducedAxes},
+        {"linalg_vector_norm norm", "input order dim keepdim dtype", reductionCost, reducedAxes},
+        {"cumsum cumprod", "input dim dtype", scanCost, onlyAxis},
         {"sort", "input", selectionCost},
-        {"topk", "input k dim largest sorted", selectionCost},
+        {"topk", "input k dim largest sorted", selectionCost, onlyAxis},
         {"nll_loss_forward nll_loss2d_forward", "input target weight reduction ignore_index",
          nllLossCost},
         {"nll_loss_backward nll_loss2d_backward",

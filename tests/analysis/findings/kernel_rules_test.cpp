@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/hardware/gpu_table.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 
@@ -114,6 +115,50 @@ TEST_CASE("a slow op is given its likeliest cause", "[findings]") {
         titleOf(oneOp("aten::copy_", {kLargeSquare, bf16({8192, 8192}, {1, 8192})}, {{"k", 1ms}}),
                 "slow-elementwise"),
         "strided");
+}
+
+TEST_CASE("every matmul with a cost model shows its M, N and K", "[findings]") {
+    struct Case {
+        std::string op;
+        std::vector<Arg> inputs;
+        std::string sizes;
+    };
+    const Arg rows = bf16({4, 4096}), fp4 = tensor("unsigned char", {4, 2048});
+    const Case matmul = GENERATE_REF(values<Case>({
+        {"aten::mv", {bf16({8192, 4096}), bf16({4096})}, "M = 8,192, N = 1, K = 4,096"},
+        {"aten::addmm_",
+         {bf16({4, 8192}), rows, bf16({4096, 8192})},
+         "M = 4, N = 8,192, K = 4,096"},
+        {"_rocm_C::wvSplitK", {bf16({8192, 4096}), rows}, "M = 4, N = 8,192, K = 4,096"},
+        {"vllm::rocm_unquantized_gemm",
+         {bf16({2, 2, 4096}), bf16({8192, 4096})},
+         "M = 4, N = 8,192, K = 4,096"},
+        {"aten::_weight_int8pack_mm",
+         {rows, tensor("signed char", {8192, 4096})},
+         "M = 4, N = 8,192, K = 4,096"},
+        {"_C::cutlass_scaled_fp4_mm",
+         {bf16({4, 8192}), fp4, tensor("unsigned char", {8192, 2048})},
+         "M = 4, N = 8,192, K = 4,096"},
+    }));
+    CAPTURE(matmul.op);
+    const TraceBuilder trace = oneOp(matmul.op, matmul.inputs, {{"k", 1ms}});
+    // The H100 has no roof for fp4.
+    const Findings findings = findingsOf(breakDown(trace.profile(), {.gpu = chooseGpu("B200")}));
+    CHECK_CONTAINS(wordsOf(findings.ranked.at(0)), matmul.sizes);
+}
+
+TEST_CASE("a slow reduction names its axis, wherever its op takes it", "[findings]") {
+    const auto wordsFor = [](std::string_view op, const std::vector<Arg>& inputs) {
+        return wordsOf(findingOf(oneOp(op, inputs, {{"k", 1ms}}), "slow-reduction").value());
+    };
+    CHECK_CONTAINS(wordsFor("aten::max", {kLargeSquare, scalar("0"), scalar("False")}),
+                   "reduces dimension 0");
+    CHECK_CONTAINS(
+        wordsFor("aten::norm", {kLargeSquare, scalar("2"), scalarList({-1}), scalar("False")}),
+        "reduces dimension 1");
+    // The second of two arguments is a dtype, here int8.
+    CHECK(wordsFor("aten::sum", {kLargeSquare, scalar("1")}).find("reduces dimension") ==
+          std::string::npos);
 }
 
 TEST_CASE("a fallback GEMM names the dimension to pad, and is not reported twice", "[findings]") {
