@@ -204,7 +204,7 @@ void Document::refilter() {
         },
         [this](Snapshot next) {
             if (next.findings != m_snapshot.findings) {
-                m_history.followFindings(findings(), *next.findings);
+                m_history.followFindings(*next.breakdown->profile, findings(), *next.findings);
             }
             m_snapshot = std::move(next);
             Q_EMIT changed();

@@ -23,6 +23,10 @@ std::vector<PathId> pathsOfEvents(const Profile& profile, std::span<const EventI
     return paths;
 }
 
+Selection listingOf(const Selection& named) {
+    return {named.groups, named.paths, named.title};
+}
+
 }  // namespace
 
 Selection selectionOfGroups(std::vector<GroupId> groups, std::string title) {
@@ -104,7 +108,7 @@ bool SelectionHistory::push(Selection selection) {
     if (selection == current()) return false;
     Entry entry{std::move(selection), {}};
     if (!entry.selection.title.empty()) {
-        entry.listed = {entry.selection.groups, entry.selection.paths, entry.selection.title};
+        entry.listed = listingOf(entry.selection);
     } else if (!entry.selection.empty() &&
                std::ranges::includes(listed().groups, entry.selection.groups)) {
         entry.listed = listed();
@@ -128,16 +132,19 @@ bool SelectionHistory::forward() {
     return true;
 }
 
-void SelectionHistory::followFindings(const Findings& before, const Findings& after) {
+void SelectionHistory::followFindings(const Profile& profile, const Findings& before,
+                                      const Findings& after) {
     for (Entry& entry : m_entries) {
         std::optional<std::size_t>& row = entry.selection.finding;
         if (!row) continue;
         const Finding& old = before.ranked[*row];
-        const auto same = std::ranges::find_if(after.ranked, [&](const Finding& finding) {
-            return finding.rule == old.rule && finding.groups == old.groups;
-        });
+        const auto same = std::ranges::find(after.ranked, old.id, &Finding::id);
         row.reset();
-        if (same != after.ranked.end()) row = same - after.ranked.begin();
+        if (same == after.ranked.end()) continue;
+        row = same - after.ranked.begin();
+        if (same->groups == old.groups) continue;
+        entry.selection = selectionOfFinding(profile, after, *row);
+        entry.listed = listingOf(entry.selection);
     }
 }
 

@@ -55,8 +55,8 @@ public:
     bool canGoBack() const { return m_at > 0; }
     bool canGoForward() const { return m_at + 1 < m_entries.size(); }
 
-    // Points the entries at the same findings in a new ranking, or at none.
-    void followFindings(const Findings& before, const Findings& after);
+    // Points the entries at the findings of the same ids in a new ranking, or at none.
+    void followFindings(const Profile& profile, const Findings& before, const Findings& after);
 
 private:
     struct Entry {

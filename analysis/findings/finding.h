@@ -55,6 +55,8 @@ struct FindingRule {
 // What a rule found.
 struct Finding {
     const FindingRule* rule = nullptr;
+    // Unique in the run, and the same under any peaks or window: "slow-gemm.skinny".
+    std::string id;
     std::optional<Category> category;  // none: the whole run, "system"
     Prose title;
     std::string subject;       // a few words for the verdict: "Unfused attention"

@@ -17,6 +17,7 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         const Nanos whole = finding.coversIdle ? breakdown.activity.span : breakdown.activity.time;
         if (share(finding.time, whole) < kLeastFindingShare) continue;
         finding.rule = &rule;
+        if (finding.id.empty()) finding.id = rule.name;
         if (!finding.category) finding.category = rule.category;
         if (auto& saving = finding.saving) {
             saving->high = std::clamp(saving->high, Nanos{}, finding.time);
@@ -38,14 +39,7 @@ void rank(std::vector<Finding>& findings, const Activity& activity) {
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
         return std::tuple(finding.explains == activity.verdict, promiseOf(finding), finding.time);
     });
-    for (std::size_t row = 0; row < findings.size(); ++row) {
-        Finding& finding = findings[row];
-        // Only now does a finding have the number that the replay command takes.
-        for (Prose::Piece& piece : finding.pathB.pieces) {
-            const std::size_t at = piece.text.find(kFindingNumberMark);
-            if (at != std::string::npos)
-                piece.text.replace(at, kFindingNumberMark.size(), std::to_string(row + 1));
-        }
+    for (Finding& finding : findings) {
         if (finding.explains == activity.verdict) {
             finding.evidence.push_back(prose(
                 mostlyWaits

@@ -14,6 +14,12 @@ struct RuleInput {
     const OpSequence& ops;
     std::vector<const Finding*> outranking;  // of the rules that say they outrank this one
 
+    // A finding's id is its rule's name. A rule that can find several gives each one of these,
+    // with a word for its subject that depends on no measurement.
+    std::string idFor(std::string_view subject) const {
+        return std::string(rule.name) + '.' + std::string(subject);
+    }
+
     // The first finding of one of those rules, or null.
     const Finding* findingOf(const FindingRule& other) const {
         const auto found = std::ranges::find(outranking, &other, &Finding::rule);

@@ -26,11 +26,11 @@ Prose describeTritonLaunch(const Breakdown& breakdown, const GroupStats& stats, 
         facts.empty() ? Prose{} : prose(" with {}", proseList(facts)));
 }
 
-Prose replayTriton(const OpGroup& group) {
+Prose replayTriton(const Breakdown& breakdown, const OpGroup& group) {
     return prose(
         "{}, adding `--source-dir` with a copy of the Inductor cache. The script sweeps tile "
         "sizes, warps and stages.",
-        replayOp(group));
+        replayOp(breakdown, group));
 }
 
 }  // namespace roofwalk

@@ -11,6 +11,6 @@ TritonOrigin tritonOriginOf(const Breakdown& breakdown, const GroupStats& stats)
 // "Launched with `XBLOCK=2`, 8 warps and 64 blocks of 512 threads, from `Block`." Empty if unknown.
 Prose describeTritonLaunch(const Breakdown& breakdown, const GroupStats& stats, KernelId kernel);
 
-Prose replayTriton(const OpGroup& group);
+Prose replayTriton(const Breakdown& breakdown, const OpGroup& group);
 
 }  // namespace roofwalk

@@ -10,6 +10,16 @@
 #include "analysis/breakdown/group_details.h"
 
 namespace roofwalk {
+namespace {
+
+// What an id names can depend on how the run was opened and queried, so the command repeats that.
+std::string replayCommandLine(const Breakdown& breakdown, std::string_view option,
+                              std::string_view id) {
+    return fmt::format("roofwalk replay TRACE{}{} {} {} -o replay", breakdown.profile->openedWith,
+                       optionsText(breakdown.query), option, id);
+}
+
+}  // namespace
 
 std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time) {
     return fmt::format("{} of {}", formatPercent(share(time, breakdown.activity.time)),
@@ -100,18 +110,17 @@ Prose inMainSite(const Finding& finding) {
     return prose(" in `{}`", callSiteText(site));
 }
 
-Prose replayOp(const OpGroup& group) {
+Prose replayOp(const Breakdown& breakdown, const OpGroup& group) {
     if (group.owner != Owner::Op || group.args.shapes != Shapes::Recorded) {
         return prose("Record again with ops and shapes, then replay it with `roofwalk replay`");
     }
-    return prose("Replay it with `roofwalk replay TRACE --op {} -o replay`", group.id);
+    return prose("Replay it with `{}`", replayCommandLine(breakdown, "--op", group.id));
 }
 
-Prose replayBothForms() {
+Prose replayBothForms(const Breakdown& breakdown, std::string_view findingId) {
     return prose(
-        "Replay both forms with `roofwalk replay TRACE --finding {} -o replay`, which checks that "
-        "they agree and measures the speed-up.",
-        kFindingNumberMark);
+        "Replay both forms with `{}`, which checks that they agree and measures the speed-up.",
+        replayCommandLine(breakdown, "--finding", findingId));
 }
 
 }  // namespace roofwalk

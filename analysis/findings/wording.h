@@ -33,10 +33,9 @@ Prose nameOps(const Breakdown& breakdown, const Groups& groups);
 // " in `BertSelfAttention`", for the finding's main call site; empty without one.
 Prose inMainSite(const Finding& finding);
 
-// "Replay it (`roofwalk replay TRACE --op ID -o replay`)".
-Prose replayOp(const OpGroup& group);
-// The same for a whole pattern. Ranking replaces the mark with the finding's number.
-constexpr std::string_view kFindingNumberMark = "<number>";
-Prose replayBothForms();
+// "Replay it with `roofwalk replay TRACE --op ID -o replay`", with the options in force.
+Prose replayOp(const Breakdown& breakdown, const OpGroup& group);
+// The same for the whole pattern that the finding of this id covers.
+Prose replayBothForms(const Breakdown& breakdown, std::string_view findingId);
 
 }  // namespace roofwalk

@@ -58,6 +58,11 @@ Capabilities capabilitiesOf(const Profile& profile) {
     return found;
 }
 
+std::string shortId(std::string_view text) {
+    const std::uint64_t hash = stableHash(text);
+    return fmt::format("{:08x}", static_cast<std::uint32_t>(hash ^ (hash >> 32)));
+}
+
 void assignGroupIds(Profile& profile) {
     Table<KernelNameId, std::uint64_t> nameHashes;
     for (const KernelName& name : profile.kernelNames) nameHashes.add(stableHash(name.full));
@@ -74,9 +79,7 @@ void assignGroupIds(Profile& profile) {
     std::unordered_map<std::string, int> uses;
     for (const GroupId id : profile.groups.ids()) {
         OpGroup& group = profile.groups[id];
-        const std::uint64_t hash =
-            stableHash(fmt::format("{}|{}", kernelHashes[id], groupKey(group)));
-        group.id = fmt::format("{:08x}", static_cast<std::uint32_t>(hash ^ (hash >> 32)));
+        group.id = shortId(fmt::format("{}|{}", kernelHashes[id], groupKey(group)));
         if (const int use = ++uses[group.id]; use > 1) group.id += fmt::format("-{}", use);
     }
 }

@@ -128,7 +128,8 @@ struct Peers {
 
 // One run, linked and grouped. It is built once and never changes.
 struct Profile {
-    std::string name;                    // the input's file name
+    std::string name;        // the input's file name
+    std::string openedWith;  // the options that open it so again: " --rank 2 --rules mine.json"
     std::filesystem::path bundleFolder;  // that it was read from, if any; reports can join it there
     Capabilities capabilities;
     Trace trace;  // without timestamps, only the strings
@@ -188,6 +189,9 @@ std::string_view libraryOf(const Profile& profile, KernelId kernel);
 
 // What the groups, paths and trace hold. Call once they are whole.
 Capabilities capabilitiesOf(const Profile& profile);
+
+// Eight hex digits for a text, the same on every platform and in every release.
+std::string shortId(std::string_view text);
 
 // Gives each group an id from its name, arguments and kernels. Call once groups and paths are
 // whole.

@@ -31,6 +31,14 @@ Profile openBundle(const Source& source, const Rules& rules, const Job& job) {
     return readBundle(source.path, rules, job);
 }
 
+std::string optionsOf(const Source& source) {
+    std::string options;
+    if (source.rank) options += fmt::format(" --rank {}", *source.rank);
+    if (!source.rulesFile.empty()) options += " --rules " + shellWord(source.rulesFile.string());
+    if (!source.capture.empty()) options += " --capture " + shellWord(source.capture.string());
+    return validUtf8(options);
+}
+
 }  // namespace
 
 std::string inputName(const std::filesystem::path& path) {
@@ -46,6 +54,7 @@ Profile openFile(const Source& source, const Rules& rules, const Job& job) {
         Profile profile =
             (bundleFolderOf(source.path) ? openBundle : openTrace)(source, rules, job);
         profile.name = inputName(source.path);
+        profile.openedWith = optionsOf(source);
         return profile;
     } catch (const std::bad_alloc&) {
         throw Error(fmt::format("There is not enough memory to open {}.", quotedPath(source.path)));

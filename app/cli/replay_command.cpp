@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
@@ -12,7 +14,7 @@ namespace {
 
 struct ReplayCommandOptions : InputOptions {
     std::string op;
-    std::optional<std::int64_t> finding;
+    std::string finding;
     std::string folder;
     std::string sourceDir;
     bool force = false;
@@ -59,19 +61,23 @@ void listReplayable(const Breakdown& breakdown, const Console& console) {
         console, "",
         formatPercent(replayableShare(breakdown)) +
             " of the time is in ops that can be replayed; these are the longest. Write one "
-            "with --op ID -o DIR, or a finding with --finding N -o DIR.");
+            "with --op ID -o DIR, or a finding with --finding ID -o DIR.");
+}
+
+const Finding& chosenFinding(const Findings& findings, const std::string& idOrNumber) {
+    std::vector<std::string> known;
+    for (const Finding& finding : findings.ranked) {
+        const std::int64_t number = std::ssize(known) + 1;
+        if (finding.id == idOrNumber || parseInteger(idOrNumber) == number) return finding;
+        known.push_back(fmt::format("{} ({})", finding.id, number));
+    }
+    throw UsageError(fmt::format("There is no finding '{}'. With these options the run has {}.",
+                                 idOrNumber, known.empty() ? "none" : listInWords(known)));
 }
 
 ReplayPlan chosenReplay(const ReplayCommandOptions& options, const Breakdown& breakdown) {
-    if (options.finding) {
-        const std::vector<Finding> ranked = findingsOf(breakdown).ranked;
-        if (*options.finding < 1 || *options.finding > std::ssize(ranked)) {
-            throw UsageError("There is no finding " + std::to_string(*options.finding) +
-                             ": roofwalk findings lists " + counted(std::ssize(ranked), "finding") +
-                             ", numbered from 1.");
-        }
-        return planReplay(breakdown, ranked[*options.finding - 1]);
-    }
+    if (!options.finding.empty())
+        return planReplay(breakdown, chosenFinding(findingsOf(breakdown), options.finding));
     for (const GroupStats& stats : breakdown.groups) {
         if (breakdown.group(stats).id == options.op) return planReplay(breakdown, stats);
     }
@@ -107,12 +113,12 @@ void printWrittenReplay(const ReplayPlan& plan, const ReplayFolder& written,
 }
 
 int runReplay(const ReplayCommandOptions& options, Console& console) {
-    const bool chosen = !options.op.empty() || options.finding;
-    if (!options.op.empty() && options.finding)
+    const bool chosen = !options.op.empty() || !options.finding.empty();
+    if (!options.op.empty() && !options.finding.empty())
         throw UsageError("Give --op or --finding, not both.");
     if (chosen && options.folder.empty()) throw UsageError("Say where to write it with -o DIR.");
     if (!chosen && !options.folder.empty()) {
-        throw UsageError("Say what to replay with --op ID or --finding N.");
+        throw UsageError("Say what to replay with --op ID or --finding ID.");
     }
     const Breakdown breakdown = openBreakdown(options, console);
     if (!chosen) {
@@ -144,7 +150,7 @@ Command replayCommand() {
         "replay", "Write a folder that re-runs an op or a finding, or list the ops that can be",
         withInput(*options,
                   {{"--op", "ID", "An op group, by the id that roofwalk ops prints", &options->op},
-                   {"--finding", "N", "A finding, by its number", &options->finding},
+                   {"--finding", "ID|N", "A finding, by its id or its number", &options->finding},
                    {"-o,--output", "DIR", "Where to write", &options->folder},
                    {"--source-dir", "DIR", "A copy of Inductor's cache, or your Triton code",
                     &options->sourceDir},

@@ -44,6 +44,24 @@ TEST_CASE("back and forward retrace selections, and a new one drops what lay ahe
     CHECK(history.listed().empty());
 }
 
+TEST_CASE("a selected finding is followed by its id, to whatever it then covers", "[model]") {
+    const Profile profile;
+    const Finding skinny{.id = "slow-gemm.skinny", .subject = "GEMM", .groups = {GroupId{1}}};
+    const Finding waves{.id = "slow-gemm.waves", .subject = "GEMM", .groups = {GroupId{1}}};
+    Finding wider = skinny;
+    wider.groups.push_back(GroupId{2});
+    const Findings first{{skinny}}, second{{waves, wider}}, third{{waves}};
+
+    SelectionHistory history;
+    history.push(selectionOfFinding(profile, first, 0));
+    history.followFindings(profile, first, second);
+    CHECK(history.current().finding == 1U);
+    CHECK(history.current().contains(GroupId{2}));
+    CHECK(history.listed().contains(GroupId{2}));
+    history.followFindings(profile, second, third);
+    CHECK_FALSE(history.current().finding);
+}
+
 TEST_CASE_METHOD(WindowDriver, "the item models keep Qt's rules through every change", "[model]") {
     TreeModel tree;
     OpTableModel table;

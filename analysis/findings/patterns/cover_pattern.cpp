@@ -119,7 +119,7 @@ Finding coverLikelyPattern(const Breakdown& breakdown, const Groups& covered, co
     finding.occurrences = coverGroups(breakdown, anchors).occurrences;
     finding.title = prose("{}{}", counted(finding.occurrences, noun), inMainSite(finding));
     finding.pathB = prose("{}. Comparing both forms needs the trace.",
-                          replayOp(breakdown.group(*anchors.front())));
+                          replayOp(breakdown, breakdown.group(*anchors.front())));
     return finding;
 }
 

@@ -27,8 +27,9 @@ Prose replacementFor(const OpGroup& group) {
     }
 }
 
-Finding customKernelFinding(const Breakdown& breakdown, const KernelShare& kernel) {
-    const Profile& profile = *breakdown.profile;
+Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
+    const Breakdown& breakdown = input.breakdown;
+    const Profile& profile = input.profile;
     const KernelNameId name = profile.kernels[kernel.kernel].name;
     Finding finding =
         coverPaths(breakdown, pathsWhere(breakdown, [&](const OpGroup&, KernelId other) {
@@ -38,6 +39,7 @@ Finding customKernelFinding(const Breakdown& breakdown, const KernelShare& kerne
     const OpGroup& group = breakdown.group(stats);
     const bool sure = profile.kernels[kernel.kernel].triton == TritonOrigin::HandWritten;
 
+    finding.id = input.idFor(shortId(profile.kernelNames[name].full));
     finding.subject = "A hand-written Triton kernel";
     finding.title =
         prose("`{}`, {}a hand-written Triton kernel, takes {}", profile.kernelNames[name].shortName,
@@ -74,7 +76,7 @@ Finding customKernelFinding(const Breakdown& breakdown, const KernelShare& kerne
                   "`torch.compile`.")
             : prose("Check that it earns its keep: where its types allow, time it against {}.",
                     replacement);
-    finding.pathB = group.triton ? replayTriton(group)
+    finding.pathB = group.triton ? replayTriton(breakdown, group)
                                  : prose(
                                        "Sweep its tile sizes, warps and stages with "
                                        "`triton.autotune`, on the sizes that this run uses.");
@@ -90,7 +92,7 @@ Found customTriton(const RuleInput& input) {
     Found found;
     for (const KernelShare& kernel : kernelsOf(breakdown, paths)) {
         if (share(kernel.time, breakdown.activity.time) > kCustomTritonShare)
-            found.push_back(customKernelFinding(breakdown, kernel));
+            found.push_back(customKernelFinding(input, kernel));
     }
     return found;
 }

@@ -117,7 +117,7 @@ Found oneKernelOnManyShapes(const RuleInput& input) {
     finding.pathA = prose(
         "Pad or bucket the inputs to a few sizes, and compile for each with `dynamic=False`.");
     finding.pathB = prose("{}, and sweep its tile sizes for the commonest shapes.",
-                          replayOp(breakdown.group(*uneven.front())));
+                          replayOp(breakdown, breakdown.group(*uneven.front())));
     return {finding};
 }
 

@@ -104,7 +104,7 @@ Found fusableChain(const RuleInput& input) {
                                       "op where there is one, such as `torch.nn.functional.gelu`.");
     const OpGroup& longest = profile.groups[finding.groups.front()];
     finding.pathB = prose("The longest op is {}. {}; tuning alone leaves the extra passes.",
-                          nameGroup(longest), replayOp(longest));
+                          nameGroup(longest), replayOp(input.breakdown, longest));
     finding.limits.push_back(
         prose("The trace does not say which tensor an op reads, so some of these ops may be "
               "independent."));

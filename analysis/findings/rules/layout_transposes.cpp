@@ -41,7 +41,8 @@ Found layoutTransposes(const RuleInput& input) {
     });
     finding.pathB = prose(
         "{}, in both layouts.",
-        replayOp(input.profile
+        replayOp(breakdown,
+                 input.profile
                      .groups[withOp == finding.groups.end() ? finding.groups.front() : *withOp]));
     return {finding};
 }

@@ -80,7 +80,7 @@ Found misalignedGemm(const RuleInput& input) {
                             : prose(
                                   "Pad the matrices' dimensions to multiples of 8. Record with "
                                   "`record_shapes=True` to see which one is odd.");
-    finding.pathB = prose("{}, then again with the padded size.", replayOp(longest));
+    finding.pathB = prose("{}, then again with the padded size.", replayOp(breakdown, longest));
     return {finding};
 }
 

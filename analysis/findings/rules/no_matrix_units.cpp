@@ -52,7 +52,7 @@ Found noMatrixUnits(const RuleInput& input) {
                               "`torch.backends.cudnn.allow_tf32 = True`, or run under "
                               "`torch.autocast` in bf16.")
                         : prose("Run under `torch.autocast`, so that these ops use 16-bit inputs.");
-    finding.pathB = prose("{}, in fp32 and in the lower precision.", replayOp(longest));
+    finding.pathB = prose("{}, in fp32 and in the lower precision.", replayOp(breakdown, longest));
     finding.limits = {
         prose("The trace cannot tell whether the model needs full fp32 precision here.")};
     return {finding};

@@ -13,6 +13,7 @@ namespace {
 constexpr double kSlowOp = 0.5;
 
 struct SlowCause {
+    std::string_view key;  // ends the finding's id
     std::vector<Category> categories;
     std::optional<Prose> (*evidence)(const Breakdown&, const GroupStats&);
     std::string_view because;  // ends the title
@@ -29,62 +30,75 @@ std::optional<Prose> anyOtherCause(const Breakdown& breakdown, const GroupStats&
 
 // The first that fits a group is its cause.
 const std::array<SlowCause, 13> kSlowCauses{{
-    {{Category::Convolution},
+    {"transposes",
+     {Category::Convolution},
      transposeOverhead,
      ", largely in layout transposes",
      "Convert the model and its inputs with `.to(memory_format=torch.channels_last)`."},
-    {{Category::Gemm},
+    {"skinny",
+     {Category::Gemm},
      skinnyShape,
      " on a skinny shape",
      "Give each call more rows: batch more inputs, or merge matmuls that share an input, such as "
      "the Q, K and V projections."},
-    {{Category::Gemm, Category::Sdpa, Category::Convolution, Category::Norm, Category::Elementwise},
+    {"small-grid",
+     {Category::Gemm, Category::Sdpa, Category::Convolution, Category::Norm, Category::Elementwise},
      smallGrid,
      ", with fewer blocks than the GPU can run",
      "Give each call more parallel work: a larger batch, or one call in place of several. "
      "`torch.compile` can also split the work differently."},
-    {{Category::Gemm},
+    {"tiles",
+     {Category::Gemm},
      wastedTiles,
      ", with partly empty tiles",
      "Round M and N to multiples of the tile, or batch several of these calls into one."},
-    {{Category::Gemm, Category::Sdpa, Category::Convolution},
+    {"waves",
+     {Category::Gemm, Category::Sdpa, Category::Convolution},
      thinLastWave,
      ", with a thin last wave",
      "Change the batch or sequence length a little, so that the blocks fill whole waves."},
-    {{Category::Norm, Category::Elementwise},
+    {"strides",
+     {Category::Norm, Category::Elementwise},
      stridedInput,
      " on strided tensors",
      "Keep these tensors in one layout from producer to consumer, or let `torch.compile` fold the "
      "layout change into a neighbouring kernel."},
-    {{Category::Elementwise},
+    {"scalar-loads",
+     {Category::Elementwise},
      unvectorisedKernel,
      ", because broadcasting or casting prevents vector loads",
      "Use `torch.compile`, whose kernels keep vector loads under broadcasts and casts, and fuse "
      "them with their neighbours."},
-    {{Category::Gemm, Category::Sdpa, Category::Convolution, Category::Norm, Category::Elementwise},
+    {"little-work",
+     {Category::Gemm, Category::Sdpa, Category::Convolution, Category::Norm, Category::Elementwise},
      littleWork,
      " on calls too small to fill the GPU",
      "Use a larger batch, so that each call has enough work to hide its fixed cost."},
-    {{Category::Gemm},
+    {"other",
+     {Category::Gemm},
      anyOtherCause,
      "",
      "Let PyTorch search for a better kernel: `torch.compile(mode=\"max-autotune\")`, or TunableOp "
      "(`PYTORCH_TUNABLEOP_ENABLED=1`)."},
-    {{Category::Sdpa},
+    {"other",
+     {Category::Sdpa},
      anyOtherCause,
      "",
      "Try the other backends with `torch.nn.attention.sdpa_kernel`, a newer PyTorch, or an "
      "attention library tuned for this GPU."},
-    {{Category::Convolution},
+    {"other",
+     {Category::Convolution},
      anyOtherCause,
      "",
      "Set `torch.backends.cudnn.benchmark = True`, use channels-last, and keep channel counts at "
      "multiples of 8."},
-    {{Category::Norm},
+    {"other",
+     {Category::Norm},
      anyOtherCause,
      "",
      "Use `torch.compile`, which fuses a norm with the residual add or activation next to it."},
-    {{Category::Elementwise},
+    {"other",
+     {Category::Elementwise},
      anyOtherCause,
      "",
      "Fuse these ops into their neighbours with `torch.compile`."},
@@ -134,7 +148,7 @@ Finding slowOpsFinding(const Breakdown& breakdown, const SlowCause& cause, const
     finding.saving = savingToRoof(breakdown, groups);
     finding.pathA = prose(cause.advice);
     finding.pathB = prose("{}, and time other shapes, layouts or library versions against it.",
-                          replayOp(longest));
+                          replayOp(breakdown, longest));
     return finding;
 }
 
@@ -155,8 +169,10 @@ Found slowOps(const RuleInput& input) {
         byCause[&cause].push_back(&stats);
     }
     Found found;
-    for (const auto& [cause, groups] : byCause)
+    for (const auto& [cause, groups] : byCause) {
         found.push_back(slowOpsFinding(breakdown, *cause, groups));
+        found.back().id = input.idFor(cause->key);
+    }
     return found;
 }
 

@@ -75,7 +75,7 @@ Found slowReduction(const RuleInput& input) {
     finding.pathB = prose(
         "{}, and vary the access pattern: reduce over the contiguous dimension, and pad rows to a "
         "multiple of 16 bytes.",
-        replayOp(breakdown.group(longest)));
+        replayOp(breakdown, breakdown.group(longest)));
     return {finding};
 }
 

@@ -71,7 +71,7 @@ Found slowTriton(const RuleInput& input) {
     finding.saving = savingToRoof(breakdown, slow);
     finding.pathA = prose("Start with `{}`. {}", breakdown.group(longest).name,
                           tritonTuningAdvice(breakdown, longest));
-    finding.pathB = replayTriton(breakdown.group(longest));
+    finding.pathB = replayTriton(breakdown, breakdown.group(longest));
     finding.limits = {
         prose("A Triton kernel's bytes are estimated from its tensors: the trace does not say "
               "which it reads, writes or only samples.")};

@@ -39,7 +39,7 @@ Found tritonVersusEager(const RuleInput& input) {
                         : prose("Drop the kernel, and call {} instead.",
                                 proseList(eagerEstimate(breakdown, longest)->ops));
     finding.pathB = prose("{} It times the PyTorch ops too, which settles the question.",
-                          replayTriton(breakdown.group(longest)));
+                          replayTriton(breakdown, breakdown.group(longest)));
     finding.limits = {
         prose("A fused name lists each op once, so a kernel that repeats ops replaces more than is "
               "counted here.")};

@@ -201,7 +201,7 @@ Found attentionInTrace(const RuleInput& input) {
                   "`torch.nn.attention.sdpa_kernel(SDPBackend.FLASH_ATTENTION)` to be told why "
                   "Flash Attention refuses: usually fp32 inputs, a dense mask or the head size.")
             : attentionAdvice();
-    finding.pathB = replayBothForms();
+    finding.pathB = replayBothForms(input.breakdown, input.rule.name);
     return {finding};
 }
 

@@ -148,7 +148,7 @@ Found normInTrace(const RuleInput& input) {
                                   shareOfGpuTime(input.breakdown, finding.time)));
     finding.saving = savingByFusing(input.breakdown, norms, kFusedNormWorst, kFusedNormBest);
     finding.pathA = normAdvice(isLayerNorm);
-    finding.pathB = replayBothForms();
+    finding.pathB = replayBothForms(input.breakdown, input.rule.name);
     if (std::ranges::any_of(finding.example, [&](CallId call) {
             return input.ops.outline(call).is(Trait::Variance | Trait::Deviation);
         })) {

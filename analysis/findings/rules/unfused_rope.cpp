@@ -72,7 +72,7 @@ Found unfusedRope(const RuleInput& input) {
         "The longest op is {}. {} to see what its strides cost; tuning alone leaves the extra "
         "passes.",
         nameGroup(input.profile.groups[finding.groups.front()]),
-        replayOp(input.profile.groups[finding.groups.front()]));
+        replayOp(input.breakdown, input.profile.groups[finding.groups.front()]));
     noteUncoveredBackward(finding, input.profile);
     return {finding};
 }

@@ -54,7 +54,7 @@ Found unstableTime(const RuleInput& input) {
         "on another stream takes bandwidth and blocks from it.");
     finding.pathB = prose(
         "{}. If it is steady alone, the cause is contention or throttling, and not the kernel.",
-        replayOp(breakdown.group(*groups.front())));
+        replayOp(breakdown, breakdown.group(*groups.front())));
     finding.limits = {
         prose("The trace does not record clocks, power or other processes on the GPU.")};
     return {finding};

@@ -176,6 +176,7 @@ OutputJson listOf(const Items& items, Convert convert) {
 
 OutputJson findingJson(const Profile& profile, const Finding& finding, std::size_t row) {
     return {{"number", row + 1},
+            {"id", finding.id},
             {"rule", finding.rule->name},
             {"category", categoryKey(finding)},
             {"title", finding.title.plain()},
@@ -223,7 +224,8 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     });
     summary["categories"] = categoriesJson(breakdown);
     summary["findings"] = listOf(findings.ranked, [](const Finding& finding) {
-        return OutputJson{{"rule", finding.rule->name},
+        return OutputJson{{"id", finding.id},
+                          {"rule", finding.rule->name},
                           {"title", finding.title.plain()},
                           {"time_us", toMicros(finding.time)},
                           {"saving_us", savingJson(finding.saving)}};

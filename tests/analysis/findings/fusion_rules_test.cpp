@@ -58,7 +58,7 @@ TEST_CASE("unfused attention is found by the shape that runs through it", "[find
     CHECK(finding->saving->low > 600us);
     CHECK_CONTAINS(wordsOf(*finding), "2 blocks of bf16[2,4,512,512] in Attn");
     CHECK_CONTAINS(wordsOf(*finding), "Flash Attention");
-    CHECK_CONTAINS(wordsOf(*finding), "--finding 1 ");
+    CHECK_CONTAINS(wordsOf(*finding), "replay TRACE --finding unfused-attention -o");
 }
 
 TEST_CASE("attention's backward pass is found too", "[findings]") {
