@@ -9,6 +9,7 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/compare/pieces.h"
+#include "analysis/findings/rule_list.h"
 
 namespace roofwalk {
 namespace {
@@ -149,11 +150,9 @@ void addCategoriesAndModules(Comparison& comparison, const std::vector<Piece>& b
 
 void addFindingChanges(Comparison& comparison, const Job& job) {
     std::map<std::string_view, FindingChange> byRule;
-    std::set<std::string, std::less<>> notRun;
     for (const bool isAfter : {false, true}) {
         const ComparedRun& run = isAfter ? comparison.after : comparison.before;
         const Findings findings = findingsOf(run.breakdown, job);
-        notRun.insert(findings.notRun.begin(), findings.notRun.end());
         // From the least important up, so that the top finding's title is the one kept.
         for (auto finding = findings.ranked.rbegin(); finding != findings.ranked.rend();
              ++finding) {
@@ -167,9 +166,10 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
             change.onlyInforms = finding->onlyInforms;
         }
     }
-    // A rule that one input cannot feed is neither resolved nor new.
     for (const auto& [rule, change] : byRule) {
-        if (notRun.contains(rule)) {
+        if (change.fate != FindingFate::Remains &&
+            !findsAlike(*change.rule, comparison.before.breakdown.capabilities,
+                        comparison.after.breakdown.capabilities)) {
             comparison.rulesNotCompared.emplace_back(rule);
         } else {
             comparison.findings.push_back(change);

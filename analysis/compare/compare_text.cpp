@@ -176,8 +176,9 @@ std::vector<std::string> compareBasis(const Comparison& comparison) {
                         formatPercent(comparison.pairedShare)));
     }
     if (!comparison.rulesNotCompared.empty()) {
-        notes.push_back(fmt::format("Only one run records what is needed to find {}.",
-                                    listInWords(comparison.rulesNotCompared)));
+        notes.push_back(
+            fmt::format("Not compared, as the runs give these rules different things to go on: {}.",
+                        listInWords(comparison.rulesNotCompared)));
     }
     std::erase(notes, "");
     return notes;

@@ -44,7 +44,10 @@ using Found = std::vector<Finding>;
 struct FindingRule {
     std::string_view name;             // "unfused-attention"
     std::optional<Category> category;  // none: the whole run
-    bool needsTimestamps = false;
+    Capabilities needs;                // besides GPU work; without one of these it can find nothing
+    // It runs without these but may find otherwise, so runs that differ in them are not compared.
+    Capabilities uses;
+    Capabilities usesWithoutOrder;  // the same, only where a run has no timestamps
     // More general rules. They run after this one, see its findings, and leave to it what it
     // explains.
     std::vector<const FindingRule*> outranks;
@@ -83,10 +86,15 @@ struct Finding {
     std::vector<std::size_t> overlaps;  // rows of Findings::ranked that cover the same kernels
 };
 
+struct RuleNotRun {
+    const FindingRule* rule = nullptr;
+    Capability lacking{};  // the most basic of its needs that the run does not meet
+};
+
 struct Findings {
     std::vector<Finding> ranked;
     std::optional<Saving> totalSaving;  // counting each kernel once
-    std::vector<std::string> notRun;    // rules that this input cannot feed
+    std::vector<RuleNotRun> notRun;
     // "GPU-bound. Unfused attention takes 82% of GPU time."
     std::string headline;
 };

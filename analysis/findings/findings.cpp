@@ -7,6 +7,12 @@
 namespace roofwalk {
 namespace {
 
+std::optional<Capability> firstLack(const FindingRule& rule, Capabilities capabilities) {
+    if (!capabilities.has(Capability::GpuWork)) return Capability::GpuWork;
+    const std::vector<Capability> lacking = capabilities.lacking(rule.needs);
+    return lacking.empty() ? std::nullopt : std::optional(lacking.front());
+}
+
 void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequence& ops,
              std::vector<Finding>& findings) {
     RuleInput input{rule, breakdown, *breakdown.profile, ops};
@@ -79,8 +85,8 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     Findings findings;
     for (const FindingRule* rule : findingRules()) {
         job.checkStop();
-        if (!breakdown.supports(Capability::Timestamps) && rule->needsTimestamps) {
-            findings.notRun.emplace_back(rule->name);
+        if (const auto lacking = firstLack(*rule, breakdown.capabilities)) {
+            findings.notRun.push_back({rule, *lacking});
         } else if (breakdown.activity.time > Nanos{}) {
             runRule(*rule, breakdown, ops, findings.ranked);
         }

@@ -1,7 +1,12 @@
 #include "analysis/findings/rule_list.h"
 
 #include <functional>
+#include <map>
 #include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "analysis/base/text.h"
 
 namespace roofwalk {
 namespace {
@@ -31,6 +36,32 @@ const std::vector<const FindingRule*>& findingRules() {
 
 bool outranks(const FindingRule& rule, const FindingRule& other) {
     return std::ranges::find(rule.outranks, &other) != rule.outranks.end();
+}
+
+bool findsAlike(const FindingRule& rule, Capabilities one, Capabilities other) {
+    const auto agreeOn = [&](Capabilities some) {
+        return one.lacking(some) == other.lacking(some);
+    };
+    const bool ordered = one.has(Capability::Timestamps) && other.has(Capability::Timestamps);
+    return agreeOn({Capability::GpuWork}) && agreeOn(rule.needs) && agreeOn(rule.uses) &&
+           (ordered || agreeOn(rule.usesWithoutOrder)) &&
+           std::ranges::all_of(findingRules(), [&](const FindingRule* above) {
+               return !outranks(*above, rule) || findsAlike(*above, one, other);
+           });
+}
+
+std::string notRunText(const Findings& findings) {
+    std::map<Capability, std::vector<std::string>> namesByLack;
+    for (const auto& [rule, lacking] : findings.notRun)
+        namesByLack[lacking].emplace_back(rule->name);
+    std::vector<std::string> sentences;
+    for (const auto& [lacking, names] : namesByLack) {
+        const bool isAll = names.size() == findingRules().size();
+        sentences.push_back(fmt::format("Not run, for lack of {}: {}. {}", capabilityNoun(lacking),
+                                        isAll ? "all rules" : listInWords(names),
+                                        howToGet(lacking)));
+    }
+    return join(sentences, " ");
 }
 
 }  // namespace roofwalk

@@ -42,4 +42,11 @@ const std::vector<const FindingRule*>& findingRules();
 
 bool outranks(const FindingRule& rule, const FindingRule& other);
 
+// Whether runs with these capabilities give the rule, and those that outrank it, the same to go on.
+// If not, a finding that only one of them has is neither resolved nor new.
+bool findsAlike(const FindingRule& rule, Capabilities one, Capabilities other);
+
+// Which rules did not run and why: a sentence for each thing lacking, with how to get it.
+std::string notRunText(const Findings& findings);
+
 }  // namespace roofwalk

@@ -42,7 +42,7 @@ Capabilities capabilitiesOf(const Profile& profile) {
     const auto isOp = [](const OpGroup& group) { return group.owner == Owner::Op; };
     const auto hasShapes = [](const OpGroup& group) {
         return group.args.shapes == Shapes::Recorded ||
-               (group.owner == Owner::Op && isCompute(group.kind) && group.knownCost());
+               (isCompute(group.kind) && group.knownCost());
     };
     const auto isLaunched = [](const EventLinks& links) { return links.thread != kNone<ThreadId>; };
     const bool hasTimestamps = profile.bundleFolder.empty();

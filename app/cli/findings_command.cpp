@@ -2,6 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal_text.h"
@@ -62,7 +63,7 @@ int runFindings(const FindingsOptions& options, Console& console) {
     if (rows.empty()) console.out << "\nNo rule found anything worth changing here.\n";
     if (!findings.notRun.empty()) {
         console.out << '\n';
-        printWrapped(console, "Not run: ", join(findings.notRun, ", "));
+        printWrapped(console, "", notRunText(findings));
     }
     return kExitDone;
 }

@@ -4,7 +4,7 @@
 #include <QTimer>
 
 #include "analysis/base/format.h"
-#include "analysis/base/text.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/report/markdown/page.h"
 #include "analysis/report/report.h"
 #include "model/qt_text.h"
@@ -106,8 +106,7 @@ void FindingsView::showCards() {
         m_cardList->addWidget(m_cards.back());
     }
     if (!findings.notRun.empty()) {
-        QLabel* notRun = mutedLabel(
-            qt("This input cannot feed these rules: " + listInWords(findings.notRun) + "."));
+        QLabel* notRun = mutedLabel(qt(notRunText(findings)));
         notRun->setWordWrap(true);
         m_cardList->addWidget(notRun);
     }

@@ -102,6 +102,7 @@ Found customTriton(const RuleInput& input) {
 const FindingRule kCustomTritonRule{
     .name = "custom-triton",
     .category = Category::Triton,
+    .uses = {Capability::Launches, Capability::Ops, Capability::Shapes, Capability::Stacks},
     .find = customTriton,
 };
 

@@ -135,7 +135,8 @@ Found dynamicShapes(const RuleInput& input) {
 
 const FindingRule kDynamicShapesRule{
     .name = "dynamic-shapes",
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps},
+    .uses = {Capability::Ops, Capability::Shapes, Capability::Stacks, Capability::Peaks},
     .find = dynamicShapes,
 };
 

@@ -100,7 +100,8 @@ Found exposedCommunication(const RuleInput& input) {
 const FindingRule kExposedCommunicationRule{
     .name = "exposed-communication",
     .category = Category::Other,
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps},
+    .uses = {Capability::Ops},
     .find = exposedCommunication,
 };
 

@@ -116,7 +116,8 @@ Found fusableChain(const RuleInput& input) {
 const FindingRule kFusableChainRule{
     .name = "fusable-chain",
     .category = Category::Elementwise,
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps, Capability::Ops},
+    .uses = {Capability::Shapes, Capability::Stacks},
     .find = fusableChain,
 };
 

@@ -114,7 +114,7 @@ Found graphReplay(const RuleInput& input) {
 const FindingRule kGraphReplayRule{
     .name = "graph-replay",
     .category = Category::Other,
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps, Capability::Launches},
     .find = graphReplay,
 };
 

@@ -135,7 +135,7 @@ Found hostStall(const RuleInput& input) {
 
 const FindingRule kHostStallRule{
     .name = "host-stall",
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps},
     .outranks = {&kHostSyncRule},
     .find = hostStall,
 };

@@ -148,7 +148,7 @@ Found hostSync(const RuleInput& input) {
 
 const FindingRule kHostSyncRule{
     .name = "host-sync",
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps, Capability::Launches},
     .find = hostSync,
 };
 

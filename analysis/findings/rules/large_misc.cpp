@@ -55,6 +55,7 @@ Found largeMisc(const RuleInput& input) {
 const FindingRule kLargeMiscRule{
     .name = "large-misc",
     .category = Category::Other,
+    .uses = {Capability::Launches, Capability::Ops, Capability::Shapes, Capability::Stacks},
     .find = largeMisc,
 };
 

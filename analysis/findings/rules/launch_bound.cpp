@@ -55,7 +55,7 @@ Found launchBound(const RuleInput& input) {
 
 const FindingRule kLaunchBoundRule{
     .name = "launch-bound",
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps},
     .find = launchBound,
 };
 

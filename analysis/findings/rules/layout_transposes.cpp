@@ -52,6 +52,7 @@ Found layoutTransposes(const RuleInput& input) {
 const FindingRule kLayoutTransposesRule{
     .name = "layout-transposes",
     .category = Category::Convolution,
+    .uses = {Capability::Ops},
     .outranks = {&kSlowConvolutionRule},
     .find = layoutTransposes,
 };

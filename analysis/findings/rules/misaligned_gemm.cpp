@@ -89,6 +89,7 @@ Found misalignedGemm(const RuleInput& input) {
 const FindingRule kMisalignedGemmRule{
     .name = "misaligned-gemm",
     .category = Category::Gemm,
+    .uses = {Capability::Ops, Capability::Shapes, Capability::Peaks},
     .outranks = {&kSlowGemmRule},
     .find = misalignedGemm,
 };

@@ -83,6 +83,7 @@ Found moeCost(const RuleInput& input) {
 const FindingRule kMoeCostRule{
     .name = "moe-cost",
     .category = Category::Moe,
+    .uses = {Capability::Ops},
     .find = moeCost,
 };
 

@@ -9,7 +9,6 @@ constexpr double kMatrixUnitsWorst = 0.4;
 
 Found noMatrixUnits(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    if (!breakdown.gpu) return {};
     const GpuSpec& gpu = *breakdown.gpu;
     const auto beatsVectorUnits = [&](Math math) {
         return peakRate(gpu, math) > peakRate(gpu, Math::VectorFp32);
@@ -63,6 +62,7 @@ Found noMatrixUnits(const RuleInput& input) {
 const FindingRule kNoMatrixUnitsRule{
     .name = "no-matrix-units",
     .category = Category::Gemm,
+    .needs = {Capability::Shapes, Capability::Peaks},
     .find = noMatrixUnits,
 };
 

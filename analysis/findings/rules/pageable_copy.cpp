@@ -65,6 +65,7 @@ Found pageableCopy(const RuleInput& input) {
 const FindingRule kPageableCopyRule{
     .name = "pageable-copy",
     .category = Category::Other,
+    .uses = {Capability::Ops},
     .find = pageableCopy,
 };
 

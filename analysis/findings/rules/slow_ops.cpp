@@ -177,7 +177,10 @@ Found slowOps(const RuleInput& input) {
 }
 
 FindingRule slowOpsRule(std::string_view name, Category category) {
-    return {.name = name, .category = category, .find = slowOps};
+    return {.name = name,
+            .category = category,
+            .needs = {Capability::Shapes, Capability::Peaks},
+            .find = slowOps};
 }
 
 }  // namespace

@@ -84,6 +84,7 @@ Found slowReduction(const RuleInput& input) {
 const FindingRule kSlowReductionRule{
     .name = "slow-reduction",
     .category = Category::Reduce,
+    .needs = {Capability::Shapes, Capability::Peaks},
     .find = slowReduction,
 };
 

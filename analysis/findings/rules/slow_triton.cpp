@@ -83,6 +83,8 @@ Found slowTriton(const RuleInput& input) {
 const FindingRule kSlowTritonRule{
     .name = "slow-triton",
     .category = Category::Triton,
+    .needs = {Capability::Shapes, Capability::Peaks},
+    .uses = {Capability::Stacks},
     .find = slowTriton,
 };
 

@@ -51,6 +51,8 @@ Found tritonVersusEager(const RuleInput& input) {
 const FindingRule kTritonVersusEagerRule{
     .name = "triton-vs-eager",
     .category = Category::Triton,
+    .needs = {Capability::Shapes, Capability::Peaks},
+    .uses = {Capability::Stacks},
     .find = tritonVersusEager,
 };
 

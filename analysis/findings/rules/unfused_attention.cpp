@@ -284,6 +284,9 @@ Found unfusedAttention(const RuleInput& input) {
 const FindingRule kUnfusedAttentionRule{
     .name = "unfused-attention",
     .category = Category::Reduce,
+    .needs = {Capability::Ops},
+    .uses = {Capability::Timestamps, Capability::Shapes},
+    .usesWithoutOrder = {Capability::Stacks},
     .outranks = {&kFusableChainRule, &kSlowReductionRule},
     .replaysBothForms = true,
     .find = unfusedAttention,

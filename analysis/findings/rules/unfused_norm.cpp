@@ -205,6 +205,9 @@ Found unfusedNorm(const RuleInput& input) {
 const FindingRule kUnfusedNormRule{
     .name = "unfused-norm",
     .category = Category::Reduce,
+    .needs = {Capability::Ops},
+    .uses = {Capability::Timestamps, Capability::Shapes},
+    .usesWithoutOrder = {Capability::Stacks},
     .outranks = {&kFusableChainRule, &kSlowReductionRule},
     .replaysBothForms = true,
     .find = unfusedNorm,

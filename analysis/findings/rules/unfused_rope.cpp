@@ -82,7 +82,8 @@ Found unfusedRope(const RuleInput& input) {
 const FindingRule kUnfusedRopeRule{
     .name = "unfused-rope",
     .category = Category::Elementwise,
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps, Capability::Ops},
+    .uses = {Capability::Shapes},
     .outranks = {&kFusableChainRule},
     .find = unfusedRope,
 };

@@ -64,7 +64,8 @@ Found unstableTime(const RuleInput& input) {
 
 const FindingRule kUnstableTimeRule{
     .name = "unstable-time",
-    .needsTimestamps = true,
+    .needs = {Capability::Timestamps},
+    .uses = {Capability::Ops, Capability::Shapes},
     .find = unstableTime,
 };
 

@@ -249,7 +249,8 @@ std::string findingsJson(const Breakdown& breakdown, const Findings& findings,
         return findingJson(*breakdown.profile, findings.ranked[row], row);
     });
     document["total_saving_us"] = savingJson(findings.totalSaving);
-    document["not_run"] = findings.notRun;
+    document["not_run"] =
+        listOf(findings.notRun, [](const RuleNotRun& skipped) { return skipped.rule->name; });
     document["warnings"] = warningsJson(breakdown.warnings);
     return jsonText(document);
 }

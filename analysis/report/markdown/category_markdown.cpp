@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/markdown/category_sections.h"
 #include "analysis/report/markdown/finding_markdown.h"
@@ -95,7 +96,7 @@ std::string categoryLimits(const CategoryFacts& facts, const Roofline& roofline)
         items.emplace_back(
             "FLOPs and bytes are the least that the shapes require, not hardware counters.");
     }
-    items.push_back(notRunSentence(facts.page.findings));
+    items.push_back(md::text(notRunText(facts.page.findings)));
     return md::bullets(items);
 }
 

@@ -154,12 +154,6 @@ std::string titleSentence(const Finding& finding) {
     return asSentence(md::prose(finding.title));
 }
 
-std::string notRunSentence(const Findings& findings) {
-    if (findings.notRun.empty()) return {};
-    return fmt::format("Rules not run, as this input lacks what they need: {}.",
-                       md::text(join(findings.notRun, ", ")));
-}
-
 std::map<GroupId, Nanos> coverageOf(const Breakdown& breakdown, const Finding& finding) {
     const Profile& profile = *breakdown.profile;
     std::map<GroupId, Nanos> covered;

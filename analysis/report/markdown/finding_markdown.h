@@ -17,7 +17,6 @@ std::string findingLink(const Page& page, std::size_t row, std::string_view labe
 std::string titleSentence(const Finding& finding);
 
 // Which rules this input cannot feed; empty if all ran.
-std::string notRunSentence(const Findings& findings);
 
 // How much of each op group's time a finding covers.
 std::map<GroupId, Nanos> coverageOf(const Breakdown& breakdown, const Finding& finding);

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/findings/thresholds.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/markdown/finding_markdown.h"
@@ -135,7 +136,7 @@ std::string summaryLimits(const Page& page) {
     if (const Roofline roofline = rooflineOf(page.breakdown); roofline.modelled < roofline.total) {
         items.push_back("**Roofline:** " + md::text(coverageText(roofline)));
     }
-    items.push_back(notRunSentence(page.findings));
+    items.push_back(md::text(notRunText(page.findings)));
     return md::bullets(items);
 }
 
