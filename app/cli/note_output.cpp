@@ -60,7 +60,9 @@ void saveNote(const Note& note, const NoteOptions& options,
 }
 
 void printNote(const Console& console, const Note& note) {
-    printWrapped(console, "", note.title + (note.synthetic ? " (synthetic data)" : ""));
+    printWrapped(console, "", note.title);
+    if (note.synthetic)
+        printWrapped(console, "", "Synthetic data. Some of these times are made up, not recorded.");
     printWrapped(console, "", note.headline);
     for (const Note::Section& section : note.sections) {
         console.out << '\n' << bold(console, section.heading) << '\n';
