@@ -126,6 +126,23 @@ std::string callsText(const OpChange& op) {
     return before == after ? after : before + " → " + after;
 }
 
+std::vector<ComparedTotal> comparedTotals(const Comparison& comparison) {
+    std::vector<ComparedTotal> totals;
+    const auto add = [&](std::string name, const std::optional<TimePair>& time, bool isPerStep,
+                         const char* meaning) {
+        if (time) totals.push_back({std::move(name), *time, isPerStep, meaning});
+    };
+    add(comparedTimeName(comparison), comparison.time, comparison.perStep,
+        "Every list below adds up to this difference.");
+    add("Idle", comparison.idle, comparison.perStep,
+        "The part of the span in which the GPU ran nothing.");
+    add("Span", comparison.span, comparison.perStep, "From the first GPU event to the last.");
+    add("Host step time", comparison.stepTime, false,
+        "The median, from the profiler's step annotations. A step that does not wait for the GPU "
+        "is only the time to launch it.");
+    return totals;
+}
+
 std::string compareHeadline(const Comparison& comparison) {
     const auto isSame = [](const OpChange& op) { return op.change == Change::Same; };
     const auto isNoise = [&](const OpChange& op) {

@@ -10,6 +10,15 @@ std::string growthText(const TimePair& time);  // "−12%"; empty if there was n
 std::string changeText(const OpChange& op);    // "−12%", "noise", "appeared"
 std::string callsText(const OpChange& op);     // "24", "24 → 12"
 
+// One of the figures of the whole run that both runs have.
+struct ComparedTotal {
+    std::string name;
+    TimePair time;
+    bool isPerStep = false;  // scaled to one step, which its name does not say
+    std::string meaning;
+};
+std::vector<ComparedTotal> comparedTotals(const Comparison& comparison);
+
 // "GPU time fell by 12%, from 45.6 ms to 40.1 ms."
 std::string compareHeadline(const Comparison& comparison);
 

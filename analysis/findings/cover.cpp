@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "analysis/base/prose.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/findings/prose.h"
 
 namespace roofwalk {
 namespace {

@@ -1,24 +1,9 @@
 #pragma once
 
+#include "analysis/base/prose.h"
 #include "analysis/breakdown/breakdown.h"
 
 namespace roofwalk {
-
-// A sentence with code in it. Names from the trace go in as code, so that no renderer can mistake
-// them for markup. findings/prose.h builds these.
-struct Prose {
-    struct Piece {
-        std::string text;
-        bool isCode = false;
-    };
-    std::vector<Piece> pieces;
-
-    std::string plain() const {
-        std::string text;
-        for (const Piece& piece : pieces) text += piece.text;
-        return text;
-    }
-};
 
 struct Saving {
     Nanos low{};

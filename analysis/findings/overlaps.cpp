@@ -1,6 +1,6 @@
 #include "analysis/findings/overlaps.h"
 
-#include "analysis/findings/prose.h"
+#include "analysis/base/prose.h"
 
 namespace roofwalk {
 namespace {

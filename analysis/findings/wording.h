@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/base/format.h"
+#include "analysis/base/prose.h"
 #include "analysis/findings/cover.h"
-#include "analysis/findings/prose.h"
 #include "analysis/findings/thresholds.h"
 
 // Phrases that several rules share.

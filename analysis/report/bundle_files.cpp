@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/json_fields.h"
+#include "analysis/breakdown/category_details.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/bundle_row.h"
@@ -11,7 +12,7 @@
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/python_literal.h"
 #include "analysis/import/kineto/inputs.h"
-#include "analysis/report/markdown/page.h"
+#include "analysis/report/caution.h"
 
 namespace roofwalk {
 namespace {

@@ -4,10 +4,12 @@
 #include "analysis/base/text.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/bundle/read_bundle.h"
+#include "analysis/findings/coverage.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/bundle_files.h"
-#include "analysis/report/markdown/page.h"
+#include "analysis/report/markdown_files.h"
 #include "analysis/report/ownership.h"
+#include "analysis/report/report.h"
 #include "analysis/report/write_files.h"
 
 namespace roofwalk {

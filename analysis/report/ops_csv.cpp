@@ -3,7 +3,8 @@
 #include "analysis/base/format.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/bundle/csv.h"
-#include "analysis/report/markdown/page.h"
+#include "analysis/report/caution.h"
+#include "analysis/report/report.h"
 
 namespace roofwalk {
 

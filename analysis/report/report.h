@@ -6,14 +6,6 @@
 
 namespace roofwalk {
 
-constexpr std::string_view kFindingsFolder = "category_findings";
-
-// Which other files a category's file can link to.
-enum class Siblings { All, Categories, None };
-
-std::string summaryMarkdown(const Breakdown& breakdown, const Findings& findings);
-std::string categoryMarkdown(const Breakdown& breakdown, const Findings& findings,
-                             Category category, Siblings siblings = Siblings::All);
 std::string rooflineSvg(const Breakdown& breakdown, std::optional<Category> only);
 
 // The table of `roofwalk ops --csv`. No cell can become a spreadsheet formula.

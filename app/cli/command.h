@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/report/render/terminal.h"
+
 namespace roofwalk::cli {
 
 constexpr int kExitDone = 0;
@@ -22,6 +24,8 @@ struct Console {
     bool color = false;
     bool showsProgress = false;
     std::size_t width = 100;
+
+    void print(const doc::Blocks& page) const { out << renderTerminal(page, {width, color}); }
 };
 
 // Declared as data so that only one file pays for compiling CLI11.

@@ -3,6 +3,8 @@
 #include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/json/compare_json.h"
+#include "analysis/report/markdown_files.h"
+#include "analysis/report/pages/pages.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
 #include "app/cli/progress_line.h"
@@ -52,18 +54,17 @@ int runCompare(const CompareOptions& options, Console& console) {
         return exitCodeOf(*gate, console);
     }
     const Comparison comparison = compareRuns(before, after, ProgressLine(console).job());
-    const Note note = compareNote(comparison, mostRows);
     const GateResult gate =
         options.failAbove ? gateOn(comparison, *options.failAbove) : GateResult{};
 
-    printWarnings(console, note.warnings);
+    printWarnings(console, compareWarnings(comparison));
     std::vector<std::filesystem::path> inputs = inputsOf(options);
     inputs.insert(inputs.end(), {options.before, options.beforeCapture});
-    saveNote(note, options.note, std::move(inputs));
+    saveNote(compareMarkdown(comparison, mostRows), options.note, std::move(inputs));
     if (options.json) {
         console.out << compareJson(comparison, gate);
     } else {
-        printNote(console, note);
+        console.print(comparePage(comparison, mostRows));
     }
     return exitCodeOf(gate, console);
 }

@@ -2,10 +2,9 @@
 
 #include <filesystem>
 
-#include "analysis/report/markdown/note.h"
 #include "app/cli/command.h"
 
-// What `compare` and `ranks` share: both give a Note, on the terminal or as a markdown file.
+// What `compare` and `ranks` share: both give one page, on the terminal or as a markdown file.
 namespace roofwalk::cli {
 
 struct NoteOptions {
@@ -19,8 +18,7 @@ std::vector<Option> noteOptions(NoteOptions& options);
 std::size_t mostRowsFrom(const NoteOptions& options);
 
 // Writes the markdown file, if one is asked for.
-void saveNote(const Note& note, const NoteOptions& options,
+void saveNote(const std::string& markdown, const NoteOptions& options,
               std::vector<std::filesystem::path> inputs);
-void printNote(const Console& console, const Note& note);
 
 }  // namespace roofwalk::cli

@@ -1,4 +1,6 @@
 #include "analysis/report/json/ranks_json.h"
+#include "analysis/report/markdown_files.h"
+#include "analysis/report/pages/pages.h"
 #include "app/cli/input.h"
 #include "app/cli/note_output.h"
 #include "app/cli/progress_line.h"
@@ -13,13 +15,12 @@ struct RanksOptions : InputOptions {
 int runRanks(const RanksOptions& options, Console& console) {
     const std::size_t mostRows = mostRowsFrom(options.note);
     const Ranks ranks = openRanks(sourceFrom(options), ProgressLine(console).job());
-    const Note note = ranksNote(ranks, mostRows);
-    printWarnings(console, note.warnings);
-    saveNote(note, options.note, inputsOf(options));
+    printWarnings(console, ranks.warnings);
+    saveNote(ranksMarkdown(ranks, mostRows), options.note, inputsOf(options));
     if (options.json) {
         console.out << ranksJson(ranks);
     } else {
-        printNote(console, note);
+        console.print(ranksPage(ranks, mostRows));
     }
     return kExitDone;
 }

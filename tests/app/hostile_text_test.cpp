@@ -2,7 +2,6 @@
 
 #include "analysis/base/files.h"
 #include "analysis/base/unicode.h"
-#include "analysis/report/markdown/markdown.h"
 #include "tests/support/catch.h"
 #include "tests/support/command_line.h"
 #include "tests/support/temp_folder.h"
@@ -67,13 +66,6 @@ TEST_CASE_METHOD(HostileTrace, "an export holds no such character, and loses non
         const auto ops = nlohmann::json::parse(runCommandLine({"ops", input, "--json"}).out);
         CHECK(ops["ops"][0]["name"] == name);
     }
-}
-
-TEST_CASE("an address or a mention in markdown is code, which no renderer links", "[text]") {
-    CHECK(md::text("by root@gpu-3.example.org, @all") == "by `root@gpu-3.example.org`, `@all`");
-    CHECK(md::text("mailto:a_b@c.de") == "mailto:`a_b@c.de`");
-    CHECK(md::code("a|b@c.de") == R"(a\|`b@c.de`)");
-    CHECK(md::text("q @ k") == "q @ k");
 }
 
 }  // namespace

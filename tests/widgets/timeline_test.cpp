@@ -1,4 +1,4 @@
-#include "analysis/report/report.h"
+#include "analysis/report/markdown_files.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/timeline/minimap.h"
 #include "widgets/timeline/ruler.h"

@@ -3,7 +3,7 @@
 #include <QComboBox>
 
 #include "analysis/base/format.h"
-#include "analysis/report/markdown/page.h"
+#include "analysis/findings/coverage.h"
 #include "analysis/report/report.h"
 #include "model/qt_text.h"
 #include "widgets/commands/export_job.h"

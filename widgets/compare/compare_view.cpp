@@ -2,7 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/compare/compare_text.h"
-#include "analysis/report/markdown/note.h"
+#include "analysis/report/markdown_files.h"
 #include "model/qt_text.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
@@ -17,22 +17,13 @@ using DifferenceRows = std::vector<DifferenceList::Row>;
 
 std::vector<StatTiles::Tile> comparedFigures(const Comparison& comparison) {
     std::vector<StatTiles::Tile> tiles;
-    const auto add = [&](const QString& label, const std::optional<TimePair>& time,
-                         const char* explanation) {
-        if (!time) return;
-        const std::string growth = growthText(*time);
-        tiles.push_back({label, qt(growth.empty() ? differenceText(time->difference()) : growth),
-                         qt(formatTime(time->before) + " → " + formatTime(time->after)),
-                         explanation});
-    };
-    const QString basis = comparison.perStep ? " per step" : "";
-    add(qt(comparedTimeName(comparison)) + basis, comparison.time,
-        "Every list below adds up to this difference.");
-    add("Idle" + basis, comparison.idle, "The part of the span in which the GPU ran nothing.");
-    add("Span" + basis, comparison.span, "From the first GPU event to the last.");
-    add("Host step time", comparison.stepTime,
-        "The median, from the profiler's step annotations. A step that does not wait for the GPU "
-        "is only the time to launch it.");
+    for (const auto& [name, time, isPerStep, meaning] : comparedTotals(comparison)) {
+        const std::string growth = growthText(time);
+        tiles.push_back({qt(isPerStep ? name + " per step" : name),
+                         qt(growth.empty() ? differenceText(time.difference()) : growth),
+                         qt(formatTime(time.before) + " → " + formatTime(time.after)),
+                         qt(meaning)});
+    }
     return tiles;
 }
 
@@ -197,8 +188,7 @@ void CompareView::showWords(const Comparison& comparison) {
 
 void CompareView::saveMarkdown() {
     if (const Comparison* comparison = document().baseline().comparison()) {
-        saveFileAs(this, document(), "comparison.md",
-                   noteMarkdown(compareNote(*comparison, kMostOpRows)));
+        saveFileAs(this, document(), "comparison.md", compareMarkdown(*comparison, kMostOpRows));
     }
 }
 

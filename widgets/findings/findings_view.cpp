@@ -4,9 +4,9 @@
 #include <QTimer>
 
 #include "analysis/base/format.h"
+#include "analysis/findings/coverage.h"
 #include "analysis/findings/rule_list.h"
-#include "analysis/report/markdown/page.h"
-#include "analysis/report/report.h"
+#include "analysis/report/markdown_files.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/clipboard.h"

@@ -4,7 +4,7 @@
 
 #include "analysis/compare/compare_text.h"
 #include "analysis/compare/gate.h"
-#include "analysis/report/markdown/note.h"
+#include "analysis/report/markdown_files.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 #include "tests/support/rank_traces.h"
@@ -166,7 +166,7 @@ TEST_CASE("a fused kernel is measured against the eager ops that it replaced", "
     CHECK(comparison.replacements[0].before == 300us);
     CHECK(comparison.replacements[0].after == time);
     CHECK_CONTAINS(compareAnswers(comparison).at(0), answer);
-    CHECK_CONTAINS(noteMarkdown(compareNote(comparison, 10)),
+    CHECK_CONTAINS(compareMarkdown(comparison, 10),
                    R"(\_gate_kernel replaced aten::mul and aten::silu)");
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/findings/finding.h"
-#include "analysis/report/report.h"
+#include "analysis/report/markdown_files.h"
 #include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/rank_traces.h"

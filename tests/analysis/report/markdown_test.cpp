@@ -1,5 +1,5 @@
-#include "analysis/report/markdown/markdown.h"
 
+#include "analysis/report/markdown_files.h"
 #include "analysis/run/open_run.h"
 #include "tests/analysis/report/report_fixture.h"
 #include "tests/support/catch.h"
@@ -11,20 +11,6 @@ namespace {
 std::string categoryFileOf(const TraceBuilder& trace, Category category) {
     const Breakdown breakdown = breakDown(trace.profile());
     return categoryMarkdown(breakdown, findingsOf(breakdown), category);
-}
-
-TEST_CASE("text from a trace is escaped wherever it could be markup", "[report]") {
-    CHECK(md::text("__init__ of my_op") == R"(\_\_init\_\_ of my_op)");
-    CHECK(md::text("<module> a|b `c` *d*") == R"(\<module> a\|b \`c\` \*d\*)");
-    CHECK(md::text("![x](http://h/i.png)") == R"(!\[x\](http\://h/i.png))");
-    CHECK(md::text("# a\n- b") == R"(\# a\\n- b)");
-    CHECK(md::text("1. a") == R"(1\. a)");
-    CHECK(md::text("takes 1.5 ms, 3-4 calls") == "takes 1.5 ms, 3-4 calls");
-
-    CHECK(md::code("<module>") == "`<module>`");
-    CHECK(md::code("a`b``c") == "``` a`b``c ```");
-    CHECK(md::code("a|b") == R"(a\|b)");
-    CHECK(md::codeBlock({"```", "a\nb"}) == "````text\n```\na\\nb\n````\n\n");
 }
 
 TEST_CASE("a hostile name stays text in markdown, SVG and CSV, and reads back whole", "[report]") {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/findings/finding.h"
+
+// The pages as markdown files: what each is called, and how they link to each other.
+namespace roofwalk {
+
+struct Comparison;
+struct Ranks;
+
+constexpr std::string_view kFindingsFolder = "category_findings";
+std::string findingsFileName(Category category);  // "reduce_findings.md"
+std::string rooflineFileName(Category category);
+
+// Which other files a category's file can link to.
+enum class Siblings { All, Categories, None };
+
+std::string summaryMarkdown(const Breakdown& breakdown, const Findings& findings);
+std::string categoryMarkdown(const Breakdown& breakdown, const Findings& findings,
+                             Category category, Siblings siblings = Siblings::All);
+
+// `mostRows` caps the long tables.
+std::string compareMarkdown(const Comparison& comparison, std::size_t mostRows);
+std::string ranksMarkdown(const Ranks& ranks, std::size_t mostRows);
+
+}  // namespace roofwalk

@@ -1,0 +1,136 @@
+#include "analysis/report/pages/finding_section.h"
+
+#include <fmt/format.h>
+
+#include "analysis/base/format.h"
+#include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
+
+namespace roofwalk {
+namespace {
+
+constexpr std::size_t kMostStackLines = 12;
+constexpr std::size_t kMostSitesShown = 5;
+
+// The user's part of a stack, with each module beside the line that runs in it.
+std::vector<std::string> stackLines(const Profile& profile, StackId stack) {
+    std::vector<std::string> lines;
+    bool moduleLacksLine = false;
+    for (const StackId id : profile.stacks.chain(stack)) {
+        const StackNode& node = profile.stacks[id];
+        const std::string_view name = profile.text(node.name);
+        if (node.kind == FrameKind::Python && isFrameworkFrame(name)) continue;
+        if (node.kind == FrameKind::Module) {
+            lines.emplace_back(moduleClass(name));
+        } else if (node.kind != FrameKind::Python) {
+            lines.push_back(elide(name, 100));
+        } else if (moduleLacksLine) {
+            lines.back() += ", " + frameText(name);
+        } else {
+            lines.push_back(frameText(name));
+        }
+        moduleLacksLine = node.kind == FrameKind::Module;
+    }
+    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());  // recursion
+    if (lines.size() > kMostStackLines) {
+        const std::ptrdiff_t hidden = std::ssize(lines) - kMostStackLines + 1;
+        lines.erase(lines.begin() + 1, lines.begin() + hidden);
+        lines.front() = fmt::format("({} outer frames)", hidden);
+    }
+    return lines;
+}
+
+doc::Blocks sitesPart(const Finding& finding) {
+    std::vector<Prose> named;
+    for (const FindingSite& site : finding.sites) {
+        if (site.site.empty()) continue;
+        named.push_back(
+            prose("{} in {}", site.time,
+                  joinProse({modulePath(site.site), code(frameText(site.site.frame))}, ", ")));
+    }
+    if (named.size() < 2) return {};
+    if (named.size() > kMostSitesShown) {
+        named[kMostSitesShown] = fmt::format("and {} smaller", named.size() - kMostSitesShown);
+        named.resize(kMostSitesShown + 1);
+    }
+    return doc::part({.name = "Call sites", .details = doc::bullets(named)});
+}
+
+doc::Blocks stackBlocks(const ReportedRun& run, std::size_t row) {
+    const auto linesOf = [&](const Finding& finding) {
+        return stackLines(run.profile(),
+                          finding.sites.empty() ? kNone<StackId> : finding.sites[0].stack);
+    };
+    const Finding& finding = run.findings.ranked[row];
+    const std::vector<std::string> lines = linesOf(finding);
+    // An op's name alone is no stack.
+    if (lines.size() < 2) return {};
+    const Prose label = strong("Call stack") + (finding.sites.size() > 1 ? " of the longest" : "");
+    for (std::size_t earlier = 0; earlier < row; ++earlier) {
+        const Finding& other = run.findings.ranked[earlier];
+        if (other.category == finding.category && linesOf(other) == lines)
+            return doc::paragraph(
+                prose("{}: as in {}.", label, findingLink(run.findings, earlier)));
+    }
+    return doc::paragraph(label) + doc::codeLines(lines);
+}
+
+Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
+    // Most rules open their evidence with it.
+    if (!finding.evidence.empty() &&
+        contains(finding.evidence[0].plain(), formatTime(finding.time)))
+        return {};
+    const Activity& activity = breakdown.activity;
+    const Nanos whole = finding.coversIdle ? activity.span : activity.time;
+    return prose(
+        "It covers {}{}, {} of {}.", finding.time, finding.coversIdle ? " of idle time" : "",
+        formatPercent(share(finding.time, whole)), finding.coversIdle ? "the span" : "GPU time");
+}
+
+Prose overlapSentence(const Findings& findings, const Finding& finding) {
+    std::vector<Prose> others;
+    for (const std::size_t row : finding.overlaps) {
+        if (findings.ranked[row].saving) others.push_back(findingLink(findings, row));
+    }
+    if (others.empty() || !finding.saving) return {};
+    return prose("It overlaps {}, so their savings do not add up.", proseList(others));
+}
+
+doc::Blocks evidencePart(const Finding& finding) {
+    return doc::part({.name = "Evidence", .details = doc::bullets(finding.evidence)});
+}
+
+doc::Blocks pathParts(const Finding& finding) {
+    return doc::part({.name = "Path A", .text = finding.pathA, .isAlternative = true}) +
+           doc::part({.name = "Path B", .text = finding.pathB, .isAlternative = true});
+}
+
+doc::Blocks savingPart(const std::optional<Saving>& saving) {
+    if (!saving) return {};
+    return doc::part({"Saving", savingText(*saving), asSentence(saving->assumption)});
+}
+
+doc::Blocks caveatsPart(std::vector<Prose> limits) {
+    for (Prose& limit : limits) limit = asSentence(limit);
+    return doc::part({.name = "Caveats", .text = joinProse(limits, " ")});
+}
+
+}  // namespace
+
+doc::Blocks findingSection(const ReportedRun& run, std::size_t row) {
+    const Finding& finding = run.findings.ranked[row];
+    return doc::section(
+        finding.rule->name,
+        doc::sentences({asSentence(finding.title), sizeSentence(run.breakdown, finding),
+                        overlapSentence(run.findings, finding)}) +
+            evidencePart(finding) + sitesPart(finding) + stackBlocks(run, row) +
+            pathParts(finding) + savingPart(finding.saving) + caveatsPart(finding.limits),
+        row + 1);
+}
+
+Prose findingLink(const Findings& findings, std::size_t row) {
+    return linked(fmt::format("finding {} ({})", row + 1, findings.ranked[row].rule->name),
+                  {Link::To::Finding, row});
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "analysis/findings/finding.h"
+#include "analysis/report/blocks.h"
+
+// What the pages share.
+namespace roofwalk {
+
+struct ReportedRun {
+    const Breakdown& breakdown;
+    const Findings& findings;
+
+    const Profile& profile() const { return *breakdown.profile; }
+    // "43%", of all GPU time.
+    std::string shareText(Nanos time) const;
+};
+
+Prose categoryLink(Category category, Kind kind = Kind::None);
+
+// The label of a synthetic run, the input and range, and the peaks that apply to these ops.
+doc::Blocks runIntroduction(const Breakdown& breakdown, std::optional<Category> only = {});
+// That label for a page on several runs.
+doc::Blocks partlySynthetic(bool isSynthetic);
+
+// The warnings, then whatever else limits what a page can say.
+doc::Blocks limitsSection(std::span<const Warning> warnings, const std::vector<Prose>& more = {});
+
+// Cells of a table of op groups.
+Prose opCell(const OpGroup& group);
+Prose argumentsCell(const OpGroup& group);
+std::string rateCell(const GroupStats& stats);
+std::string efficiencyCell(const GroupStats& stats);  // "20%", or "38–57%" where bytes are in doubt
+std::string boundCell(const GroupStats& stats);
+std::string siteCell(const Breakdown& breakdown, std::span<const PathId> paths);
+
+}  // namespace roofwalk

@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+
+#include "analysis/base/format.h"
+#include "analysis/base/text.h"
+#include "analysis/breakdown/category_details.h"
+#include "analysis/breakdown/caveats.h"
+#include "analysis/findings/rule_list.h"
+#include "analysis/findings/thresholds.h"
+#include "analysis/layout/roofline.h"
+#include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/pages.h"
+
+namespace roofwalk {
+namespace {
+
+std::string spanSentence(const Activity& activity) {
+    if (!activity.hasSpan || activity.span == Nanos{}) return {};
+    std::vector<std::string> parts;
+    const auto mention = [&](Nanos time, std::string_view what) {
+        if (time <= Nanos{}) return;
+        parts.push_back(fmt::format("{} {} ({})", formatTime(time), what,
+                                    formatPercent(share(time, activity.span))));
+    };
+    mention(activity.computing(), "computing");
+    mention(activity.exposedCommunication, "exposed communication");
+    mention(activity.exposedTransfers, "exposed transfers");
+    mention(activity.idle, "idle");
+    return fmt::format("The span is {}: {}.", formatTime(activity.span), listInWords(parts));
+}
+
+std::string paceSentences(const Breakdown& breakdown) {
+    std::vector<std::string> parts;
+    if (breakdown.stepTime) {
+        parts.push_back(breakdown.steps.size() == 1
+                            ? fmt::format("The step takes {}.", formatTime(*breakdown.stepTime))
+                            : fmt::format("The median of {} steps takes {}.",
+                                          breakdown.steps.size(), formatTime(*breakdown.stepTime)));
+    }
+    if (const std::string leadIn = leadInText(breakdown); !leadIn.empty()) parts.push_back(leadIn);
+    if (breakdown.flopRate.value_or(0) > 0) {
+        const std::string ofPeak =
+            breakdown.peakShare ? fmt::format(", {} of peak", formatPercent(*breakdown.peakShare))
+                                : "";
+        parts.push_back(fmt::format("Known FLOPs over the span come to {}{}.",
+                                    formatFlopRate(*breakdown.flopRate), ofPeak));
+        if (const std::string caveat = rateCaveat(breakdown); !caveat.empty())
+            parts.push_back(caveat);
+    }
+    return join(parts, " ");
+}
+
+Prose largestOpCell(const ReportedRun& run, const CategoryStats& category) {
+    const std::optional<LargestOp> op = largestOpOf(run.breakdown, category);
+    return op ? prose("{} ({})", opCell(*op->example), run.shareText(op->time)) : Prose();
+}
+
+doc::Blocks categoriesTable(const ReportedRun& run) {
+    doc::Table table{{{"Category"},
+                      {timeName(run.profile()), doc::Column::Number},
+                      {"Share", doc::Column::Number},
+                      {"Calls", doc::Column::Number},
+                      {"Largest op"}}};
+    for (const CategoryStats& stats : run.breakdown.categories) {
+        const Nanos time = run.breakdown.weight(stats);
+        table.rows.push_back({categoryLink(stats.category, stats.kind), formatTime(time),
+                              run.shareText(time), formatCount(stats.calls),
+                              largestOpCell(run, stats)});
+    }
+    return doc::table(table);
+}
+
+doc::Blocks rankedFindings(const ReportedRun& run) {
+    const Findings& findings = run.findings;
+    if (findings.ranked.empty()) {
+        return !run.profile().supports(Capability::GpuWork)
+                   ? doc::Blocks()
+                   : doc::paragraph(fmt::format("No rule finds anything worth {} of GPU time.",
+                                                formatThreshold(kLeastFindingShare)));
+    }
+    doc::Table table{{{"#", doc::Column::Number},
+                      {"Rule"},
+                      {"Finding"},
+                      {"Time", doc::Column::Number},
+                      {"Likely saving", doc::Column::Number},
+                      {"Overlaps"}}};
+    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+        const Finding& finding = findings.ranked[row];
+        std::vector<std::string> overlaps;
+        for (const std::size_t other : finding.overlaps)
+            overlaps.push_back(std::to_string(other + 1));
+        table.rows.push_back(
+            {std::to_string(row + 1), linked(finding.rule->name, {Link::To::Finding, row}),
+             finding.title, formatTime(finding.time) + (finding.coversIdle ? " idle" : ""),
+             finding.saving ? savingText(*finding.saving) : "", join(overlaps, ", ")});
+    }
+    if (!findings.totalSaving || findings.ranked.size() < 2) return doc::table(table);
+    return doc::table(table) +
+           doc::paragraph(fmt::format("Counting each kernel once, they could save {} together.",
+                                      savingText(*findings.totalSaving)));
+}
+
+doc::Blocks systemFindings(const ReportedRun& run) {
+    doc::Blocks written;
+    for (std::size_t row = 0; row < run.findings.ranked.size(); ++row) {
+        if (!run.findings.ranked[row].category) written += findingSection(run, row);
+    }
+    return written;
+}
+
+doc::Blocks allRanksSection(const Profile& profile) {
+    constexpr std::size_t kMostRows = 16;
+    if (!profile.peers) return {};
+    return doc::section("All ranks", ranksSections(*profile.peers->all, kMostRows));
+}
+
+doc::Blocks summaryLimits(const ReportedRun& run) {
+    std::vector<Prose> items;
+    if (const Roofline roofline = rooflineOf(run.breakdown); roofline.modelled < roofline.total) {
+        items.push_back(prose("{} {}", strong("Roofline:"), coverageText(roofline)));
+    }
+    items.push_back(notRunText(run.findings));
+    return limitsSection(run.breakdown.warnings, items);
+}
+
+}  // namespace
+
+doc::Blocks summaryPage(const ReportedRun& run) {
+    const Breakdown& breakdown = run.breakdown;
+    const doc::Blocks time =
+        doc::sentences({spanSentence(breakdown.activity), paceSentences(breakdown)}) +
+        categoriesTable(run);
+    return doc::section("Summary", runIntroduction(breakdown) +
+                                       doc::paragraph(strong(run.findings.headline)) +
+                                       doc::section("Findings", rankedFindings(run)) +
+                                       doc::section("Where the time goes", time) +
+                                       doc::section("The whole run", systemFindings(run)) +
+                                       allRanksSection(run.profile()) + summaryLimits(run));
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,217 @@
+#include "analysis/report/render/svg.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
+
+namespace roofwalk::svg {
+namespace {
+
+// In pixels.
+constexpr double kWidth = 800;
+constexpr double kPlotLeft = 96;
+constexpr double kPlotRight = kWidth - 32;
+constexpr double kPlotTop = 44;
+constexpr double kPlotBottom = 380;
+constexpr double kLineHeight = 16;
+constexpr double kCharacterWidth =
+    7;                           // generous for 12-pixel text, as the font is not ours to pick
+constexpr double kSmallDot = 5;  // labels may cover dots below this radius
+constexpr std::size_t kNoteWidth = 115;  // characters
+
+constexpr std::string_view kInk = "#1f2328";
+constexpr std::string_view kMutedInk = "#59636e";
+
+std::string textElement(Point at, std::string_view anchor, std::string_view ink,
+                        std::string_view plain, std::string_view more = {}) {
+    return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}"{}>{}</text>)"
+                       "\n",
+                       at.x, at.y, anchor, ink, more, escaped(plain));
+}
+
+std::string gridLine(Point from, Point to) {
+    return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="#e4e7eb"/>)"
+                       "\n",
+                       from.x, from.y, to.x, to.y);
+}
+
+std::vector<std::string> wrapped(const std::vector<std::string>& notes) {
+    std::vector<std::string> lines;
+    for (const std::string& note : notes) {
+        lines.emplace_back();
+        for (const std::string_view word : split(note, ' ')) {
+            if (characterCount(lines.back()) + characterCount(word) >= kNoteWidth)
+                lines.emplace_back();
+            (lines.back() += lines.back().empty() ? "" : " ") += word;
+        }
+    }
+    return lines;
+}
+
+// Decades between ticks, so that their labels never collide.
+int tickStep(const LogAxis& axis) {
+    return 1 + (axis.highest - axis.lowest) / 10;
+}
+
+}  // namespace
+
+std::string escaped(std::string_view plain) {
+    std::string text;
+    for (const char c : visibleLine(plain)) {
+        switch (c) {
+        case '&': text += "&amp;"; break;
+        case '<': text += "&lt;"; break;
+        case '>': text += "&gt;"; break;
+        case '"': text += "&quot;"; break;
+        default: text += c;
+        }
+    }
+    return text;
+}
+
+LogAxis axisAround(const std::vector<double>& values, std::string title,
+                   std::string (*tickText)(double)) {
+    LogAxis axis{std::move(title), tickText};
+    if (values.empty()) return axis;
+    // The margin keeps dots and roof labels off the frame.
+    constexpr double kMargin = 0.12;
+    const auto [least, most] = std::ranges::minmax(values);
+    axis.lowest = static_cast<int>(std::floor(std::log10(least) - kMargin));
+    axis.highest = static_cast<int>(std::ceil(std::log10(most) + kMargin));
+    return axis;
+}
+
+LogChart::LogChart(LogAxis x, LogAxis y) : m_x(std::move(x)), m_y(std::move(y)) {}
+
+Point LogChart::lowest() const {
+    return {std::pow(10.0, m_x.lowest), std::pow(10.0, m_y.lowest)};
+}
+
+Point LogChart::highest() const {
+    return {std::pow(10.0, m_x.highest), std::pow(10.0, m_y.highest)};
+}
+
+Point LogChart::pixel(Point data) const {
+    const auto along = [](const LogAxis& axis, double value) {
+        return (std::log10(value) - axis.lowest) / (axis.highest - axis.lowest);
+    };
+    return {std::lerp(kPlotLeft, kPlotRight, along(m_x, data.x)),
+            std::lerp(kPlotBottom, kPlotTop, along(m_y, data.y))};
+}
+
+void LogChart::line(const std::vector<Point>& points, bool dashed) {
+    std::string path;
+    for (const Point point : points) {
+        const Point at = pixel(point);
+        path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', at.x, at.y);
+    }
+    m_lines += fmt::format(R"(<path d="{}" {}/>)"
+                           "\n",
+                           path, dashed ? R"(stroke-dasharray="5 4")" : R"(stroke-width="1.6")");
+}
+
+void LogChart::dot(Point at, double radius, std::uint32_t color, std::string_view tooltip) {
+    const Point centre = pixel(at);
+    m_dots += fmt::format(
+        R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" fill="#{:06x}"><title>{}</title></circle>)"
+        "\n",
+        centre.x, centre.y, radius, color, escaped(tooltip));
+    if (radius < kSmallDot) return;
+    m_taken.push_back({centre.x - radius, centre.y - radius, centre.x + radius, centre.y + radius});
+}
+
+bool LogChart::isFree(const Box& box) const {
+    const auto touches = [&](const Box& other) {
+        return box.left < other.right && other.left < box.right && box.top < other.bottom &&
+               other.top < box.bottom;
+    };
+    const bool isInside = box.left >= kPlotLeft && box.right <= kPlotRight &&
+                          box.top >= kPlotTop - kLineHeight && box.bottom <= kPlotBottom;
+    return isInside && std::ranges::none_of(m_taken, touches);
+}
+
+void LogChart::label(Point at, double radius, std::string_view text, bool muted) {
+    const Point centre = pixel(at);
+    const double width = kCharacterWidth * static_cast<double>(characterCount(visibleLine(text)));
+    const double gap = radius + 4;
+    struct Place {
+        std::string_view anchor;
+        double x, left, top;
+    };
+    const double level = centre.y - kLineHeight / 2;
+    const double above = centre.y - radius - kLineHeight - 1;
+    const double below = centre.y + gap;
+    std::vector<Place> places{{"start", centre.x + gap, centre.x + gap, level},
+                              {"end", centre.x - gap, centre.x - gap - width, level},
+                              {"middle", centre.x, centre.x - width / 2, below},
+                              {"start", centre.x, centre.x, below},
+                              {"end", centre.x, centre.x - width, below},
+                              {"middle", centre.x, centre.x - width / 2, above}};
+    if (radius == 0) {
+        places = {{"end", centre.x - gap, centre.x - gap - width, above},
+                  {"start", centre.x + gap, centre.x + gap, above},
+                  {"end", centre.x - gap, centre.x - gap - width, below}};
+    }
+    for (const Place& place : places) {
+        const Box box{place.left, place.top, place.left + width, place.top + kLineHeight - 2};
+        if (!isFree(box)) continue;
+        m_taken.push_back(box);
+        // A white outline underneath keeps it legible where it crosses a roof.
+        const Point baseline{place.x, place.top + 12};
+        m_labels += textElement(
+            baseline, place.anchor, "#fff", text,
+            R"( stroke="#fff" stroke-width="4" stroke-linejoin="round" aria-hidden="true")");
+        m_labels += textElement(baseline, place.anchor, muted ? kMutedInk : kInk, text);
+        return;
+    }
+}
+
+std::string LogChart::grid() const {
+    std::string drawn;
+    for (int power = m_x.lowest; power <= m_x.highest; power += tickStep(m_x)) {
+        const double value = std::pow(10.0, power);
+        const double x = pixel({value, 1}).x;
+        drawn += gridLine({x, kPlotTop}, {x, kPlotBottom});
+        drawn += textElement({x, kPlotBottom + 17}, "middle", kMutedInk, m_x.tickText(value));
+    }
+    for (int power = m_y.lowest; power <= m_y.highest; power += tickStep(m_y)) {
+        const double value = std::pow(10.0, power);
+        const double y = pixel({1, value}).y;
+        drawn += gridLine({kPlotLeft, y}, {kPlotRight, y});
+        drawn += textElement({kPlotLeft - 8, y + 4}, "end", kMutedInk, m_y.tickText(value));
+    }
+    drawn +=
+        textElement({(kPlotLeft + kPlotRight) / 2, kPlotBottom + 36}, "middle", kInk, m_x.title);
+    return drawn + textElement({-(kPlotTop + kPlotBottom) / 2, 24}, "middle", kInk, m_y.title,
+                               R"svg( transform="rotate(-90)")svg");
+}
+
+std::string LogChart::document(std::string_view title,
+                               const std::vector<std::string>& notes) const {
+    std::string captions =
+        textElement({16, 22}, "start", kInk, title, R"( font-size="14" font-weight="bold")");
+    double bottom = kPlotBottom + 46;
+    for (const std::string& line : wrapped(notes)) {
+        captions += textElement({16, bottom += kLineHeight}, "start", kMutedInk, line);
+    }
+    // The white ground keeps it legible on a dark page.
+    return fmt::format(
+        R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" font-family="sans-serif" font-size="12">
+<title>{2}</title>
+<rect width="{0}" height="{1}" fill="#fff"/>
+<clipPath id="plot"><rect x="{3}" y="{4}" width="{5}" height="{6}"/></clipPath>
+{7}<g clip-path="url(#plot)" fill="none" stroke="{8}">
+{9}</g>
+<g fill-opacity="0.75" stroke="#fff">
+{10}</g>
+{11}{12}</svg>
+)svg",
+        kWidth, bottom + 14, escaped(title), kPlotLeft, kPlotTop, kPlotRight - kPlotLeft,
+        kPlotBottom - kPlotTop, grid(), kMutedInk, m_lines, m_dots, m_labels, captions);
+}
+
+}  // namespace roofwalk::svg
