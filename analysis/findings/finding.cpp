@@ -14,4 +14,9 @@ std::string savingText(const Saving& saving) {
     return sameUnit ? low.substr(0, space) + "–" + high : low + " to " + high;
 }
 
+Nanos promiseOf(const Finding& finding) {
+    if (finding.saving) return finding.saving->middle();
+    return finding.onlyInforms ? Nanos{} : finding.time / 10;
+}
+
 }  // namespace roofwalk

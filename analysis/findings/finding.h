@@ -2,6 +2,7 @@
 
 #include "analysis/base/prose.h"
 #include "analysis/breakdown/breakdown.h"
+#include "analysis/findings/headline.h"
 
 namespace roofwalk {
 
@@ -76,12 +77,15 @@ struct RuleNotRun {
     Capability lacking{};  // the most basic of its needs that the run does not meet
 };
 
+// What fixing it is likely to save. With no basis for a saving, a finding counts a tenth of its
+// time, so that a large cost is not buried under small savings.
+Nanos promiseOf(const Finding& finding);
+
 struct Findings {
     std::vector<Finding> ranked;
     std::optional<Saving> totalSaving;  // counting each kernel once
     std::vector<RuleNotRun> notRun;
-    // "GPU-bound. Unfused attention takes 82% of GPU time."
-    std::string headline;
+    Headline headline;
 };
 
 // Runs every rule. The result does not depend on the query's search.

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "analysis/findings/overlaps.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
@@ -33,13 +31,6 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
     }
 }
 
-// With no basis for a saving, a finding counts a tenth of its time, so that a large cost is not
-// buried under small savings.
-Nanos promiseOf(const Finding& finding) {
-    if (finding.saving) return finding.saving->middle();
-    return finding.onlyInforms ? Nanos{} : finding.time / 10;
-}
-
 void rank(std::vector<Finding>& findings, const Activity& activity) {
     const bool mostlyWaits = share(activity.computing(), activity.span) < 0.5;
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
@@ -53,31 +44,6 @@ void rank(std::vector<Finding>& findings, const Activity& activity) {
                     : "Fix this before tuning kernels: faster kernels would only wait longer."));
         }
     }
-}
-
-std::string headlineOf(const Breakdown& breakdown, std::span<const Finding> ranked) {
-    const Activity& activity = breakdown.activity;
-    if (activity.verdict == Verdict::NoGpuWork) {
-        return breakdown.profile->supports(Capability::GpuWork)
-                   ? "No GPU work in this range."
-                   : "No GPU work. This trace recorded only the CPU.";
-    }
-    const std::string verdict = activity.verdict == Verdict::Unknown
-                                    ? ""
-                                    : fmt::format("{}. ", verdictLabel(activity.verdict));
-    if (!ranked.empty() && promiseOf(ranked.front()) > Nanos{}) {
-        const Finding& top = ranked.front();
-        const bool ofSpan = top.coversIdle || top.explains == Verdict::CommunicationBound;
-        return fmt::format(
-            "{}{} takes {}.", verdict, top.subject,
-            ofSpan ? formatPercent(share(top.time, activity.span)) + " of the GPU's span"
-                   : shareOfGpuTime(breakdown, top.time));
-    }
-    if (breakdown.categories.empty()) return verdict;
-    const CategoryStats& largest = breakdown.categories.front();
-    return fmt::format("{}The largest category is {}, with {}.", verdict,
-                       categoryLabel(largest.category, largest.kind),
-                       shareOfGpuTime(breakdown, largest.time));
 }
 
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {

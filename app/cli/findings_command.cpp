@@ -56,7 +56,7 @@ int runFindings(const FindingsOptions& options, Console& console) {
         console.out << findingsJson(breakdown, findings, rows);
         return kExitDone;
     }
-    console.out << bold(console, findings.headline) << '\n';
+    console.out << bold(console, findings.headline.text()) << '\n';
     if (const std::string leadIn = leadInText(breakdown); !leadIn.empty())
         printWrapped(console, "", leadIn);
     for (const std::size_t row : rows) printFinding(console, findings.ranked[row], row);

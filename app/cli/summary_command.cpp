@@ -99,7 +99,7 @@ Command summaryCommand() {
             return kExitDone;
         }
         console.out << visibleLine(runTitle(breakdown)) << "\n\n";
-        console.out << bold(console, findings.headline) << "\n\n";
+        console.out << bold(console, findings.headline.text()) << "\n\n";
         printTimeSplit(console, breakdown);
         printCategories(console, breakdown);
         printTopFindings(console, findings);

@@ -47,7 +47,8 @@ RichText code(std::string_view plain) {
 RichText prose(const Prose& sentence) {
     RichText result;
     for (const Prose::Piece& piece : sentence.pieces) {
-        result += piece.isCode ? code(piece.text) : text(piece.text);
+        const RichText run = piece.isCode ? code(piece.text) : text(piece.text);
+        result += piece.isStrong ? strong(run) : run;
     }
     return result;
 }

@@ -80,22 +80,20 @@ VerdictBar::VerdictBar(Document& document) : DocumentView(document), m_span(new 
 
 void VerdictBar::showSnapshot() {
     Document& run = document();
-    // The headline is the verdict, then a sentence on the first finding.
-    const std::string_view headline = run.findings().headline;
-    const std::size_t verdictEnd = std::min(headline.find(". "), headline.size() - 1) + 1;
-    RichText rest = rich::text(headline.substr(std::min(verdictEnd, headline.size())));
+    const Headline& headline = run.findings().headline;
+    RichText line = rich::prose(joinProse({strong(headline.verdict), headline.rest}, " "));
     if (!run.findings().ranked.empty()) {
-        rest += rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
+        line += rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
             run.selectFinding(0);
             run.showView("findings");
         });
     }
     if (const std::optional<Gap> wait = leadInOf(run.unsearched())) {
         const RichText late = rich::muted(formatTime(wait->range.duration()) + " into the step");
-        rest += rich::muted(" · The GPU starts ") +
+        line += rich::muted(" · The GPU starts ") +
                 m_sentence->link(late, [&run] { run.showView("overview"); });
     }
-    m_sentence->setContent(rich::strong(rich::text(headline.substr(0, verdictEnd))) + rest);
+    m_sentence->setContent(line);
     m_span->setParts(spanParts(run));
 }
 

@@ -203,7 +203,7 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     summary["synthetic"] = profile.trace.synthetic;
     summary["rank"] = orNull(profile.trace.rank);
     summary["verdict"] = verdictKey(breakdown.activity.verdict);
-    summary["headline"] = findings.headline;
+    summary["headline"] = findings.headline.text();
     summary["device"] = {
         {"name", textOrNull(profile.gpu.name)},
         {"spec", orNull(breakdown.gpu, [](const GpuSpec& gpu) { return gpu.name; })}};

@@ -130,7 +130,7 @@ doc::Blocks summaryPage(const ReportedRun& run) {
         doc::sentences({spanSentence(breakdown.activity), paceSentences(breakdown)}) +
         categoriesTable(run);
     return doc::section("Summary", runIntroduction(breakdown) +
-                                       doc::paragraph(strong(run.findings.headline)) +
+                                       doc::paragraph(strong(run.findings.headline.text())) +
                                        doc::section("Findings", rankedFindings(run)) +
                                        doc::section("Where the time goes", time) +
                                        doc::section("The whole run", systemFindings(run)) +

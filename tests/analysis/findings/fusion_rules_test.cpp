@@ -213,7 +213,7 @@ TEST_CASE("findings on the same kernels name each other, and count once in the t
     addEagerAttention(ops);
     const Findings findings = findingsOf(breakDown(ops.trace.profile()));
     REQUIRE(findings.ranked.front().rule == ruleNamed("unfused-attention"));
-    CHECK(findings.headline == "GPU-bound. Unfused attention takes 80% of GPU time.");
+    CHECK(findings.headline.text() == "GPU-bound. Unfused attention takes 80% of GPU time.");
     Nanos added{};
     for (const Finding& finding : findings.ranked) {
         added += finding.saving->high;

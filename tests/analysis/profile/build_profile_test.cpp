@@ -159,8 +159,8 @@ TEST_CASE("a call stack 10,000 deep is no trouble", "[profile]") {
     trace.raw(rawEvent("kernel", "k", 0, 15'010, 4, R"("correlation": 5)"));
     const auto profile = trace.profile();
     CHECK(profile->stacks.chain(profile->paths.front().stack).size() == 10'000);
-    CHECK(findingsOf(breakDown(profile, Query().withSearch("again")))
-              .headline.starts_with("GPU-bound"));
+    CHECK(findingsOf(breakDown(profile, Query().withSearch("again"))).headline.verdict ==
+          "GPU-bound.");
 }
 
 TEST_CASE("copies on the device have a cost, and host transfers a rate", "[profile]") {

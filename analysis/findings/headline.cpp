@@ -1,0 +1,42 @@
+#include "analysis/findings/headline.h"
+
+#include <fmt/format.h>
+
+#include "analysis/findings/wording.h"
+
+namespace roofwalk {
+namespace {
+
+std::string largestCostSentence(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
+    if (!ranked.empty() && promiseOf(ranked.front()) > Nanos{}) {
+        const Finding& top = ranked.front();
+        const bool ofSpan = top.coversIdle || top.explains == Verdict::CommunicationBound;
+        return fmt::format(
+            "{} takes {}.", top.subject,
+            ofSpan ? formatPercent(share(top.time, breakdown.activity.span)) + " of the GPU's span"
+                   : shareOfGpuTime(breakdown, top.time));
+    }
+    if (breakdown.categories.empty()) return {};
+    const CategoryStats& largest = breakdown.categories.front();
+    return fmt::format("The largest category is {}, with {}.",
+                       categoryLabel(largest.category, largest.kind),
+                       shareOfGpuTime(breakdown, largest.time));
+}
+
+}  // namespace
+
+std::string Headline::text() const {
+    return joinProse({verdict, rest}, " ").plain();
+}
+
+Headline headlineOf(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
+    const Verdict verdict = breakdown.activity.verdict;
+    if (verdict == Verdict::NoGpuWork) {
+        if (breakdown.profile->supports(Capability::GpuWork)) return {"No GPU work in this range."};
+        return {"No GPU work.", "This trace recorded only the CPU."};
+    }
+    return {verdict == Verdict::Unknown ? "" : fmt::format("{}.", verdictLabel(verdict)),
+            largestCostSentence(breakdown, ranked)};
+}
+
+}  // namespace roofwalk
