@@ -27,7 +27,7 @@ struct Bullets {
 // Short values, each after its name.
 struct Facts {
     struct Row {
-        std::string name;
+        std::string name;  // none for a row that continues the one above
         Prose value;
     };
     std::vector<Row> rows;

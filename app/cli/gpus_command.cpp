@@ -4,7 +4,6 @@
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/report/json/json_output.h"
 #include "app/cli/input.h"
-#include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {
@@ -14,17 +13,34 @@ struct GpusOptions {
     bool json = false;
 };
 
-std::vector<std::string> gpuRow(const GpuSpec& gpu, std::span<const Math> maths) {
+std::vector<Prose> gpuRow(const GpuSpec& gpu, std::span<const Math> maths) {
     const auto figure = [&](double value, std::string_view key) {
         const bool doubtful = std::ranges::find(gpu.unconfirmed, key) != gpu.unconfirmed.end();
         return formatNumber(value) + (doubtful ? "?" : " ");
     };
-    std::vector<std::string> row{gpu.name, figure(gpu.bandwidth / kGiga, "bandwidth_gb_s")};
+    std::vector<Prose> row{gpu.name, figure(gpu.bandwidth / kGiga, "bandwidth_gb_s")};
     for (const Math math : maths) {
         const auto peak = gpu.peaks.find(math);
         row.push_back(peak == gpu.peaks.end() ? "- " : figure(peak->second / kTera, mathKey(math)));
     }
     return row;
+}
+
+doc::Blocks gpusPage() {
+    constexpr std::array kShown{Math::VectorFp64, Math::VectorFp32, Math::MatrixTf32,
+                                Math::Matrix16,   Math::MatrixFp8,  Math::MatrixFp4,
+                                Math::MatrixInt8};
+    doc::Table table;
+    table.columns.push_back({"GPU"});
+    for (const char* title :
+         {"GB/s ", "fp64 ", "fp32 ", "tf32 ", "16-bit ", "fp8 ", "fp4 ", "int8 "})
+        table.columns.push_back({title, doc::Column::Number});
+    for (const GpuSpec& gpu : gpuTable()) table.rows.push_back(gpuRow(gpu, kShown));
+    const Prose key =
+        "Dense data-sheet peaks in TFLOP/s: fp64 and fp32 on vector units, the rest on matrix "
+        "units. A ? marks an unconfirmed figure. roofwalk gpus NAME prints one GPU, with its "
+        "source, as a file that you can edit and pass to --gpu.";
+    return doc::table(table) + doc::paragraph(key);
 }
 
 int runGpus(const GpusOptions& options, Console& console) {
@@ -35,19 +51,7 @@ int runGpus(const GpusOptions& options, Console& console) {
     } else if (options.json) {
         console.out << gpusJson(gpuTable());
     } else {
-        constexpr std::array kShown{Math::VectorFp64, Math::VectorFp32, Math::MatrixTf32,
-                                    Math::Matrix16,   Math::MatrixFp8,  Math::MatrixFp4,
-                                    Math::MatrixInt8};
-        TextTable table{
-            "lrrrrrrrr",
-            {"GPU", "GB/s ", "fp64 ", "fp32 ", "tf32 ", "16-bit ", "fp8 ", "fp4 ", "int8 "}};
-        for (const GpuSpec& gpu : gpuTable()) table.rows.push_back(gpuRow(gpu, kShown));
-        printTable(console, table);
-        console.out << "\nDense data-sheet peaks in TFLOP/s: fp64 and fp32 on vector units, the "
-                       "rest on matrix units.\n"
-                       "A ? marks an unconfirmed figure. roofwalk gpus NAME prints one GPU, with "
-                       "its source, as a\n"
-                       "file that you can edit and pass to --gpu.\n";
+        console.print(gpusPage());
     }
     return kExitDone;
 }

@@ -7,7 +7,6 @@
 #include "analysis/base/unicode.h"
 #include "analysis/hardware/gpu_table.h"
 #include "app/cli/progress_line.h"
-#include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {

@@ -6,7 +6,6 @@
 #include "analysis/report/json/json_output.h"
 #include "analysis/report/report.h"
 #include "app/cli/input.h"
-#include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {
@@ -17,26 +16,29 @@ struct OpsOptions : InputOptions {
     bool csv = false;
 };
 
-void printOps(Console& console, const Breakdown& breakdown,
-              std::span<const GroupStats* const> rows) {
-    if (rows.empty()) {
-        console.out << "No ops match.\n";
-        return;
-    }
-    TextTable table{"llllrrrrl",
-                    {"Id", "Op", "Arguments", "Category", "Calls", timeName(*breakdown.profile),
-                     "Share", "Of roof", "Bound"}};
+doc::Blocks opsPage(const Breakdown& breakdown, std::span<const GroupStats* const> rows) {
+    if (rows.empty()) return doc::paragraph("No ops match.");
+    constexpr auto kNumber = doc::Column::Number;
+    doc::Table table{{{"Id"},
+                      {"Op"},
+                      {"Arguments"},
+                      {"Category"},
+                      {"Calls", kNumber},
+                      {timeName(*breakdown.profile), kNumber},
+                      {"Share", kNumber},
+                      {"Of roof", kNumber},
+                      {"Bound"}}};
     for (const GroupStats* stats : rows) {
         const OpGroup& group = breakdown.group(*stats);
         const auto& efficiency = stats->efficiency;
         table.rows.push_back({group.id, elide(group.name, 36), elide(argumentsText(group), 36),
-                              std::string(categoryLabel(group.category, group.kind)),
-                              formatCount(stats->calls), formatTime(breakdown.weight(*stats)),
+                              categoryLabel(group.category, group.kind), formatCount(stats->calls),
+                              formatTime(breakdown.weight(*stats)),
                               formatPercent(breakdown.shareOf(*stats)),
                               efficiency ? formatPercent(efficiency->ofPeak) : "-",
-                              std::string(efficiency ? boundKey(efficiency->bound) : "")});
+                              efficiency ? boundKey(efficiency->bound) : ""});
     }
-    printTable(console, table);
+    return doc::table(table);
 }
 
 int runOps(const OpsOptions& options, Console& console) {
@@ -55,7 +57,7 @@ int runOps(const OpsOptions& options, Console& console) {
     } else if (options.csv) {
         console.out << opsCsv(breakdown, rows);
     } else {
-        printOps(console, breakdown, rows);
+        console.print(opsPage(breakdown, rows));
     }
     return kExitDone;
 }

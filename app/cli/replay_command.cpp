@@ -7,7 +7,6 @@
 #include "analysis/report/export_replay.h"
 #include "analysis/report/json/json_document.h"
 #include "app/cli/input.h"
-#include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {
@@ -42,26 +41,22 @@ std::string replayableJson(const Breakdown& breakdown) {
     return jsonText(json);
 }
 
-void listReplayable(const Breakdown& breakdown, const Console& console) {
+doc::Blocks replayablePage(const Breakdown& breakdown) {
     constexpr std::size_t kMostRows = 15;
-    TextTable table{"lrll", {"Id", "Time", "Op", "Inputs"}};
+    doc::Table table{{{"Id"}, {"Time", doc::Column::Number}, {"Op"}, {"Inputs"}}};
     for (const GroupStats& stats : breakdown.groups) {
         const OpGroup& group = breakdown.group(stats);
         if (table.rows.size() == kMostRows || whyNotReplayable(group)) continue;
         table.rows.push_back({group.id, formatTime(breakdown.weight(stats)), elide(group.name, 36),
                               elide(shapeText(group.args), 44)});
     }
-    if (table.rows.empty()) {
-        printWrapped(console, "", "No op here can be replayed. --op ID says why for any one.");
-        return;
-    }
-    printTable(console, table);
-    console.out << '\n';
-    printWrapped(
-        console, "",
-        formatPercent(replayableShare(breakdown)) +
-            " of the time is in ops that can be replayed; these are the longest. Write one "
-            "with --op ID -o DIR, or a finding with --finding ID -o DIR.");
+    if (table.rows.empty())
+        return doc::paragraph("No op here can be replayed. --op ID says why for any one.");
+    return doc::table(table) +
+           doc::paragraph(
+               formatPercent(replayableShare(breakdown)) +
+               " of the time is in ops that can be replayed; these are the longest. Write one "
+               "with --op ID -o DIR, or a finding with --finding ID -o DIR.");
 }
 
 const Finding& chosenFinding(const Findings& findings, const std::string& idOrNumber) {
@@ -125,7 +120,7 @@ int runReplay(const ReplayCommandOptions& options, Console& console) {
         if (options.json) {
             console.out << replayableJson(breakdown);
         } else {
-            listReplayable(breakdown, console);
+            console.print(replayablePage(breakdown));
         }
         return kExitDone;
     }

@@ -5,7 +5,6 @@
 #include "analysis/report/ownership.h"
 #include "analysis/report/report.h"
 #include "app/cli/input.h"
-#include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {

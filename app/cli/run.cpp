@@ -7,7 +7,6 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
-#include "app/cli/terminal_text.h"
 
 namespace roofwalk::cli {
 namespace {

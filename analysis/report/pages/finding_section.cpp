@@ -40,7 +40,7 @@ std::vector<std::string> stackLines(const Profile& profile, StackId stack) {
     return lines;
 }
 
-doc::Blocks sitesPart(const Finding& finding) {
+doc::Blocks sitesPart(const Finding& finding, Medium medium) {
     std::vector<Prose> named;
     for (const FindingSite& site : finding.sites) {
         if (site.site.empty()) continue;
@@ -48,7 +48,10 @@ doc::Blocks sitesPart(const Finding& finding) {
             prose("{} in {}", site.time,
                   joinProse({modulePath(site.site), code(frameText(site.site.frame))}, ", ")));
     }
-    if (named.size() < 2) return {};
+    // In a file, the call stack ends in it.
+    if (named.size() == 1)
+        return doc::part(
+            {.name = "Call site", .text = medium == Medium::Screen ? named[0] : Prose()});
     if (named.size() > kMostSitesShown) {
         named[kMostSitesShown] = fmt::format("and {} smaller", named.size() - kMostSitesShown);
         named.resize(kMostSitesShown + 1);
@@ -75,9 +78,9 @@ doc::Blocks stackBlocks(const ReportedRun& run, std::size_t row) {
     return doc::paragraph(label) + doc::codeLines(lines);
 }
 
-Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
+Prose sizeSentence(const Breakdown& breakdown, const Finding& finding, Medium medium) {
     // Most rules open their evidence with it.
-    if (!finding.evidence.empty() &&
+    if (medium == Medium::File && !finding.evidence.empty() &&
         contains(finding.evidence[0].plain(), formatTime(finding.time)))
         return {};
     const Activity& activity = breakdown.activity;
@@ -117,15 +120,23 @@ doc::Blocks caveatsPart(std::vector<Prose> limits) {
 
 }  // namespace
 
-doc::Blocks findingSection(const ReportedRun& run, std::size_t row) {
+doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium medium) {
     const Finding& finding = run.findings.ranked[row];
-    return doc::section(
-        finding.rule->name,
-        doc::sentences({asSentence(finding.title), sizeSentence(run.breakdown, finding),
-                        overlapSentence(run.findings, finding)}) +
-            evidencePart(finding) + sitesPart(finding) + stackBlocks(run, row) +
-            pathParts(finding) + savingPart(finding.saving) + caveatsPart(finding.limits),
-        row + 1);
+    const bool inFile = medium == Medium::File;
+    doc::Blocks body = doc::sentences({inFile ? asSentence(finding.title) : Prose(),
+                                       sizeSentence(run.breakdown, finding, medium),
+                                       overlapSentence(run.findings, finding)}) +
+                       evidencePart(finding) + sitesPart(finding, medium);
+    if (inFile) body += stackBlocks(run, row);
+    body += pathParts(finding) + savingPart(finding.saving) + caveatsPart(finding.limits);
+    if (inFile) return doc::section(finding.rule->name, body, row + 1);
+    body += doc::part(
+        {.name = "Rule", .text = prose("{} ({})", finding.rule->name, categoryKey(finding))});
+    return doc::section(finding.title, body, row + 1);
+}
+
+doc::Blocks findingAdvice(const Finding& finding) {
+    return evidencePart(finding) + pathParts(finding);
 }
 
 Prose findingLink(const Findings& findings, std::size_t row) {

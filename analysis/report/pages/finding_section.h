@@ -5,8 +5,14 @@
 // Findings are named by their row in Findings::ranked, and numbered the same everywhere.
 namespace roofwalk {
 
-// One finding in full: evidence, call stack, the two paths and the saving.
-doc::Blocks findingSection(const ReportedRun& run, std::size_t row);
+// In a file, a finding is headed by its rule, so that links to it last, and carries its call stack.
+// On a screen it is headed by its title, and its call sites must do.
+enum class Medium : std::uint8_t { File, Screen };
+
+// One finding in full, as one section: evidence, call sites, the two paths and the saving.
+doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium medium = Medium::File);
+// Only its evidence and paths.
+doc::Blocks findingAdvice(const Finding& finding);
 
 // "finding 1 (unfused-attention)", linked to where it is written in full.
 Prose findingLink(const Findings& findings, std::size_t row);

@@ -13,6 +13,10 @@ struct ReplayPlan;
 doc::Blocks summaryPage(const ReportedRun& run);
 doc::Blocks categoryPage(const ReportedRun& run, Category category);
 
+// What `roofwalk summary` and `roofwalk findings` print; the second, these rows of the findings.
+doc::Blocks briefSummaryPage(const ReportedRun& run);
+doc::Blocks findingsPage(const ReportedRun& run, std::span<const std::size_t> rows);
+
 // `mostRows` caps the long tables. The page ends in `warnings`, for a reader who sees them nowhere
 // else.
 doc::Blocks comparePage(const Comparison& comparison, std::size_t mostRows,

@@ -3,51 +3,15 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/category_details.h"
-#include "analysis/breakdown/caveats.h"
 #include "analysis/findings/rule_list.h"
 #include "analysis/findings/thresholds.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/pages.h"
+#include "analysis/report/pages/run_figures.h"
 
 namespace roofwalk {
 namespace {
-
-std::string spanSentence(const Activity& activity) {
-    if (!activity.hasSpan || activity.span == Nanos{}) return {};
-    std::vector<std::string> parts;
-    const auto mention = [&](Nanos time, std::string_view what) {
-        if (time <= Nanos{}) return;
-        parts.push_back(fmt::format("{} {} ({})", formatTime(time), what,
-                                    formatPercent(share(time, activity.span))));
-    };
-    mention(activity.computing(), "computing");
-    mention(activity.exposedCommunication, "exposed communication");
-    mention(activity.exposedTransfers, "exposed transfers");
-    mention(activity.idle, "idle");
-    return fmt::format("The span is {}: {}.", formatTime(activity.span), listInWords(parts));
-}
-
-std::string paceSentences(const Breakdown& breakdown) {
-    std::vector<std::string> parts;
-    if (breakdown.stepTime) {
-        parts.push_back(breakdown.steps.size() == 1
-                            ? fmt::format("The step takes {}.", formatTime(*breakdown.stepTime))
-                            : fmt::format("The median of {} steps takes {}.",
-                                          breakdown.steps.size(), formatTime(*breakdown.stepTime)));
-    }
-    if (const std::string leadIn = leadInText(breakdown); !leadIn.empty()) parts.push_back(leadIn);
-    if (breakdown.flopRate.value_or(0) > 0) {
-        const std::string ofPeak =
-            breakdown.peakShare ? fmt::format(", {} of peak", formatPercent(*breakdown.peakShare))
-                                : "";
-        parts.push_back(fmt::format("Known FLOPs over the span come to {}{}.",
-                                    formatFlopRate(*breakdown.flopRate), ofPeak));
-        if (const std::string caveat = rateCaveat(breakdown); !caveat.empty())
-            parts.push_back(caveat);
-    }
-    return join(parts, " ");
-}
 
 Prose largestOpCell(const ReportedRun& run, const CategoryStats& category) {
     const std::optional<LargestOp> op = largestOpOf(run.breakdown, category);
@@ -126,15 +90,14 @@ doc::Blocks summaryLimits(const ReportedRun& run) {
 
 doc::Blocks summaryPage(const ReportedRun& run) {
     const Breakdown& breakdown = run.breakdown;
-    const doc::Blocks time =
-        doc::sentences({spanSentence(breakdown.activity), paceSentences(breakdown)}) +
-        categoriesTable(run);
-    return doc::section("Summary", runIntroduction(breakdown) +
-                                       doc::paragraph(strong(run.findings.headline.text())) +
-                                       doc::section("Findings", rankedFindings(run)) +
-                                       doc::section("Where the time goes", time) +
-                                       doc::section("The whole run", systemFindings(run)) +
-                                       allRanksSection(run.profile()) + summaryLimits(run));
+    return doc::section("Summary",
+                        runIntroduction(breakdown) +
+                            doc::paragraph(strong(run.findings.headline.text())) +
+                            doc::section("Findings", rankedFindings(run)) +
+                            doc::section("Where the time goes",
+                                         runFigureSentences(breakdown) + categoriesTable(run)) +
+                            doc::section("The whole run", systemFindings(run)) +
+                            allRanksSection(run.profile()) + summaryLimits(run));
 }
 
 }  // namespace roofwalk

@@ -157,8 +157,9 @@ struct MarkdownWriter {
 
     std::string operator()(const doc::Facts& facts) const {
         std::string written;
-        for (const doc::Facts::Row& row : facts.rows)
-            written += fmt::format("- {} {}\n", line(strong(row.name + ":")), line(row.value));
+        for (const auto& [name, value] : facts.rows)
+            written += fmt::format("{} {}\n", name.empty() ? " " : "- " + line(strong(name + ":")),
+                                   line(value));
         return written + '\n';
     }
 

@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "analysis/base/first_of.h"
+#include "analysis/base/format.h"
+#include "analysis/report/pages/pages.h"
+#include "analysis/report/pages/run_figures.h"
+
+namespace roofwalk {
+namespace {
+
+constexpr std::size_t kSummaryFindings = 5;
+
+doc::Blocks summaryFacts(const Breakdown& breakdown) {
+    const Profile& profile = *breakdown.profile;
+    std::vector<doc::Facts::Row> rows = runFigureFacts(breakdown);
+    if (profile.capture) rows.push_back({"Capture", captureText(*profile.capture)});
+    if (!breakdown.query.filters.empty()) {
+        rows.push_back({"Search", prose("'{}' matches {}, {} of {}", breakdown.query.search(),
+                                        counted(std::ssize(breakdown.groups), "op group"),
+                                        formatPercent(breakdown.shareOf(breakdown.total)),
+                                        timeName(profile))});
+    }
+    return doc::facts(std::move(rows));
+}
+
+doc::Blocks categoryBars(const Breakdown& breakdown) {
+    doc::Table table{{{"Category"},
+                      {timeName(*breakdown.profile), doc::Column::Number},
+                      {"Share", doc::Column::Number}}};
+    for (const CategoryStats& stats : breakdown.categories) {
+        table.bars.push_back(breakdown.shareOf(stats));
+        table.rows.push_back({categoryLink(stats.category, stats.kind),
+                              formatTime(breakdown.weight(stats)),
+                              formatPercent(table.bars.back())});
+    }
+    return doc::table(table);
+}
+
+doc::Blocks topFindings(const std::vector<Finding>& ranked) {
+    if (ranked.empty()) return {};
+    std::vector<Prose> lines;
+    for (const Finding& finding : firstOf(ranked, kSummaryFindings)) {
+        lines.push_back(asSentence(finding.title));
+        if (finding.saving) lines.back() += prose(" Saves {}.", savingText(*finding.saving));
+    }
+    const std::size_t more = ranked.size() - lines.size();
+    return doc::bullets(lines, true) +
+           doc::sentences(
+               {more > 0 ? fmt::format("{} more.", more) : "",
+                prose(
+                    "For evidence and what to do, run `roofwalk findings` or `roofwalk report`.")});
+}
+
+}  // namespace
+
+doc::Blocks briefSummaryPage(const ReportedRun& run) {
+    return doc::paragraph(runTitle(run.breakdown)) +
+           doc::paragraph(strong(run.findings.headline.text())) + summaryFacts(run.breakdown) +
+           categoryBars(run.breakdown) + doc::section("Findings", topFindings(run.findings.ranked));
+}
+
+}  // namespace roofwalk
