@@ -1,5 +1,8 @@
 #include <QHeaderView>
 
+#include "analysis/base/text.h"
+#include "analysis/report/pages/finding_section.h"
+#include "analysis/report/render/terminal.h"
 #include "model/op_table_model.h"
 #include "model/settings.h"
 #include "tests/widgets/support/window_driver.h"
@@ -200,6 +203,22 @@ TEST_CASE_METHOD(WindowDriver,
     CHECK_CONTAINS(textOf("markdown"), "Flash Attention");
     clickButton("Copy markdown");
     CHECK(QApplication::clipboard()->text().contains("# Reduce"));
+}
+
+TEST_CASE_METHOD(WindowDriver, "a finding's card says every word that the terminal does",
+                 "[findings]") {
+    open(GENERATE(transformerRun(), starvedRun()));
+    press(Qt::Key_5);
+    const std::string printed = renderTerminal(
+        findingSection({document.unsearched(), document.findings()}, 0, Medium::Screen),
+        {.width = 10'000});
+    const std::string card = textOf("Finding 1");
+    for (const std::string_view line :
+         split(std::string_view(printed).substr(printed.find(' ')), '\n')) {
+        for (const std::string_view word : split(line, ' ')) {
+            if (word != "-") CHECK_CONTAINS(card, word);
+        }
+    }
 }
 
 TEST_CASE_METHOD(WindowDriver, "views that a trace cannot fill say what would", "[empty]") {

@@ -2,6 +2,7 @@
 
 #include <QRegularExpression>
 
+#include "analysis/base/text.h"
 #include "model/qt_text.h"
 #include "widgets/common/painting.h"
 #include "widgets/theme/theme.h"
@@ -31,44 +32,100 @@ RichText block(RichText inner, RichText::Block kind, int spaceAbove) {
     return inner;
 }
 
-}  // namespace
+RichText bullet(const RichText& item) {
+    return block(muted(kBullet) + item, RichText::Block::Bullet, 4);
+}
 
-RichText text(std::string_view plain) {
+RichText pieceRun(const Prose::Piece& piece) {
     static const QRegularExpression kSpaceBeforeUnit(R"((?<=\d) (?=[nµm]?s\b|[kMGTP]?(B|FLOP)\b))");
-    RichText result = oneRun(plain);
+    RichText result = oneRun(piece.text, {.isCode = piece.isCode, .isStrong = piece.isStrong});
+    if (piece.isCode) return result;
     for (RichText::Run& run : result.runs) run.text.replace(kSpaceBeforeUnit, QString(QChar::Nbsp));
     return result;
 }
 
-RichText code(std::string_view plain) {
-    return oneRun(plain, {.isCode = true});
-}
+struct RichTextWriter {
+    const Linker& linker;
 
-RichText prose(const Prose& sentence) {
-    RichText result;
-    for (const Prose::Piece& piece : sentence.pieces) {
-        const RichText run = piece.isCode ? code(piece.text) : text(piece.text);
-        result += piece.isStrong ? strong(run) : run;
+    RichText operator()(const doc::Paragraph& content) const {
+        const RichText words = text(content.text, linker);
+        return paragraph(content.isCaution ? colored(words, theme().warning) : words);
     }
+
+    RichText operator()(const doc::Bullets& list) const {
+        RichText result;
+        std::int64_t number = 0;
+        for (const Prose& item : list.items) {
+            result += list.isNumbered ? paragraph(text(prose("{}. {}", ++number, item), linker))
+                                      : bullet(text(item, linker));
+        }
+        return result;
+    }
+
+    RichText operator()(const doc::Facts& list) const {
+        Facts rows;
+        for (const auto& [name, value] : list.rows) rows.emplace_back(name, text(value, linker));
+        return facts(rows);
+    }
+
+    // A panel has no room for columns, so each row is an item.
+    RichText operator()(const doc::Table& table) const {
+        RichText result;
+        for (const std::vector<Prose>& row : table.rows) {
+            std::vector<RichText> cells;
+            for (std::size_t at = 0; at < row.size(); ++at) {
+                if (!row[at].empty())
+                    cells.push_back(muted(table.columns[at].title + " ") + text(row[at], linker));
+            }
+            result += bullet(dotted(cells));
+        }
+        return result;
+    }
+
+    RichText operator()(const doc::Code& listing) const {
+        return paragraph(text(code(join(listing.lines, "\n"))));
+    }
+
+    RichText operator()(const doc::Image&) const { return {}; }
+
+    RichText operator()(const doc::Part& part) const {
+        return paragraph(text(part.runIn(), linker)) + blocks(part.details, linker);
+    }
+
+    RichText operator()(const doc::Section& section) const {
+        const std::string number = section.number ? std::to_string(*section.number) + ". " : "";
+        return paragraph(text(strong(number + section.title), linker), 10) +
+               blocks(section.body, linker);
+    }
+};
+
+}  // namespace
+
+RichText text(const Prose& words, const Linker& linker) {
+    RichText result;
+    for (const Prose::Piece& piece : words.pieces)
+        result += piece.link && linker ? linker(pieceRun(piece), *piece.link) : pieceRun(piece);
     return result;
 }
 
-RichText muted(std::string_view plain) {
-    return muted(text(plain));
+RichText blocks(std::span<const doc::Block> content, const Linker& linker) {
+    RichText result;
+    for (const doc::Block& next : content)
+        result += std::visit(RichTextWriter{linker}, next.content);
+    return result;
+}
+
+RichText muted(const Prose& words) {
+    return muted(text(words));
 }
 
 RichText swatch(const QColor& color) {
     return oneRun("■\u00A0", {.color = color});
 }
 
-RichText strong(RichText inner) {
-    for (RichText::Run& run : inner.runs) run.isStrong = true;
-    return inner;
-}
-
 RichText large(RichText inner) {
-    for (RichText::Run& run : inner.runs) run.isLarge = true;
-    return strong(std::move(inner));
+    for (RichText::Run& run : inner.runs) run.isLarge = run.isStrong = true;
+    return inner;
 }
 
 RichText colored(RichText inner, const QColor& color) {
@@ -98,13 +155,6 @@ RichText dotted(const std::vector<RichText>& parts) {
 
 RichText paragraph(RichText inner, int spaceAbove) {
     return block(std::move(inner), RichText::Block::Paragraph, spaceAbove);
-}
-
-RichText bullets(const std::vector<RichText>& items) {
-    RichText list;
-    for (const RichText& item : items)
-        list += block(muted(kBullet) + item, RichText::Block::Bullet, 4);
-    return list;
 }
 
 // With a tab and not as a table, each cell of which Qt lays out three times.

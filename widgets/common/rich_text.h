@@ -2,14 +2,17 @@
 
 #include <QColor>
 #include <QString>
-#include <string_view>
+#include <functional>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "analysis/findings/finding.h"
+#include "analysis/report/blocks.h"
 
 namespace roofwalk {
 
-// Text with its looks. No markup is ever written or parsed, so nothing in a trace can become any.
+// Prose and blocks as the window renders them, with their colours and callbacks. No markup is ever
+// written or parsed, so nothing in a trace can become any.
 struct RichText {
     enum class Block : std::uint8_t { Continues, Paragraph, Bullet, Fact };
 
@@ -36,22 +39,25 @@ struct RichText {
 
 namespace rich {
 
-RichText text(std::string_view plain);  // a figure stays on one line with its unit
-RichText code(std::string_view plain);
-RichText prose(const Prose& sentence);
-RichText muted(std::string_view plain);
-RichText swatch(const QColor& color);
+// Makes a label lead where a link says. Without one, labels stay bare.
+using Linker = std::function<RichText(RichText label, const Link& link)>;
 
-RichText strong(RichText inner);
+// A figure stays on one line with its unit.
+RichText text(const Prose& words, const Linker& linker = {});
+// Images are left out.
+RichText blocks(std::span<const doc::Block> content, const Linker& linker = {});
+
+// Looks and arrangement.
+RichText muted(const Prose& words);
+RichText swatch(const QColor& color);
 RichText large(RichText inner);
 RichText colored(RichText inner, const QColor& color);  // those parts that have no colour yet
 RichText muted(RichText inner);
 RichText unbroken(RichText inner);
 RichText dotted(const std::vector<RichText>& parts);  // "a · b", leaving out empty parts
 
-// Blocks. Each is empty if it would hold nothing.
+// Each is empty if it would hold nothing.
 RichText paragraph(RichText inner, int spaceAbove = 5);
-RichText bullets(const std::vector<RichText>& items);
 using Facts = std::vector<std::pair<std::string, RichText>>;
 RichText facts(const Facts& rows);  // names and values in two columns
 

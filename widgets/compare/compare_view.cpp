@@ -168,7 +168,7 @@ void CompareView::showSelection() {
 }
 
 void CompareView::showWords(const Comparison& comparison) {
-    RichText words = rich::paragraph(rich::strong(rich::text(compareHeadline(comparison))), 0);
+    RichText words = rich::paragraph(rich::text(strong(compareHeadline(comparison))), 0);
     for (const std::string& answer : compareAnswers(comparison))
         words += rich::paragraph(rich::text(answer));
 

@@ -1,54 +1,43 @@
 #include "widgets/findings/finding_card.h"
 
 #include <QTimer>
+#include <algorithm>
 
-#include "analysis/base/format.h"
 #include "analysis/replay/replay_plan.h"
-#include "model/wording.h"
+#include "analysis/report/pages/finding_section.h"
+#include "model/qt_text.h"
 #include "widgets/commands/export_replay.h"
-#include "widgets/common/text_block.h"
 #include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
 namespace {
 
-RichText cardHead(TextBlock& block, Document& document, std::size_t row) {
-    const Finding& finding = document.findings().ranked[row];
-    const RichText title =
-        block.link(rich::colored(rich::strong(rich::prose(finding.title)), theme().text),
-                   [&document, row] { document.selectFinding(row); });
+RichText findingBadges(const Profile& profile, const Finding& finding) {
     RichText category = rich::muted("Whole run");
     if (finding.category) {
         const Kind kind = *finding.category != Category::Other || finding.groups.empty()
                               ? Kind::None
-                              : document.profile().groups[finding.groups.front()].kind;
+                              : profile.groups[finding.groups.front()].kind;
         category = rich::swatch(colorOf(*finding.category, kind)) +
                    rich::muted(categoryLabel(*finding.category, kind));
     }
     const RichText likely =
         finding.likely ? rich::colored(rich::text("likely"), theme().warning) : RichText();
-    return rich::paragraph(title, 0) +
-           rich::paragraph(rich::dotted({category, rich::muted(formatTime(finding.time)),
-                                         findingFigures(document.unsearched(), finding), likely}),
-                           2) +
-           findingEvidence(finding);
+    return rich::dotted({category, savingBadge(finding), likely});
 }
 
-RichText cardFoot(TextBlock& block, Document& document, const Finding& finding) {
-    RichText limits;
-    for (const Prose& limit : finding.limits) limits += rich::prose(limit) + rich::text(" ");
-    std::vector<RichText> overlaps;
-    for (const std::size_t other : finding.overlaps) {
-        overlaps.push_back(block.link(rich::text(numberedSubject(document.findings(), other)),
-                                      [&document, other] { document.selectFinding(other); }));
-    }
-    return rich::facts(
-        {{"Called from", findingSites(finding)},
-         {"Saving",
-          finding.saving ? rich::muted(rich::prose(finding.saving->assumption)) : RichText()},
-         {"Overlaps", rich::dotted(overlaps)},
-         {"Limits", rich::muted(limits)}});
+rich::Linker findingLinker(TextBlock& block, Document& document) {
+    return [&block, &document](RichText label, const Link& link) {
+        if (link.to != Link::To::Finding) return label;
+        return block.link(std::move(label),
+                          [&document, link] { document.selectFinding(link.index); });
+    };
+}
+
+bool isAlternativePart(const doc::Block& block) {
+    const auto* part = std::get_if<doc::Part>(&block.content);
+    return part && part->isAlternative;
 }
 
 // Empty if none of the finding's ops can be replayed.
@@ -69,17 +58,10 @@ RichText replayLink(TextBlock& block, Document& document, std::size_t row) {
 
 FindingCard::FindingCard(Document& document, std::size_t row)
     : m_document(document), m_row(row), m_paths(rowLayout(nullptr, 8)) {
-    const Finding& finding = document.findings().ranked[row];
     const QString name = QString("Finding %1").arg(row + 1);
     setObjectName(name);
     setAccessibleName(name);
     setLook(this, "card");
-    const auto addBlock = [&](QBoxLayout* layout, const QString& part) {
-        auto* block = new TextBlock(name + " " + part, 0);
-        block->onClick([&document, row] { document.selectFinding(row); });
-        layout->addWidget(block);
-        return block;
-    };
 
     QLabel* rank = mutedLabel(QString::number(row + 1));
     rank->setFont(uiFont(1, QFont::DemiBold));
@@ -90,26 +72,47 @@ FindingCard::FindingCard(Document& document, std::size_t row)
     layout->addWidget(rank, 0, Qt::AlignTop);
     layout->addLayout(body, 1);
 
-    TextBlock* head = addBlock(body, "evidence");
-    head->setContent(cardHead(*head, document, row));
+    // The paths stand side by side, between what comes before and after them.
+    const doc::Blocks laidOut =
+        findingSection({document.unsearched(), document.findings()}, row, Medium::Screen);
+    const auto& section = std::get<doc::Section>(laidOut.front().content);
+    const auto paths = std::ranges::find_if(section.body, isAlternativePart);
+    const auto rest = std::find_if_not(paths, section.body.end(), isAlternativePart);
+
+    TextBlock& head = addText(body, "evidence");
+    const RichText title = head.link(rich::colored(rich::text(strong(section.title)), theme().text),
+                                     [&document, row] { document.selectFinding(row); });
+    head.setContent(
+        rich::paragraph(title, 0) +
+        rich::paragraph(findingBadges(document.profile(), document.findings().ranked[row]), 2) +
+        rich::blocks({section.body.begin(), paths}, findingLinker(head, document)));
     body->addLayout(m_paths);
-    for (const auto& [title, advice] :
-         {std::pair("Path A", &finding.pathA), {"Path B", &finding.pathB}}) {
-        if (advice->pieces.empty()) continue;
-        auto* well = new QFrame;
-        setLook(well, "well");
-        m_paths->addWidget(well, 1);
-        QVBoxLayout* inside = columnLayout(well);
-        inside->setContentsMargins(10, 8, 10, 7);
-        TextBlock* block = addBlock(inside, title);
-        const RichText replay =
-            advice == &finding.pathB ? replayLink(*block, document, row) : RichText();
-        block->setContent(rich::paragraph(rich::strong(rich::text(title)), 0) +
-                          rich::paragraph(rich::prose(*advice), 2) + rich::paragraph(replay, 4));
-        inside->addStretch();
-    }
-    TextBlock* foot = addBlock(body, "details");
-    foot->setContent(cardFoot(*foot, document, finding));
+    for (auto path = paths; path != rest; ++path) addPath(std::get<doc::Part>(path->content));
+    TextBlock& foot = addText(body, "details");
+    foot.setContent(
+        rich::muted(rich::blocks({rest, section.body.end()}, findingLinker(foot, document))));
+}
+
+TextBlock& FindingCard::addText(QBoxLayout* layout, const QString& part) {
+    auto* block = new TextBlock(objectName() + " " + part, 0);
+    block->onClick([&document = m_document, row = m_row] { document.selectFinding(row); });
+    layout->addWidget(block);
+    return *block;
+}
+
+void FindingCard::addPath(const doc::Part& path) {
+    auto* well = new QFrame;
+    setLook(well, "well");
+    m_paths->addWidget(well, 1);
+    QVBoxLayout* inside = columnLayout(well);
+    inside->setContentsMargins(10, 8, 10, 7);
+    TextBlock& block = addText(inside, qt(path.name));
+    const bool startsFromReplay = path.text == m_document.findings().ranked[m_row].pathB;
+    block.setContent(
+        rich::paragraph(rich::text(strong(path.name)), 0) +
+        rich::paragraph(rich::text(path.text), 2) +
+        rich::paragraph(startsFromReplay ? replayLink(block, m_document, m_row) : RichText(), 4));
+    inside->addStretch();
 }
 
 // In narrow columns, names in code would break in the middle.

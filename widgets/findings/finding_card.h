@@ -4,6 +4,7 @@
 #include <QFrame>
 
 #include "model/document.h"
+#include "widgets/common/text_block.h"
 
 namespace roofwalk {
 
@@ -15,6 +16,9 @@ public:
     std::size_t row() const { return m_row; }
 
 private:
+    TextBlock& addText(QBoxLayout* layout, const QString& part);
+    void addPath(const doc::Part& path);
+
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
 

@@ -8,13 +8,13 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/report/pages/finding_section.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/inspector/op_facts.h"
-#include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
@@ -92,7 +92,7 @@ Inspector::Inspector(Document& document)
     page->addLayout(figures);
     section("Findings", m_findings);
     section("Call stack", m_stack)->add(m_stackNote);
-    section("Evidence", m_advice);
+    section("What to change", m_advice);
     section("Longest ops", m_ops);
     section("Kernels", m_kernels);
     section("Triton source", m_source);
@@ -125,14 +125,7 @@ void Inspector::showSelection() {
     showFigures(groups);
     showRelatedFindings();
     showStacks();
-    const auto path = [](const char* name, const Prose& advice) {
-        return advice.pieces.empty()
-                   ? RichText()
-                   : rich::paragraph(rich::strong(rich::text(name)) + rich::prose(advice), 8);
-    };
-    showSection(m_advice, finding ? findingEvidence(*finding) + path("Path A. ", finding->pathA) +
-                                        path("Path B. ", finding->pathB)
-                                  : RichText());
+    showSection(m_advice, finding ? rich::blocks(findingAdvice(*finding)) : RichText());
     showOps(groups);
     showSection(m_kernels, kernelFacts(*m_kernels, document(), m_paths));
     showOneGroup(groups.size() == 1 && !finding ? groups.front() : nullptr);
@@ -153,7 +146,7 @@ void Inspector::showHeading(Groups groups) {
     };
     if (const Finding* finding = selectedFinding()) {
         return heading(rich::large(rich::text(finding->subject)),
-                       rich::paragraph(rich::prose(finding->title), 2));
+                       rich::paragraph(rich::text(finding->title), 2));
     }
     if (selection.empty()) {
         return heading(rich::large(rich::text(document().profile().name)),
@@ -168,7 +161,7 @@ void Inspector::showHeading(Groups groups) {
     const OpGroup& group = document().breakdown().group(*groups.front());
     heading(rich::swatch(colorOf(group.category, group.kind)) +
                 rich::large(rich::text(elide(group.name, 120))),
-            rich::paragraph(rich::muted(rich::code(elide(argumentsText(group), 160))), 2) +
+            rich::paragraph(rich::muted(code(elide(argumentsText(group), 160))), 2) +
                 rich::paragraph(focusNote(document(), *groups.front(), m_paths)));
 }
 
@@ -253,8 +246,8 @@ void Inspector::showStacks() {
     if (anyPath(&Path::forwardStack))
         note = rich::text("Backward work is shown under its forward call.");
     if (m_stack->itemCount() == 0)
-        note = rich::text("No Python frames here. They need ") + rich::code("with_stack=True") +
-               rich::text(", and the launch in the trace.");
+        note = rich::text("No Python frames here. They need ") +
+               rich::text(code("with_stack=True")) + rich::text(", and the launch in the trace.");
     std::vector<RichText> links;
     if (hasMore || m_stackOptions.whole)
         links.push_back(

@@ -21,16 +21,15 @@ RichText argumentValue(const Argument& argument) {
     if (argument.kind == ArgKind::Tensor) {
         const Tensor& tensor = argument.tensor;
         const bool strided = !tensor.strides.empty() && !tensor.isContiguous();
-        return rich::code(tensorText(tensor)) +
-               (strided
-                    ? rich::muted(rich::text("\nstrides ") + rich::code(formatDims(tensor.strides)))
-                    : RichText());
+        return rich::text(code(tensorText(tensor))) +
+               (strided ? rich::muted("\nstrides " + code(formatDims(tensor.strides)))
+                        : RichText());
     }
-    if (argument.kind != ArgKind::TensorList) return rich::code(elide(argument.value, 120));
+    if (argument.kind != ArgKind::TensorList) return rich::text(code(elide(argument.value, 120)));
     std::vector<std::string> shapes;
     for (const Tensor& tensor : argument.list) shapes.push_back(formatDims(tensor.dims));
     return shapes.empty() ? rich::muted("a list of tensors")
-                          : rich::code(listInWords(shapes, kMostListed));
+                          : rich::text(code(listInWords(shapes, kMostListed)));
 }
 
 std::string extentText(const std::array<std::int64_t, 3>& extent) {
@@ -68,7 +67,7 @@ rich::Facts factsOfKernel(const Profile& profile, KernelId id) {
                                                  kOrigins[indexOf(kernel.triton)]));
     }
     facts.emplace_back("Kind", rich::text(name.inductorKind));
-    facts.emplace_back("Fuses", rich::code(join(name.fusedOps, ", ")));
+    facts.emplace_back("Fuses", rich::text(code(join(name.fusedOps, ", "))));
     facts.emplace_back("Tile", ifKnown(name.tile, [](Tile tile) {
                            return extentText({tile.m, tile.n, 1});
                        }));
@@ -78,19 +77,19 @@ rich::Facts factsOfKernel(const Profile& profile, KernelId id) {
 }
 
 RichText tritonFacts(const TritonLaunch& launch) {
-    return rich::facts({{"Tile sizes", rich::code(launch.settings)},
+    return rich::facts({{"Tile sizes", rich::text(code(launch.settings))},
                         {"Warps", ifKnown(launch.warps, formatCount)},
                         {"Stages", ifKnown(launch.stages, formatCount)},
-                        {"Source", rich::code(launch.sourceFile)}});
+                        {"Source", rich::text(code(launch.sourceFile))}});
 }
 
 RichText trafficFacts(const OpGroup& group, const GroupStats& stats) {
     rich::Facts facts{{"Per call", ifKnown(group.transferBytes, formatBytes)}};
     if (const auto& collective = group.collective) {
-        facts = {{"Collective", rich::code(collective->name)},
+        facts = {{"Collective", rich::text(code(collective->name))},
                  {"Message", ifKnown(collective->bytes, formatBytes)},
                  {"Ranks", ifKnown(collective->groupSize, formatCount)},
-                 {"Process group", rich::code(collective->processGroup)}};
+                 {"Process group", rich::text(code(collective->processGroup))}};
     }
     facts.emplace_back("Bandwidth", ifKnown(stats.bandwidth, formatBandwidth));
     facts.emplace_back("Bus bandwidth", ifKnown(stats.busBandwidth, formatBandwidth));
@@ -146,7 +145,7 @@ RichText costFacts(const Breakdown& breakdown, const GroupStats& stats) {
                 rich::colored(rich::text(explainAboveRoof(*cost, *breakdown.gpu)), theme().warning);
     }
     return rich::facts(facts) + rich::paragraph(aboveRoof) +
-           rich::paragraph(rich::muted(rich::code(trim(cost->arithmetic))), 6);
+           rich::paragraph(rich::muted(code(trim(cost->arithmetic))), 6);
 }
 
 RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathId> paths) {
@@ -164,7 +163,7 @@ RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathI
             });
         const std::string figures = counted(kernels[row].events, "launch", "launches") + " · " +
                                     formatTime(kernels[row].time);
-        content += rich::paragraph(rich::code(elide(name.shortName, 160)), row == 0 ? 2 : 10);
+        content += rich::paragraph(rich::text(code(elide(name.shortName, 160))), row == 0 ? 2 : 10);
         content += rich::paragraph(rich::dotted({rich::muted(figures), copy}), 0);
         if (oneGroup && row < kMostWithFacts)
             content += rich::facts(factsOfKernel(profile, kernels[row].kernel));
@@ -184,7 +183,7 @@ RichText aboutGroup(const OpGroup& group) {
     return rich::facts(
         {{"Category", rich::text(categoryLabel(group.category, group.kind)) +
                           rich::muted(group.placedBy.empty() ? "" : ": " + group.placedBy)},
-         {"Id", rich::code(group.id)}});
+         {"Id", rich::text(code(group.id))}});
 }
 
 RichText runFacts(const Breakdown& breakdown) {

@@ -47,16 +47,16 @@ void TritonSourceView::lookFor(const TritonSourceQuery& query) {
 }
 
 void TritonSourceView::showSource(const TritonSource& source) {
-    const QString code = qt(source.code).replace("\\x0d\n", "\n");  // Windows line ends
-    m_code->setPlainText(code);
+    const QString text = qt(source.code).replace("\\x0d\n", "\n");  // Windows line ends
+    m_code->setPlainText(text);
     // Inductor puts a screenful of imports and metadata first.
-    const qsizetype kernel = std::max<qsizetype>(code.lastIndexOf("@triton.jit"), 0);
+    const qsizetype kernel = std::max<qsizetype>(text.lastIndexOf("@triton.jit"), 0);
     m_code->show();
-    m_code->verticalScrollBar()->setValue(static_cast<int>(code.left(kernel).count('\n')));
+    m_code->verticalScrollBar()->setValue(static_cast<int>(text.left(kernel).count('\n')));
     const RichText copy = m_note->link(
-        rich::text("Copy"), [this, code] { copyText(m_document, code, "the kernel's source"); });
+        rich::text("Copy"), [this, text] { copyText(m_document, text, "the kernel's source"); });
     m_note->setContent(
-        rich::paragraph(rich::dotted({rich::muted(rich::code(source.file.string())), copy}), 4));
+        rich::paragraph(rich::dotted({rich::muted(code(source.file.string())), copy}), 4));
 }
 
 void TritonSourceView::showAbsence(const std::string& why) {

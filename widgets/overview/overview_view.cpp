@@ -2,7 +2,9 @@
 
 #include "analysis/base/format.h"
 #include "analysis/breakdown/caveats.h"
+#include "analysis/report/pages/run_figures.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/summaries/finding_text.h"
@@ -15,38 +17,31 @@ namespace {
 
 constexpr std::size_t kTopFindings = 3;
 
+// The span's split has a bar of its own, so its tile gives the part that matters most.
+StatTiles::Tile idleTile(Document& document) {
+    const Activity& activity = document.unsearched().activity;
+    return {"GPU idle", qt(formatPercent(share(activity.idle, activity.span))),
+            qt(formatTime(activity.idle) + " of " + formatTime(activity.span)),
+            "The part of the span, from the first GPU event to the last, in which nothing ran.",
+            [&document] { explainIdle(document); }};
+}
+
+StatTiles::Tile figureTile(Document& document, const RunFigure& figure) {
+    if (figure.id == RunFigure::Id::Span) return idleTile(document);
+    return {qt(figure.name), qt(figure.value), qt(figure.note.empty() ? figure.basis : figure.note),
+            qt(figure.meaning), [&document, id = figure.id] {
+                if (id == RunFigure::Id::Time) return document.select({});
+                document.showView(id == RunFigure::Id::Rate ? "roofline" : "timeline");
+            }};
+}
+
 std::vector<StatTiles::Tile> figuresOf(Document& document) {
     const Breakdown& run = document.unsearched();
-    const Activity& activity = run.activity;
-    const bool cpuOnly = !document.profile().supports(Capability::GpuWork);
-    const Callback showAll = [&document] { document.select({}); };
-    std::vector<StatTiles::Tile> tiles{
-        {qt(timeName(document.profile())), qt(formatTime(run.weight(run.total))),
-         qt(cpuOnly ? counted(run.total.calls, "call") : counted(activity.events, "GPU event")),
-         cpuOnly ? "The sum of the ops' own times."
-                 : "The sum of the durations of kernels, copies and memsets.",
-         showAll}};
-    if (activity.hasSpan && activity.span > Nanos{}) {
-        tiles.push_back(
-            {"GPU idle", qt(formatPercent(share(activity.idle, activity.span))),
-             qt(formatTime(activity.idle) + " of " + formatTime(activity.span)),
-             "The part of the span, from the first GPU event to the last, in which nothing ran.",
-             [&document] { explainIdle(document); }});
-    }
-    if (run.stepTime) {
-        tiles.push_back(
-            {"Step time", qt(formatTime(*run.stepTime)),
-             qt(run.steps.size() > 1 ? "median of " + counted(std::ssize(run.steps), "step")
-                                     : "1 step"),
-             "On the host, from the profiler's step annotations.",
-             [&document] { document.showView("timeline"); }});
-    }
-    // A rate that leaves out much of the work would mislead as a headline figure.
-    if (run.flopRate && *run.flopRate > 0 && rateCaveat(run).empty()) {
-        tiles.push_back(
-            {"Throughput", qt(formatFlopRate(*run.flopRate)),
-             qt(run.peakShare ? formatPercent(*run.peakShare) + " of peak" : "peak unknown"),
-             "Known FLOPs over the span.", [&document] { document.showView("roofline"); }});
+    std::vector<StatTiles::Tile> tiles;
+    for (const RunFigure& figure : runFigures(run)) {
+        // A rate that leaves out much of the work would mislead as a headline figure.
+        if (figure.id != RunFigure::Id::Rate || figure.caveat.empty())
+            tiles.push_back(figureTile(document, figure));
     }
     if (const auto& saving = document.findings().totalSaving; saving && tiles.size() < 4) {
         tiles.push_back({"Likely saving", qt(formatTime(saving->middle())), qt(savingText(*saving)),
@@ -57,7 +52,7 @@ std::vector<StatTiles::Tile> figuresOf(Document& document) {
         tiles.push_back({"Op groups", qt(formatCount(std::ssize(run.groups))),
                          qt("in " + counted(std::ssize(run.categories), "category", "categories")),
                          "Calls of one op with the same arguments and kernels are a group.",
-                         showAll});
+                         [&document] { document.select({}); }});
     }
     return tiles;
 }
@@ -149,10 +144,12 @@ void OverviewView::showTopFindings() {
         block.parentWidget()->setVisible(row < ranked.size());
         if (row >= ranked.size()) continue;
         const Finding& finding = ranked[row];
-        const RichText title = block.link(rich::colored(rich::prose(finding.title), theme().text),
+        const RichText title = block.link(rich::colored(rich::text(finding.title), theme().text),
                                           [&run, row] { run.selectFinding(row); });
+        const RichText size =
+            rich::unbroken(rich::muted(findingShareText(run.unsearched(), finding)));
         block.setContent(rich::paragraph(title, 0) +
-                         rich::paragraph(findingFigures(run.unsearched(), finding), 1));
+                         rich::paragraph(rich::dotted({size, savingBadge(finding)}), 1));
     }
     const RichText all =
         rich::text(ranked.size() == 1 ? "The evidence and the fix →"

@@ -35,7 +35,7 @@ void RanksView::showSnapshot() {
 }
 
 void RanksView::showWords(const Ranks& ranks) {
-    RichText words = rich::paragraph(rich::strong(rich::text(ranksHeadline(ranks))), 0);
+    RichText words = rich::paragraph(rich::text(strong(ranksHeadline(ranks))), 0);
     for (const Straggler& straggler : ranks.stragglers) {
         const RankStats& rank = ranks.ranks[straggler.rank];
         RichText sentence = rich::text(stragglerText(ranks, straggler) + " ");

@@ -110,7 +110,7 @@ void StartPage::showContent() {
     const RichText copy = m_snippet->link(rich::text("Copy the snippet"), [this] {
         copyText(m_document, kRecordingSnippet, "the snippet");
     });
-    m_snippet->setContent(rich::code(trim(kRecordingSnippet)) + rich::paragraph(copy, 8));
+    m_snippet->setContent(rich::text(code(trim(kRecordingSnippet))) + rich::paragraph(copy, 8));
 }
 
 }  // namespace roofwalk

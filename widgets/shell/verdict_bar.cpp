@@ -81,7 +81,7 @@ VerdictBar::VerdictBar(Document& document) : DocumentView(document), m_span(new 
 void VerdictBar::showSnapshot() {
     Document& run = document();
     const Headline& headline = run.findings().headline;
-    RichText line = rich::prose(joinProse({strong(headline.verdict), headline.rest}, " "));
+    RichText line = rich::text(joinProse({strong(headline.verdict), headline.rest}, " "));
     if (!run.findings().ranked.empty()) {
         line += rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
             run.selectFinding(0);

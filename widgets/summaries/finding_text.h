@@ -1,14 +1,13 @@
 #pragma once
 
+#include "analysis/findings/finding.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/common/rich_text.h"
 
-// The parts of a finding as rich text, for its card, the overview and the inspector.
+// What the overview and the list of findings share.
 namespace roofwalk {
 
-RichText findingFigures(const Breakdown& breakdown, const Finding& finding);  // share and saving
-RichText findingEvidence(const Finding& finding);
-RichText findingSites(const Finding& finding);
+RichText savingBadge(const Finding& finding);  // "saves 110–122 ms"; empty without a saving
 
 EmptyReason whyNoFindings(Document& document);
 

@@ -7,7 +7,7 @@ namespace roofwalk {
 namespace {
 
 RichText recordedLine(bool recorded, const char* option) {
-    return recorded ? rich::text("Recorded") : rich::text("Needs ") + rich::code(option);
+    return rich::text(recorded ? "Recorded" : prose("Needs `{}`", option));
 }
 
 }  // namespace
@@ -17,10 +17,9 @@ void showHealth(TextBlock& block, Document& document) {
     const Profile& profile = document.profile();
     RichText content;
     for (const Warning& warning : breakdown.warnings) {
-        content +=
-            rich::paragraph(rich::colored(rich::strong(rich::text("Warning: ")), theme().warning) +
-                                rich::text(warning.message),
-                            content.empty() ? 0 : 6);
+        content += rich::paragraph(rich::colored(rich::text(strong("Warning: ")), theme().warning) +
+                                       rich::text(warning.message),
+                                   content.empty() ? 0 : 6);
     }
     if (content.empty()) {
         content = rich::paragraph(

@@ -1,6 +1,7 @@
 #include "widgets/summaries/span_parts.h"
 
 #include "analysis/base/format.h"
+#include "analysis/report/pages/run_figures.h"
 #include "model/qt_text.h"
 
 namespace roofwalk {
@@ -15,40 +16,35 @@ void selectCompute(Document& document) {
     document.select(selectionOfGroups(std::move(groups), "Compute"));
 }
 
+// The colour of a part, and what a click on it does.
+std::pair<QColor, Callback> spanPartLook(Document& document, SpanPart::Id id) {
+    // Compute is many categories, so it takes a colour that none of them has.
+    if (id == SpanPart::Id::Compute)
+        return {QColor(theme().isDark ? 0x9FB4D4 : 0x3D4F6E),
+                [&document] { selectCompute(document); }};
+    if (id == SpanPart::Id::Idle)
+        return {QColor(theme().isDark ? 0x4A525F : 0xC3C9D2),
+                [&document] { explainIdle(document); }};
+    const Kind kind = id == SpanPart::Id::Communication ? Kind::Communication : Kind::Memory;
+    return {colorOf(Category::Other, kind), [&document, kind] {
+                document.select(selectionOfCategory(document.unsearched(), Category::Other, kind));
+            }};
+}
+
 }  // namespace
 
 std::vector<BarList::Row> spanParts(Document& document) {
-    const Activity& activity = document.unsearched().activity;
-    std::vector<BarList::Row> parts;
-    if (!activity.hasSpan) return parts;
-    const auto add = [&](const char* label, Nanos time, const QColor& color, const char* note,
-                         Callback run) {
-        if (time <= Nanos{}) return;
-        parts.push_back({label,
-                         {},
-                         qt(formatTime(time)),
-                         share(time, activity.span),
-                         color,
-                         note,
-                         std::move(run)});
-    };
-    const auto selectKind = [&document](Kind kind) {
-        return [&document, kind] {
-            document.select(selectionOfCategory(document.unsearched(), Category::Other, kind));
-        };
-    };
-    // Compute is many categories, so it takes a colour that none of them has.
-    const QColor slate = theme().isDark ? QColor(0x9FB4D4) : QColor(0x3D4F6E);
-    add("Compute", activity.computing(), slate, "A kernel that is not a collective runs.",
-        [&document] { selectCompute(document); });
-    add("Communication", activity.exposedCommunication,
-        colorOf(Category::Other, Kind::Communication),
-        "A collective runs and no other kernel does.", selectKind(Kind::Communication));
-    add("Transfers", activity.exposedTransfers, colorOf(Category::Other, Kind::Memory),
-        "Only copies and memsets run.", selectKind(Kind::Memory));
-    add("Idle", activity.idle, theme().isDark ? QColor(0x4A525F) : QColor(0xC3C9D2),
-        "The GPU runs nothing.", [&document] { explainIdle(document); });
-    return parts;
+    std::vector<BarList::Row> rows;
+    for (const SpanPart& part : splitOfSpan(document.unsearched().activity)) {
+        const auto [color, run] = spanPartLook(document, part.id);
+        rows.push_back({.label = qt(part.name),
+                        .value = qt(formatTime(part.time)),
+                        .share = part.share,
+                        .color = color,
+                        .note = qt(part.meaning),
+                        .run = run});
+    }
+    return rows;
 }
 
 void explainIdle(Document& document) {

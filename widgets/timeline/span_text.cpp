@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t kLongestSpanName = 90;
 
-RichText spanNameCode(std::string_view name) {
-    return rich::code(elide(name, kLongestSpanName));
+Prose spanNameCode(std::string_view name) {
+    return code(elide(name, kLongestSpanName));
 }
 
 // From the start of the launch call to the start of the work.
@@ -24,37 +24,30 @@ std::optional<Nanos> launchDelay(const Timeline& timeline, EventId event) {
     return timeline.profile->trace.gpu.start[event] - timeline.range(*launch).start;
 }
 
-RichText launchText(const Timeline& timeline, EventId event) {
+Prose launchText(const Timeline& timeline, EventId event) {
     const std::optional<Nanos> delay = launchDelay(timeline, event);
-    if (!delay) return rich::text("Its launch is not in the trace.");
+    if (!delay) return "Its launch is not in the trace.";
     const Profile& profile = *timeline.profile;
     const OpGroup& group = profile.groups[profile.groupOf(event)];
     // The CPU's and the GPU's clocks can disagree by more than a launch takes.
-    RichText text = rich::text("Started " + formatTime(std::chrono::abs(*delay)) +
-                               (*delay < Nanos{} ? " before " : " after ")) +
-                    spanNameCode(profile.text(recordedName(timeline, *launchOf(timeline, event))));
-    if (group.owner == Owner::Op) text += rich::text(" in ") + spanNameCode(group.name);
-    return text + rich::text(".");
+    return prose("Started {} {} {}{}.", std::chrono::abs(*delay),
+                 *delay < Nanos{} ? "before" : "after",
+                 spanNameCode(profile.text(recordedName(timeline, *launchOf(timeline, event)))),
+                 group.owner == Owner::Op ? " in " + spanNameCode(group.name) : Prose());
 }
 
-RichText latenessText(const Timeline& timeline, SpanRef span) {
+Prose latenessText(const Timeline& timeline, SpanRef span) {
     const Gap gap = gapOf(timeline, span);
     const std::optional<bool> isLate = isHostLate(*timeline.profile, gap);
-    if (!isLate) {
-        return rich::text(
-            "The next launch is not in the trace, so whether the host was late is unknown.");
-    }
+    if (!isLate)
+        return "The next launch is not in the trace, so whether the host was late is unknown.";
     const Nanos lag = timeline.range(*launchOf(timeline, gap.next)).start - gap.range.start;
-    if (*isLate) {
-        return rich::strong(rich::text("The host was late:")) +
-               rich::text(" its next launch began " + formatTime(lag) +
-                          " after the GPU went quiet.");
-    }
-    return rich::strong(rich::text("The host was not late:")) +
-           rich::text(" its next launch began " + formatTime(-lag) + " before the GPU went quiet.");
+    return prose("{} its next launch began {} {} the GPU went quiet.",
+                 strong(*isLate ? "The host was late:" : "The host was not late:"),
+                 *isLate ? lag : -lag, *isLate ? "after" : "before");
 }
 
-RichText relationText(const Timeline& timeline, SpanRef span) {
+Prose relationText(const Timeline& timeline, SpanRef span) {
     const Profile& profile = *timeline.profile;
     const CallId call = callOf(timeline, span);
     if (call == kNone<CallId>) return {};
@@ -62,21 +55,17 @@ RichText relationText(const Timeline& timeline, SpanRef span) {
     case TrackKind::Idle: return latenessText(timeline, span);
     case TrackKind::Stream: return launchText(timeline, eventOf(timeline, span));
     case TrackKind::ExposedCommunication:
-        return rich::text("No compute kernel hides this part of ") +
-               spanNameCode(profile.groups[profile.groupOf(call)].name) + rich::text(".");
+        return prose("No compute kernel hides this part of {}.",
+                     spanNameCode(profile.groups[profile.groupOf(call)].name));
     case TrackKind::Runtime: {
         const SpanRef work = spanOf(timeline, eventOf(timeline, span));
-        return rich::text("Launched ") + spanNameCode(spanLabel(timeline, work).toStdString()) +
-               rich::text(".");
+        return prose("Launched {}.", spanNameCode(spanLabel(timeline, work).toStdString()));
     }
     default: break;
     }
     const Call& run = profile.calls[call];
-    if (run.eventCount == 0) {
-        return rich::text(formatTime(run.cpuTime) + " of that is outside the ops within it.");
-    }
-    return rich::text("Launched " + counted(run.eventCount, "GPU event") + ", which ran for " +
-                      formatTime(run.time) + ".");
+    if (run.eventCount == 0) return prose("{} of that is outside the ops within it.", run.cpuTime);
+    return prose("Launched {}, which ran for {}.", counted(run.eventCount, "GPU event"), run.time);
 }
 
 QString spanTitle(const Timeline& timeline, SpanRef span) {
@@ -119,10 +108,9 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
 RichText spanDetails(const Timeline& timeline, SpanRef span) {
     const TimeRange range = timeline.range(span);
     const std::string title = elide(spanTitle(timeline, span).toStdString(), kLongestSpanName);
-    return rich::strong(rich::text(title)) +
-           rich::text(" for " + formatTime(range.duration()) + " from " +
-                      momentText(*timeline.profile, range.start) + ". ") +
-           relationText(timeline, span);
+    return rich::text(prose("{} for {} from {}. {}", strong(title), range.duration(),
+                            momentText(*timeline.profile, range.start),
+                            relationText(timeline, span)));
 }
 
 Gap gapOf(const Timeline& timeline, SpanRef span) {
@@ -137,16 +125,15 @@ RichText hostWorkText(const Profile& profile, const Gap& gap, std::span<const Bu
         return spanNameCode(frameText(profile.text(frame.name)));
     };
     const BusyFrame* blamed = frameToBlame(profile, chain);
-    RichText text = rich::text(" No one thing filled that time on the launching thread.");
+    Prose words = " No one thing filled that time on the launching thread.";
     if (blamed) {
-        text = rich::text(" The launching thread spent " + formatTime(blamed->time) + " in ") +
-               rich::strong(codeOf(*blamed));
-        if (blamed != &chain.back()) {
-            text += rich::text(", and " + formatTime(chain.back().time) + " of that in ") +
-                    codeOf(chain.back());
-        }
-        text += rich::text(".");
+        words =
+            prose(" The launching thread spent {} in {}{}.", blamed->time, strong(codeOf(*blamed)),
+                  blamed == &chain.back()
+                      ? Prose()
+                      : prose(", and {} of that in {}", chain.back().time, codeOf(chain.back())));
     }
+    RichText text = rich::text(words);
     if (profile.trace.threads[thread].frames.size() == 0) {
         text += rich::muted(" Record with with_stack=True to see its Python code.");
     }
