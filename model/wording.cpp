@@ -13,14 +13,6 @@ std::string roofText(const Efficiency& efficiency) {
            (efficiency.underComputeRoof ? " of peak FLOP/s" : " of peak bandwidth");
 }
 
-std::string findingShareText(const Breakdown& breakdown, const Finding& finding) {
-    if (finding.coversIdle) {
-        return formatPercent(share(finding.time, breakdown.activity.span)) + " of the span";
-    }
-    return formatPercent(share(finding.time, breakdown.weight(breakdown.total))) + " of " +
-           timeName(*breakdown.profile);
-}
-
 std::string numberedSubject(const Findings& findings, std::size_t row) {
     return std::to_string(row + 1) + ". " + findings.ranked[row].subject;
 }

@@ -8,9 +8,6 @@ namespace roofwalk {
 std::string boundText(Bound bound);                  // "memory-bound"
 std::string roofText(const Efficiency& efficiency);  // "20% of peak bandwidth"
 
-// "82% of GPU time", or of the span for a finding on idle time.
-std::string findingShareText(const Breakdown& breakdown, const Finding& finding);
-
 // "2. Unfused attention". Two findings can have one subject.
 std::string numberedSubject(const Findings& findings, std::size_t row);
 

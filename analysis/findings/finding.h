@@ -72,14 +72,21 @@ struct Finding {
     std::vector<std::size_t> overlaps;  // rows of Findings::ranked that cover the same kernels
 };
 
-struct RuleNotRun {
-    const FindingRule* rule = nullptr;
-    Capability lacking{};  // the most basic of its needs that the run does not meet
-};
+// A finding has one share. That of idle time, or of communication that nothing hides, is of the
+// span, which is what it lengthens. Any other is of GPU time.
+bool isShareOfSpan(const Finding& finding);
+double shareOf(const Breakdown& breakdown, const Finding& finding);
+// "64% of the span", "82% of GPU time".
+std::string findingShareText(const Breakdown& breakdown, const Finding& finding);
 
 // What fixing it is likely to save. With no basis for a saving, a finding counts a tenth of its
 // time, so that a large cost is not buried under small savings.
 Nanos promiseOf(const Finding& finding);
+
+struct RuleNotRun {
+    const FindingRule* rule = nullptr;
+    Capability lacking{};  // the most basic of its needs that the run does not meet
+};
 
 struct Findings {
     std::vector<Finding> ranked;

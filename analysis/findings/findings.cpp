@@ -18,8 +18,7 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         if (outranks(*earlier.rule, rule)) input.outranking.push_back(&earlier);
     }
     for (Finding& finding : rule.find(input)) {
-        const Nanos whole = finding.coversIdle ? breakdown.activity.span : breakdown.activity.time;
-        if (share(finding.time, whole) < kLeastFindingShare) continue;
+        if (shareOf(breakdown, finding) < kLeastFindingShare) continue;
         finding.rule = &rule;
         if (finding.id.empty()) finding.id = rule.name;
         if (!finding.category) finding.category = rule.category;

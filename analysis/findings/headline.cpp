@@ -10,11 +10,10 @@ namespace {
 std::string largestCostSentence(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
     if (!ranked.empty() && promiseOf(ranked.front()) > Nanos{}) {
         const Finding& top = ranked.front();
-        const bool ofSpan = top.coversIdle || top.explains == Verdict::CommunicationBound;
-        return fmt::format(
-            "{} takes {}.", top.subject,
-            ofSpan ? formatPercent(share(top.time, breakdown.activity.span)) + " of the GPU's span"
-                   : shareOfGpuTime(breakdown, top.time));
+        return fmt::format("{} takes {}.", top.subject,
+                           isShareOfSpan(top)
+                               ? formatPercent(shareOf(breakdown, top)) + " of the GPU's span"
+                               : findingShareText(breakdown, top));
     }
     if (breakdown.categories.empty()) return {};
     const CategoryStats& largest = breakdown.categories.front();

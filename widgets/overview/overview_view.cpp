@@ -4,7 +4,6 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/report/pages/run_figures.h"
 #include "model/qt_text.h"
-#include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/summaries/finding_text.h"

@@ -32,9 +32,8 @@ Found largeMisc(const RuleInput& input) {
                                           : "On-device copies and memsets";
     finding.subject = misc ? "Unrecognised work" : "On-device copying";
     finding.title = prose("{} take {}", what, shareOfGpuTime(breakdown, finding.time));
-    finding.evidence = {prose("They take {}, as much as {} of compute time (threshold {}).",
-                              finding.time,
-                              formatPercent(share(finding.time, breakdown.activity.computeTime)),
+    finding.evidence = {prose("They take {}, against {} of compute time (threshold {}).",
+                              finding.time, breakdown.activity.computeTime,
                               formatThreshold(kLargeMiscShare))};
     listGroups(finding, breakdown, groups);
     finding.pathA =

@@ -17,12 +17,11 @@ Found layoutTransposes(const RuleInput& input) {
         });
     Finding finding = coverPaths(breakdown, paths);
     const Nanos convolutions = categoryTotal(breakdown, Category::Convolution).time;
-    const double fraction = share(finding.time, convolutions);
-    if (fraction <= kTransposesOfConvolution) return {};
+    if (share(finding.time, convolutions) <= kTransposesOfConvolution) return {};
 
     finding.subject = "Transposing layouts for convolutions";
-    finding.title =
-        prose("Convolutions spend {} of their time transposing tensors", formatPercent(fraction));
+    finding.title = prose("Transposing tensors for convolutions takes {}",
+                          shareOfGpuTime(breakdown, finding.time));
     finding.evidence = {
         prose("The convolution kernels want another memory layout, so {} run around them: {} of {} "
               "(threshold {}).",

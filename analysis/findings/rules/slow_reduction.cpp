@@ -64,9 +64,9 @@ Found slowReduction(const RuleInput& input) {
         prose("{}{} reaches only {} of peak bandwidth", code(breakdown.group(longest).name),
               inMainSite(finding), formatPercent(longest.efficiency->ofPeak));
     finding.evidence = {
-        prose("{}. Those under {} take {}, which is {} of compute time (threshold {}).",
+        prose("{}. Those under {} take {} of the {} of compute time (threshold {}).",
               healthyReductionText(), formatPercent(kHealthyReductionLow), finding.time,
-              formatPercent(ofCompute), formatThreshold(kSlowReductionShare))};
+              breakdown.activity.computeTime, formatThreshold(kSlowReductionShare))};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
         return smallGrid(breakdown, stats).value_or(accessPattern(input.ops.outline(stats.id)));
     });

@@ -78,16 +78,9 @@ doc::Blocks stackBlocks(const ReportedRun& run, std::size_t row) {
     return doc::paragraph(label) + doc::codeLines(lines);
 }
 
-Prose sizeSentence(const Breakdown& breakdown, const Finding& finding, Medium medium) {
-    // Most rules open their evidence with it.
-    if (medium == Medium::File && !finding.evidence.empty() &&
-        contains(finding.evidence[0].plain(), formatTime(finding.time)))
-        return {};
-    const Activity& activity = breakdown.activity;
-    const Nanos whole = finding.coversIdle ? activity.span : activity.time;
-    return prose(
-        "It covers {}{}, {} of {}.", finding.time, finding.coversIdle ? " of idle time" : "",
-        formatPercent(share(finding.time, whole)), finding.coversIdle ? "the span" : "GPU time");
+Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
+    return prose("It covers {}{}, {}.", finding.time, finding.coversIdle ? " of idle time" : "",
+                 findingShareText(breakdown, finding));
 }
 
 Prose overlapSentence(const Findings& findings, const Finding& finding) {
@@ -124,7 +117,7 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
     const Finding& finding = run.findings.ranked[row];
     const bool inFile = medium == Medium::File;
     doc::Blocks body = doc::sentences({inFile ? asSentence(finding.title) : Prose(),
-                                       sizeSentence(run.breakdown, finding, medium),
+                                       sizeSentence(run.breakdown, finding),
                                        overlapSentence(run.findings, finding)}) +
                        evidencePart(finding) + sitesPart(finding, medium);
     if (inFile) body += stackBlocks(run, row);

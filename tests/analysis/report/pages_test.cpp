@@ -1,10 +1,15 @@
 
+#include <algorithm>
+#include <regex>
+#include <set>
+
 #include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/render/markdown.h"
 #include "analysis/report/render/terminal.h"
 #include "tests/analysis/report/report_fixture.h"
 #include "tests/support/catch.h"
+#include "tests/support/queries.h"
 
 namespace roofwalk::test {
 namespace {
@@ -20,6 +25,24 @@ TraceBuilder exposedCollective() {
     trace.wait(4ms - 2us);  // the next launch takes the 2 µs
     trace.launch({"ampere_sgemm_128x64_nn", 1ms});
     return trace;
+}
+
+// Beside a collective, so that GPU time, compute time and the span all differ.
+TraceBuilder besideCollective(const char* op, const std::vector<Arg>& inputs,
+                              const std::vector<Work>& work) {
+    TraceBuilder trace = exposedCollective();
+    trace.op(op, inputs, work);
+    return trace;
+}
+
+// The percentages that are given as part of some whole time, thresholds aside.
+std::set<std::string> sharesIn(const std::string& text) {
+    const std::regex pattern(R"((threshold )?([\d.]+%) of (the span|the GPU's span|\w+ time))");
+    std::set<std::string> shares;
+    for (std::sregex_iterator at(text.begin(), text.end(), pattern), end; at != end; ++at) {
+        if (!(*at)[1].matched) shares.insert((*at)[2]);
+    }
+    return shares;
 }
 
 }  // namespace
@@ -46,6 +69,35 @@ TEST_CASE("the span splits the same way in facts and in sentences", "[pages]") {
     CHECK(renderMarkdown(runFigureSentences(breakdown)) ==
           "The span is 5.00 ms: 1.00 ms computing (20%), 3.00 ms exposed communication (60%) and "
           "1.00 ms idle (20%).\n\n");
+}
+
+TEST_CASE("a finding gives one share, and the same one everywhere", "[pages]") {
+    // Each op adds 1 ms to the 4 ms of GPU time.
+    const auto [rule, trace, expected] = GENERATE(table<std::string, TraceBuilder, std::string>(
+        {{"exposed-communication", exposedCollective(), "60%"},
+         {"host-stall", exposedCollective(), "20%"},
+         {"large-misc", besideCollective("my::op", {}, {{"mystery", 1ms}}), "20%"},
+         {"slow-reduction",
+          besideCollective("aten::_softmax", {bf16({4096, 4096}), scalar("-1"), scalar("False")},
+                           {{"softmax_warp", 1ms}}),
+          "20%"},
+         {"layout-transposes",
+          besideCollective("aten::cudnn_convolution", {},
+                           {{"nchwToNhwcKernel", 500us}, {"conv", 500us}}),
+          "10%"}}));
+    const Breakdown breakdown = breakDown(trace.profile());
+    const Findings findings = findingsOf(breakdown);
+    const auto found = std::ranges::find(findings.ranked, ruleNamed(rule), &Finding::rule);
+    INFO(rule);
+    REQUIRE(found != findings.ranked.end());
+    const std::size_t row = found - findings.ranked.begin();
+
+    std::string said = findingShareText(breakdown, *found) + "\n";
+    if (row == 0) said += findings.headline.text() + "\n";
+    for (const Medium medium : {Medium::File, Medium::Screen})
+        said += unwrappedText(findingSection({breakdown, findings}, row, medium));
+    INFO(said);
+    CHECK(sharesIn(said) == std::set{expected});
 }
 
 }  // namespace roofwalk::test
