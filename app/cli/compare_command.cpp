@@ -6,7 +6,7 @@
 #include "analysis/report/markdown_files.h"
 #include "analysis/report/pages/pages.h"
 #include "app/cli/input.h"
-#include "app/cli/note_output.h"
+#include "app/cli/page_output.h"
 #include "app/cli/progress_line.h"
 
 namespace roofwalk::cli {
@@ -16,7 +16,7 @@ struct CompareOptions : InputOptions {
     std::string before;
     std::string beforeCapture;
     std::optional<double> failAbove;
-    NoteOptions note;
+    PageOptions page;
 };
 
 std::pair<Breakdown, Breakdown> openBothRuns(const CompareOptions& options, Console& console) {
@@ -45,7 +45,7 @@ int exitCodeOf(const GateResult& gate, Console& console) {
 int runCompare(const CompareOptions& options, Console& console) {
     if (options.failAbove && !(*options.failAbove >= 0))
         throw UsageError("--fail-above takes a percentage of 0 or more.");
-    const std::size_t mostRows = mostRowsFrom(options.note);
+    const std::size_t mostRows = mostRowsFrom(options.page);
     const auto [before, after] = openBothRuns(options, console);
     if (const auto gate = options.failAbove ? gateOnUnlikeRuns(before, after) : std::nullopt) {
         const std::vector<Warning> warnings = compareWarnings(before, after);
@@ -60,7 +60,7 @@ int runCompare(const CompareOptions& options, Console& console) {
     printWarnings(console, compareWarnings(comparison));
     std::vector<std::filesystem::path> inputs = inputsOf(options);
     inputs.insert(inputs.end(), {options.before, options.beforeCapture});
-    saveNote(compareMarkdown(comparison, mostRows), options.note, std::move(inputs));
+    savePage(compareMarkdown(comparison, mostRows), options.page, std::move(inputs));
     if (options.json) {
         console.out << compareJson(comparison, gate);
     } else {
@@ -83,7 +83,7 @@ Command compareCommand() {
          "Exit with 3 if GPU time or step time grew by more than this, and with 1 if that cannot "
          "be judged",
          &options->failAbove}};
-    std::ranges::copy(noteOptions(options->note), std::back_inserter(own));
+    std::ranges::copy(pageOptions(options->page), std::back_inserter(own));
     return {"compare", "What changed between two runs", sharedOptions(*options, own),
             [options](Console& console) { return runCompare(*options, console); }};
 }

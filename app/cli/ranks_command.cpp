@@ -2,21 +2,21 @@
 #include "analysis/report/markdown_files.h"
 #include "analysis/report/pages/pages.h"
 #include "app/cli/input.h"
-#include "app/cli/note_output.h"
+#include "app/cli/page_output.h"
 #include "app/cli/progress_line.h"
 
 namespace roofwalk::cli {
 namespace {
 
 struct RanksOptions : InputOptions {
-    NoteOptions note;
+    PageOptions page;
 };
 
 int runRanks(const RanksOptions& options, Console& console) {
-    const std::size_t mostRows = mostRowsFrom(options.note);
+    const std::size_t mostRows = mostRowsFrom(options.page);
     const Ranks ranks = openRanks(sourceFrom(options), ProgressLine(console).job());
     printWarnings(console, ranks.warnings);
-    saveNote(ranksMarkdown(ranks, mostRows), options.note, inputsOf(options));
+    savePage(ranksMarkdown(ranks, mostRows), options.page, inputsOf(options));
     if (options.json) {
         console.out << ranksJson(ranks);
     } else {
@@ -29,7 +29,7 @@ int runRanks(const RanksOptions& options, Console& console) {
 
 Command ranksCommand() {
     const auto options = std::make_shared<RanksOptions>();
-    std::vector<Option> all = noteOptions(options->note);
+    std::vector<Option> all = pageOptions(options->page);
     all.insert(all.begin(),
                {{"FOLDER", "", "A folder with a trace of each rank, or one file of merged ranks",
                  &options->input, true},

@@ -1,4 +1,4 @@
-#include "app/cli/note_output.h"
+#include "app/cli/page_output.h"
 
 #include "analysis/base/error.h"
 #include "analysis/report/ownership.h"
@@ -7,22 +7,22 @@
 namespace roofwalk::cli {
 namespace {
 
-constexpr std::int64_t kDefaultNoteRows = 16;
+constexpr std::int64_t kDefaultPageRows = 16;
 
 }  // namespace
 
-std::vector<Option> noteOptions(NoteOptions& options) {
+std::vector<Option> pageOptions(PageOptions& options) {
     return {{"--top", "N", "Rows in each long table; JSON has them all", &options.top},
             {"-o,--output", "FILE", "Also write the result as markdown", &options.file},
             {"--force", "", "Replace a file that Roofwalk did not write", &options.force}};
 }
 
-std::size_t mostRowsFrom(const NoteOptions& options) {
+std::size_t mostRowsFrom(const PageOptions& options) {
     if (options.top.value_or(1) < 1) throw UsageError("--top takes a number of 1 or more.");
-    return options.top.value_or(kDefaultNoteRows);
+    return options.top.value_or(kDefaultPageRows);
 }
 
-void saveNote(const std::string& markdown, const NoteOptions& options,
+void savePage(const std::string& markdown, const PageOptions& options,
               std::vector<std::filesystem::path> inputs) {
     if (options.file.empty()) return;
     if (std::error_code ignored; std::filesystem::is_directory(options.file, ignored)) {

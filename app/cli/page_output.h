@@ -7,18 +7,18 @@
 // What `compare` and `ranks` share: both give one page, on the terminal or as a markdown file.
 namespace roofwalk::cli {
 
-struct NoteOptions {
+struct PageOptions {
     std::string file;
     bool force = false;
     std::optional<std::int64_t> top;
 };
 
-std::vector<Option> noteOptions(NoteOptions& options);
+std::vector<Option> pageOptions(PageOptions& options);
 // Throws UsageError for a --top below 1.
-std::size_t mostRowsFrom(const NoteOptions& options);
+std::size_t mostRowsFrom(const PageOptions& options);
 
 // Writes the markdown file, if one is asked for.
-void saveNote(const std::string& markdown, const NoteOptions& options,
+void savePage(const std::string& markdown, const PageOptions& options,
               std::vector<std::filesystem::path> inputs);
 
 }  // namespace roofwalk::cli
