@@ -25,6 +25,10 @@ inline Nanos overlap(TimeRange a, TimeRange b) {
     return std::max(Nanos{}, std::min(a.end, b.end) - std::max(a.start, b.start));
 }
 
+inline TimeRange hull(TimeRange a, TimeRange b) {
+    return {std::min(a.start, b.start), std::max(a.end, b.end)};
+}
+
 inline double toSeconds(Nanos time) {
     return static_cast<double>(time.count()) / 1e9;
 }

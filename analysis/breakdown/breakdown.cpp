@@ -30,14 +30,6 @@ std::vector<Warning> warningsUnder(const Profile& profile, const Query& query) {
     return warnings;
 }
 
-Table<EventId, bool> eventsOfCalls(const Profile& profile, std::span<const CallId> calls) {
-    Table<EventId, bool> events(profile.trace.gpu.size());
-    for (const CallId call : calls) {
-        for (const EventId event : profile.eventsOf(call)) events[event] = true;
-    }
-    return events;
-}
-
 void addSteps(Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     std::map<std::uint32_t, StepStats> byRow;
@@ -188,7 +180,7 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     if (query.gpu) breakdown.capabilities.set(Capability::Peaks, true);
     job.checkStop();
     breakdown.activity = profile.supports(Capability::Timestamps)
-                             ? activityOf(profile, eventsOfCalls(profile, breakdown.calls))
+                             ? activityOf(profile, breakdown.calls)
                              : statedActivity(profile);
     job.checkStop();
     addSteps(breakdown);

@@ -156,6 +156,8 @@ Finding coverGaps(const Breakdown& breakdown, std::span<const Gap> gaps) {
     Finding finding = times.finding();
     finding.occurrences = std::ssize(gaps);
     finding.coversIdle = true;
+    // Work from outside the window can close a gap inside it.
+    std::erase_if(finding.groups, [&](GroupId group) { return !breakdown.find(group); });
     for (const Gap& gap : gaps) finding.gapEnds.push_back(gap.next);
     return finding;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/profile/stack_walker.h"
+#include "analysis/schedule/device_use.h"
 
 namespace roofwalk {
 namespace {
@@ -13,41 +14,10 @@ void addStretch(Stretches& stretches, TimeRange range, EventId event) {
     stretches.event.push_back(event);
 }
 
-// Takes one device's kernels in order of start, and keeps the time that only collectives cover.
-class ExposureSweep {
-public:
-    void add(EventId event, TimeRange range, bool isCollective) {
-        settleUntil(range.start);
-        if (!isCollective) {
-            m_settled = std::max(m_settled, range.end);
-        } else if (range.end > m_collectiveEnd) {
-            m_collectiveEnd = range.end;
-            m_collective = event;
-        }
-    }
-
-    Stretches finish() {
-        settleUntil(m_collectiveEnd);
-        return std::move(m_exposed);
-    }
-
-private:
-    void settleUntil(Nanos time) {
-        const Nanos end = std::min(time, m_collectiveEnd);
-        if (end > m_settled) addStretch(m_exposed, {m_settled, end}, m_collective);
-        m_settled = std::max(m_settled, time);
-    }
-
-    Stretches m_exposed;
-    Nanos m_settled = Nanos::min();  // nothing more is exposed before this
-    Nanos m_collectiveEnd = Nanos::min();
-    EventId m_collective{};
-};
-
 // What goes into one GPU's section.
 struct DeviceParts {
     std::vector<StreamId> streams;
-    ExposureSweep exposure;
+    Stretches exposure;
     Stretches gaps;
 };
 
@@ -88,7 +58,7 @@ public:
             addStretches({.kind = TrackKind::ExposedCommunication,
                           .title = "Exposed comms",
                           .device = device},
-                         parts.exposure.finish());
+                         std::move(parts.exposure));
             m_timeline.idle.add(
                 addStretches({.kind = TrackKind::Idle, .title = "Idle", .device = device},
                              std::move(parts.gaps)));
@@ -119,15 +89,12 @@ private:
             std::ranges::sort(device.streams, {},
                               [&](StreamId stream) { return m_trace.streams[stream].number; });
         }
-        for (const EventId event : m_trace.gpu.ids()) {
-            if (m_trace.gpu.kind[event] != GpuEventKind::Kernel) continue;
-            const Kind kind = m_profile.groups[m_profile.groupOf(event)].kind;
-            devices[m_trace.deviceOf(event)].exposure.add(event, m_trace.gpu.range(event),
-                                                          kind == Kind::Communication);
-        }
-        const Table<EventId, bool> everyEvent(m_trace.gpu.size(), true);
-        for (const Gap& gap : activityOf(m_profile, everyEvent).gaps) {
-            addStretch(devices[m_trace.deviceOf(gap.next)].gaps, gap.range, gap.next);
+        const Table<DeviceId, DeviceUse> uses = deviceUseOf(m_profile);
+        for (const DeviceId device : devices.ids()) {
+            for (const Exposure& exposure : uses[device].exposedCommunication)
+                addStretch(devices[device].exposure, exposure.range, exposure.event);
+            for (const Gap& gap : uses[device].gaps)
+                addStretch(devices[device].gaps, gap.range, gap.next);
         }
         return devices;
     }

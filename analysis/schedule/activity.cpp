@@ -8,26 +8,6 @@ namespace {
 // The share of the span from which waiting decides the verdict.
 constexpr double kVerdictShare = 0.3;
 
-// The length of a union of ranges that arrive in order of start.
-struct Coverage {
-    Nanos length{};
-    Nanos end = Nanos::min();
-
-    void add(TimeRange range) {
-        if (range.end <= end) return;
-        length += range.end - std::max(range.start, end);
-        end = range.end;
-    }
-};
-
-struct DeviceSweep {
-    Nanos firstStart{};
-    EventId lastToEnd = kNone<EventId>;
-    Coverage all;
-    Coverage kernels;
-    Coverage computeKernels;
-};
-
 Verdict verdictOf(const Activity& activity, std::optional<Nanos> idleInLongGaps) {
     const Nanos communication = activity.exposedCommunication;
     if (share(communication, activity.span) >= kVerdictShare && communication > activity.idle) {
@@ -45,6 +25,16 @@ void addWork(Activity& activity, const OpGroup& group, std::int64_t events, Nano
     if (group.owner == Owner::NoLaunch) activity.noLaunch += time;
 }
 
+void addSpan(Activity& activity, const DeviceUse& device, TimeRange span) {
+    activity.span += span.duration();
+    activity.exposedCommunication += timeIn(device.exposedCommunication, span);
+    activity.exposedTransfers += timeIn(device.exposedTransfers, span);
+    for (const Gap& gap : stretchesIn(device.gaps, span, &Gap::range)) {
+        activity.gaps.push_back(gap);
+        activity.idle += gap.range.duration();
+    }
+}
+
 }  // namespace
 
 std::string_view verdictKey(Verdict verdict) {
@@ -60,39 +50,27 @@ std::string_view verdictLabel(Verdict verdict) {
     return kLabels[indexOf(verdict)];
 }
 
-Activity activityOf(const Profile& profile, const Table<EventId, bool>& inScope) {
+Activity activityOf(const Profile& profile, std::span<const CallId> calls) {
     const Trace& trace = profile.trace;
     Activity activity;
-    Table<DeviceId, DeviceSweep> devices(trace.devices.size());
-    for (const EventId event : trace.gpu.ids()) {
-        if (!inScope[event]) continue;
-        const TimeRange range = trace.gpu.range(event);
-        const OpGroup& group = profile.groups[profile.groupOf(event)];
-        addWork(activity, group, 1, range.duration());
-
-        DeviceSweep& device = devices[trace.deviceOf(event)];
-        if (device.lastToEnd == kNone<EventId>) {
-            device.firstStart = range.start;
-            if (activity.firstEvent == kNone<EventId>) activity.firstEvent = event;
-        } else if (range.start > device.all.end) {
-            activity.gaps.push_back({{device.all.end, range.start}, device.lastToEnd, event});
+    Table<DeviceId, std::optional<TimeRange>> spans(trace.devices.size());
+    for (const CallId call : calls) {
+        const OpGroup& group = profile.groups[profile.groupOf(call)];
+        for (const EventId event : profile.eventsOf(call)) {
+            const TimeRange range = trace.gpu.range(event);
+            addWork(activity, group, 1, range.duration());
+            activity.firstEvent = std::min(activity.firstEvent, event);
+            std::optional<TimeRange>& span = spans[trace.deviceOf(event)];
+            span = hull(span.value_or(range), range);
         }
-        if (range.end > device.all.end) device.lastToEnd = event;
-        device.all.add(range);
-        if (trace.gpu.kind[event] != GpuEventKind::Kernel) continue;
-        device.kernels.add(range);
-        if (group.kind != Kind::Communication) device.computeKernels.add(range);
     }
     if (activity.events == 0) return activity;
 
-    for (const DeviceSweep& device : devices) {
-        if (device.lastToEnd == kNone<EventId>) continue;
-        activity.span += device.all.end - device.firstStart;
-        activity.busy += device.all.length;
-        activity.exposedCommunication += device.kernels.length - device.computeKernels.length;
-        activity.exposedTransfers += device.all.length - device.kernels.length;
+    const Table<DeviceId, DeviceUse> devices = deviceUseOf(profile);
+    for (const DeviceId device : devices.ids()) {
+        if (spans[device]) addSpan(activity, devices[device], *spans[device]);
     }
-    activity.idle = activity.span - activity.busy;
+    activity.busy = activity.span - activity.idle;
     if (devices.size() > 1) {
         std::ranges::stable_sort(activity.gaps, {}, [](const Gap& gap) { return gap.range.start; });
     }

@@ -1,15 +1,8 @@
 #pragma once
 
-#include "analysis/profile/profile.h"
+#include "analysis/schedule/device_use.h"
 
 namespace roofwalk {
-
-// A stretch in which one device ran nothing.
-struct Gap {
-    TimeRange range;
-    EventId before{};  // the event whose end opened it
-    EventId next{};    // the event whose start closed it
-};
 
 enum class Verdict : std::uint8_t {
     GpuBound,
@@ -48,8 +41,9 @@ struct Activity {
     Nanos computing() const { return busy - exposedCommunication - exposedTransfers; }
 };
 
-// Of the events for which `inScope` is true.
-Activity activityOf(const Profile& profile, const Table<EventId, bool>& inScope);
+// The work is that of `calls`, and each device's span runs from its first to its last. Idle time
+// and overlap in that span come from every event, whichever call it belongs to.
+Activity activityOf(const Profile& profile, std::span<const CallId> calls);
 Activity statedActivity(const Profile& profile);
 
 }  // namespace roofwalk

@@ -52,10 +52,10 @@ Found exposedCommunication(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Nanos exposed = breakdown.activity.exposedCommunication;
     const double ofSpan = share(exposed, breakdown.activity.span);
-    if (ofSpan <= kExposedShare) return {};
     const Groups groups = groupsWhere(breakdown, [](const GroupStats&, const OpGroup& group) {
         return group.collective.has_value();
     });
+    if (ofSpan <= kExposedShare || groups.empty()) return {};
 
     Finding finding = coverGroups(breakdown, groups);
     const Nanos total = std::exchange(finding.time, exposed);

@@ -120,6 +120,19 @@ TEST_CASE("busy time is a union, and communication is exposed only when it runs 
     CHECK(activity.computeTime == 32us);
 }
 
+TEST_CASE("work outside the window still hides communication, and fills gaps", "[breakdown]") {
+    TraceBuilder trace;
+    trace.step(1, [&] {
+        trace.launch({"compute", 10us});  // 2.1 to 12.1 µs
+        trace.launch(kAllReduce);         // 4.1 to 104.1
+    });
+    trace.step(2, [&] { trace.launch({"compute", 70us}); });  // 12.1 to 82.1
+    const Activity activity = breakDown(trace.profile(), {{.steps = StepRange{1, 1}}}).activity;
+    CHECK(activity.time == 110us);
+    CHECK(activity.span == 102us);
+    CHECK(activity.exposedCommunication == 22us);
+}
+
 TEST_CASE("with several devices the span is a sum over them", "[breakdown]") {
     TraceBuilder trace;
     trace.launch({"k", 50us});
