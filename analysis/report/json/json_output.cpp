@@ -222,6 +222,7 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
                           {"replayed_us", toMicros(match.replayed)},
                           {"matched_us", toMicros(match.matched)}};
     });
+    summary["ignored_events"] = profile.trace.ignored;
     summary["categories"] = categoriesJson(breakdown);
     summary["findings"] = listOf(findings.ranked, [](const Finding& finding) {
         return OutputJson{{"id", finding.id},

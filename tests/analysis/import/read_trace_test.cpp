@@ -234,4 +234,15 @@ TEST_CASE("a read reports progress, and stops when asked", "[trace]") {
     CHECK_THROWS_AS(readTraceBytes(text, job, {4, 4096}), Cancelled);
 }
 
+TEST_CASE("events of kinds that nothing uses are counted by kind", "[trace]") {
+    const Trace trace = readTraceBytes(R"([
+        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 5, "dur": 1},
+        {"ph": "s", "cat": "ac2g", "name": "ac2g", "pid": 1, "tid": 1, "ts": 1},
+        {"ph": "f", "cat": "ac2g", "name": "ac2g", "pid": 0, "tid": 7, "ts": 5},
+        {"ph": "X", "cat": "new_device_work", "name": "w", "pid": 0, "tid": 7, "ts": 9, "dur": 1},
+        {"ph": "M", "name": "process_name", "pid": 1, "tid": 0, "args": {"name": "python"}}])");
+    CHECK(trace.ignored ==
+          std::map<std::string, std::int64_t>{{"ac2g", 2}, {"new_device_work", 1}});
+}
+
 }  // namespace roofwalk::test
