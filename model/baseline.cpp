@@ -1,19 +1,12 @@
 #include "model/baseline.h"
 
 namespace roofwalk {
-namespace {
-
-// With steps chosen in the open run, the baseline counts only its steps too.
-Query baselineQuery(const Profile& baseline, const Query& open) {
-    if (!open.window.steps || baseline.steps.empty()) return {};
-    const auto [first, last] = std::ranges::minmax(baseline.steps, {}, &Step::number);
-    return {{.steps = StepRange{first.number, last.number}}};
-}
-
-}  // namespace
 
 Baseline::Baseline() {
-    connect(&m_comparing, &JobRunner::failed, this, &Baseline::clear);
+    connect(&m_comparing, &JobRunner::failed, this, [this](const QString& why) {
+        m_refusal = why;
+        Q_EMIT changed();
+    });
     for (const JobRunner* runner : {&m_loading, &m_comparing}) {
         connect(runner, &JobRunner::failed, this, &Baseline::failed);
         connect(runner, &JobRunner::busyChanged, this, &Baseline::busyChanged);
@@ -55,13 +48,14 @@ void Baseline::follow(std::shared_ptr<const Breakdown> run) {
 
 void Baseline::compare() {
     m_comparison = nullptr;
+    m_refusal.clear();
     if (!m_profile || !m_run) return m_comparing.cancel();
     m_comparing.start(
         [profile = m_profile, run = m_run, isSwapped = m_isSwapped](const Job& job) {
-            const Breakdown open = breakDown(
-                run->profile, {.window = {.steps = run->query.window.steps}, .gpu = run->query.gpu},
-                job);
-            const Breakdown other = breakDown(profile, baselineQuery(*profile, run->query), job);
+            Query query = run->query;
+            query.window.range.reset();
+            const Breakdown open = breakDown(run->profile, query, job);
+            const Breakdown other = breakDown(profile, query, job);
             return std::make_shared<const Comparison>(isSwapped ? compareRuns(open, other, job)
                                                                 : compareRuns(other, open, job));
         },

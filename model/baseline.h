@@ -19,8 +19,8 @@ public:
     void clear();
     // The baseline is the run before, unless swapped.
     void swap();
-    // The open run, or null. Its steps and peaks apply; its time range and device do not, as they
-    // mean nothing in another run.
+    // The open run, or null. Its query applies to both runs, as on the command line, except for a
+    // time range, which means nothing in another run.
     void follow(std::shared_ptr<const Breakdown> run);
 
     bool isBusy() const { return m_loading.isBusy() || m_comparing.isBusy(); }
@@ -28,6 +28,8 @@ public:
     bool isSwapped() const { return m_isSwapped; }
     // Always of the open run; null until there is one.
     const Comparison* comparison() const { return m_comparison.get(); }
+    // Why there is none, if the two runs cannot be compared under this query.
+    const QString& refusal() const { return m_refusal; }
 
 Q_SIGNALS:
     void changed();
@@ -41,6 +43,7 @@ private:
     std::shared_ptr<const Profile> m_profile;
     std::shared_ptr<const Breakdown> m_run;
     std::shared_ptr<const Comparison> m_comparison;
+    QString m_refusal;
     bool m_isSwapped = false;
     JobRunner m_loading;
     JobRunner m_comparing;

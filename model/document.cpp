@@ -52,7 +52,7 @@ Document::Document(QObject* parent) : QObject(parent) {
     watch(m_loading);
     watch(m_filtering);
     // Connected before any view is, so that none sees a comparison of another run.
-    connect(this, &Document::changed, this, [this] { m_baseline.follow(m_snapshot.unsearched); });
+    connect(this, &Document::changed, this, [this] { m_baseline.follow(m_snapshot.breakdown); });
     connect(&m_baseline, &Baseline::changed, this, &Document::changed);
     connect(&m_baseline, &Baseline::failed, this, &Document::failed);
     connect(&m_baseline, &Baseline::busyChanged, this, &Document::busyChanged);

@@ -128,6 +128,10 @@ std::optional<EmptyReason> CompareView::whyNoComparison() {
     if (baseline.comparison()) return std::nullopt;
     if (baseline.isBusy())
         return EmptyReason{"Comparing…", {}, "Cancel", [&baseline] { baseline.clear(); }};
+    if (!baseline.refusal().isEmpty()) {
+        return EmptyReason{"These runs cannot be compared", baseline.refusal(), "Stop comparing",
+                           [&baseline] { baseline.clear(); }};
+    }
     return EmptyReason{
         "Did your change help?",
         "Choose the trace from before it, to see what changed by category, module and op.",
@@ -173,8 +177,8 @@ void CompareView::showWords(const Comparison& comparison) {
         words += rich::paragraph(rich::text(answer));
 
     std::vector<std::string> basis = compareBasis(comparison);
-    if (const Query& query = document().query(); query.window.range || query.window.device) {
-        basis.emplace_back("The time range and device filters do not apply here.");
+    if (document().query().window.range) {
+        basis.emplace_back("The time range does not apply here.");
     }
     // The open run's own warnings are in the status bar.
     const Breakdown& other =
