@@ -5,7 +5,7 @@
 namespace roofwalk {
 namespace {
 
-constexpr std::size_t kMostArrows = 40;
+constexpr std::size_t kMostChangeArrows = 40;
 constexpr double kLeastArrowShare = 0.002;  // of GPU time
 constexpr double kTailRadius = 3;           // pixels, as is the next
 constexpr double kHeadLength = 8;
@@ -30,7 +30,8 @@ Plot withArrows(Plot plot, const Baseline& baseline) {
 
     std::set<std::pair<GroupId, GroupId>> joined;
     for (const OpChange& op : comparison->ops) {
-        if (op.matchedBy.empty() || op.change == Change::Same || plot.arrows.size() == kMostArrows)
+        if (op.matchedBy.empty() || op.change == Change::Same ||
+            plot.arrows.size() == kMostChangeArrows)
             continue;
         if (share(std::max(op.before, op.after), comparison->time.after) < kLeastArrowShare)
             continue;

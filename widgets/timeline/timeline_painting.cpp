@@ -9,7 +9,7 @@
 namespace roofwalk {
 namespace {
 
-constexpr std::size_t kMostArrows = 32;
+constexpr std::size_t kMostLaunchArrows = 32;
 
 // A curve that leaves and arrives going up, with a halo to part it from the bars that it crosses.
 void paintRisingArrow(QPainter& painter, QPointF from, QPointF to) {
@@ -33,7 +33,7 @@ std::vector<EventId> eventsToPointAt(const Timeline& timeline, SpanRef span) {
     if (call == kNone<CallId> || kind == TrackKind::Idle) return {};
     if (kind != TrackKind::Ops) return {eventOf(timeline, span)};
     const std::span<const EventId> events = timeline.profile->eventsOf(call);
-    return {events.begin(), events.begin() + std::min(events.size(), kMostArrows)};
+    return {events.begin(), events.begin() + std::min(events.size(), kMostLaunchArrows)};
 }
 
 }  // namespace
