@@ -26,17 +26,12 @@ std::vector<BusyFrame> framesOfSelection(const Document& document) {
 }  // namespace
 
 bool blamesHost(const Finding& finding) {
-    return finding.coversIdle && !finding.sites.empty();
+    return !finding.hostWork.chain.empty() || (finding.coversIdle && !finding.sites.empty());
 }
 
 std::vector<BusyFrame> hostFramesOf(const Breakdown& breakdown, const Finding& finding) {
-    const Profile& profile = *breakdown.profile;
-    std::vector<BusyFrame> frames = framesOfStack(profile.stacks, finding.sites.front().stack);
-    if (!frames.empty()) return frames;
-    // Frames that launch nothing are in no stack, so a stall's are found from its gaps.
-    std::vector<Gap> stalls = breakdown.activity.gaps;
-    std::erase_if(stalls, [](const Gap& gap) { return gap.range.duration() < kLongGap; });
-    return hostWorkDuring(profile, stalls);
+    if (!finding.hostWork.chain.empty()) return finding.hostWork.chain;
+    return framesOfStack(breakdown.profile->stacks, finding.sites.front().stack);
 }
 
 std::string framesText(const Profile& profile, std::span<const BusyFrame> frames) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/schedule/gap_cause.h"
+#include "analysis/schedule/host_work.h"
 #include "model/document.h"
 
 // The call stack that stands for a selection.

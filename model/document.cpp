@@ -28,6 +28,7 @@ Query withChanges(Query query, const Query& before, const Query& after, bool isS
     repeat(query.filters, before.filters, after.filters);
     repeat(query.gpu, before.gpu, after.gpu);
     repeat(query.window.steps, before.window.steps, after.window.steps);
+    repeat(query.window.warmOnly, before.window.warmOnly, after.window.warmOnly);
     if (isSameRun) {
         repeat(query.window.range, before.window.range, after.window.range);
         repeat(query.window.device, before.window.device, after.window.device);
@@ -96,7 +97,7 @@ void Document::openRank(std::int64_t rank) {
     };
     // Each rank has its own clock and its own device.
     Query query = m_query;
-    query.window = {.steps = query.window.steps};
+    query.window = {.steps = query.window.steps, .warmOnly = query.window.warmOnly};
     load(std::move(opener), std::move(source), std::move(query), true);
 }
 

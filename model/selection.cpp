@@ -57,7 +57,7 @@ Selection selectionOfNode(const Profile& profile, const Tree& tree, NodeId node)
 Selection selectionOfFinding(const Profile& profile, const Findings& findings, std::size_t row) {
     const Finding& finding = findings.ranked[row];
     // The op that happens to end a stall has nothing to do with its cause.
-    if (finding.explains == Verdict::HostBound) return {.finding = row};
+    if (finding.explains == Verdict::HostBound || finding.isOutsideStep) return {.finding = row};
     Selection selection = selectionOfGroups(finding.groups, finding.subject);
     selection.paths = pathsOfEvents(profile, finding.events);
     selection.finding = row;

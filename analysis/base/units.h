@@ -25,6 +25,11 @@ inline Nanos overlap(TimeRange a, TimeRange b) {
     return std::max(Nanos{}, std::min(a.end, b.end) - std::max(a.start, b.start));
 }
 
+// They must overlap.
+inline TimeRange clipped(TimeRange a, TimeRange b) {
+    return {std::max(a.start, b.start), std::min(a.end, b.end)};
+}
+
 inline TimeRange hull(TimeRange a, TimeRange b) {
     return {std::min(a.start, b.start), std::max(a.end, b.end)};
 }

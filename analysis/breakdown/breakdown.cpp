@@ -30,6 +30,22 @@ std::vector<Warning> warningsUnder(const Profile& profile, const Query& query) {
     return warnings;
 }
 
+void addActivityAndPace(Breakdown& breakdown) {
+    const Profile& profile = *breakdown.profile;
+    if (!profile.supports(Capability::Timestamps)) {
+        breakdown.activity = statedActivity(profile);
+        breakdown.pace = statedPace(breakdown.activity);
+        return;
+    }
+    const Table<DeviceId, DeviceUse> devices = deviceUseOf(profile);
+    breakdown.activity = activityOf(profile, devices, breakdown.calls);
+    breakdown.pace = paceOf(profile, devices, breakdown.query.window, breakdown.activity);
+    if (!breakdown.query.window.warmOnly) return;
+    std::erase_if(breakdown.calls,
+                  [&](CallId call) { return !breakdown.pace.judges(profile.calls[call]); });
+    breakdown.activity = activityOf(profile, devices, breakdown.calls);
+}
+
 void addSteps(Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     std::map<std::uint32_t, StepStats> byRow;
@@ -47,11 +63,17 @@ void addSteps(Breakdown& breakdown) {
         const Step& annotation = profile.steps[row];
         StepStats& step = byNumber[annotation.number];
         step.number = annotation.number;
-        step.duration =
-            std::max(step.duration, durations.emplace_back(annotation.range.duration()));
+        step.batch = annotation.batch;
+        step.duration = std::max(step.duration, durations.emplace_back(annotation.hostTime));
         step.time += part.time;
         std::ranges::transform(step.byCategory, part.byCategory, step.byCategory.begin(),
                                std::plus());
+    }
+    for (const StepTiming& timing : breakdown.pace.steps) {
+        const auto step = byNumber.find(profile.steps[timing.row].number);
+        if (step == byNumber.end()) continue;
+        std::optional<StepTiming>& longest = step->second.timing;
+        if (!longest || timing.window.duration() > longest->window.duration()) longest = timing;
     }
     for (const auto& [number, step] : byNumber) breakdown.steps.push_back(step);
     std::ranges::sort(durations);
@@ -179,9 +201,7 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     };
     if (query.gpu) breakdown.capabilities.set(Capability::Peaks, true);
     job.checkStop();
-    breakdown.activity = profile.supports(Capability::Timestamps)
-                             ? activityOf(profile, breakdown.calls)
-                             : statedActivity(profile);
+    addActivityAndPace(breakdown);
     job.checkStop();
     addSteps(breakdown);
     addRunRates(breakdown);
@@ -212,6 +232,7 @@ std::string scopeText(const Breakdown& breakdown) {
                             ? fmt::format("step {}", steps->first)
                             : fmt::format("steps {} to {}", steps->first, steps->last));
     }
+    if (window.warmOnly) parts.emplace_back("warm steps");
     if (window.range) {
         parts.push_back(
             fmt::format("{} from {}", formatTime(window.range->duration()),

@@ -6,7 +6,7 @@
 #include "analysis/breakdown/efficiency.h"
 #include "analysis/profile/profile.h"
 #include "analysis/query/query.h"
-#include "analysis/schedule/activity.h"
+#include "analysis/schedule/pace.h"
 
 namespace roofwalk {
 
@@ -44,9 +44,12 @@ struct CategoryStats : Tally {
 
 struct StepStats {
     std::int64_t number = 0;
-    Nanos duration{};  // of the annotation
+    Nanos duration{};  // on the host
     Nanos time{};      // GPU time launched in it
     std::array<Nanos, kCategories.size()> byCategory{};
+    std::optional<Batch> batch;
+    std::optional<StepTiming>
+        timing;  // of merged ranks, the longest; none if a range cuts the step
 };
 
 // A profile under a query: what every view, finding and report is made from.
@@ -60,9 +63,10 @@ struct Breakdown {
     // Filters do not narrow these.
     Nanos wholeWeight{};  // see weight()
     Activity activity;
+    Pace pace;
     std::vector<CallId> calls;  // in the profile's order
     std::vector<StepStats> steps;
-    std::optional<Nanos> stepTime;    // the median
+    std::optional<Nanos> stepTime;    // the median of the host's time in a step
     std::optional<double> flopRate;   // known FLOPs over the span
     std::optional<double> peakShare;  // their time at data-sheet rates over the span
 

@@ -5,10 +5,6 @@
 // What the whole-run figures leave out. Each is a sentence, or empty when it would not matter.
 namespace roofwalk {
 
-// The span starts at the first GPU event, so a wait before that is in the step but is no idle time.
-std::optional<Gap> leadInOf(const Breakdown& breakdown);
-std::string leadInText(const Breakdown& breakdown);
-
 // The run's FLOP rate counts only the ops that have a cost.
 std::string rateCaveat(const Breakdown& breakdown);
 

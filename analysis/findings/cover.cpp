@@ -149,16 +149,18 @@ Finding coverCalls(const Breakdown& breakdown, std::span<const CallId> calls) {
     return finding;
 }
 
-Finding coverGaps(const Breakdown& breakdown, std::span<const Gap> gaps) {
+Finding coverSlices(const Breakdown& breakdown, std::span<const IdleSlice> slices) {
     PathTimes times(*breakdown.profile);
-    for (const Gap& gap : gaps)
-        times.add(breakdown.profile->links[gap.next].path, gap.range.duration());
+    for (const IdleSlice& slice : slices)
+        times.add(breakdown.profile->links[slice.next].path, slice.range.duration());
     Finding finding = times.finding();
-    finding.occurrences = std::ssize(gaps);
     finding.coversIdle = true;
     // Work from outside the window can close a gap inside it.
     std::erase_if(finding.groups, [&](GroupId group) { return !breakdown.find(group); });
-    for (const Gap& gap : gaps) finding.gapEnds.push_back(gap.next);
+    for (const IdleSlice& slice : slices) finding.gapEnds.push_back(slice.next);
+    finding.gapEnds.erase(std::unique(finding.gapEnds.begin(), finding.gapEnds.end()),
+                          finding.gapEnds.end());
+    finding.occurrences = std::ssize(finding.gapEnds);
     return finding;
 }
 

@@ -36,7 +36,7 @@ Finding coverCalls(const Breakdown& breakdown, std::span<const CallId> calls);
 Finding coverPaths(const Breakdown& breakdown, std::span<const PathId> paths);
 
 // Idle time, with the sites of the launches that ended it.
-Finding coverGaps(const Breakdown& breakdown, std::span<const Gap> gaps);
+Finding coverSlices(const Breakdown& breakdown, std::span<const IdleSlice> slices);
 
 // The paths in the query whose kernel is `wanted(group, kernel)`.
 template <typename Predicate>

@@ -1,11 +1,15 @@
 #include "analysis/findings/finding.h"
 
+#include <cmath>
+
+#include <fmt/format.h>
+
 #include "analysis/base/format.h"
-#include "analysis/findings/wording.h"
 
 namespace roofwalk {
+namespace {
 
-std::string savingText(const Saving& saving) {
+std::string savingRangeText(const Saving& saving) {
     const std::string low = formatTime(saving.low);
     const std::string high = formatTime(saving.high);
     if (low == high) return "about " + high;
@@ -15,23 +19,72 @@ std::string savingText(const Saving& saving) {
     return sameUnit ? low.substr(0, space) + "–" + high : low + " to " + high;
 }
 
-bool isShareOfSpan(const Finding& finding) {
+// What a finding's one share is of.
+struct Whole {
+    Nanos time{};
+    std::string name;
+};
+
+// A finding's time is a mean, so that a stall in every tenth step counts; step time is a median.
+bool isMeanNearMedian(const Pace& pace) {
+    constexpr double kNear = 0.05;
+    return std::abs(share(pace.steady.whole / pace.steadySteps, pace.step()->time) - 1) <= kNear;
+}
+
+// Without steps, waiting is set against the span, which it lengthens, and work against GPU time.
+Whole wholeFor(const Breakdown& breakdown, const Finding& finding) {
+    const Pace& pace = breakdown.pace;
+    if (finding.isOutsideStep) return {pace.extent, "the recording"};
+    if (pace.step())
+        return {pace.steady.whole, isMeanNearMedian(pace) ? "the step" : "the mean step"};
+    if (lengthensSpan(finding)) return {pace.steady.whole, "the span"};
+    return {breakdown.activity.time, wholeTimeName(*breakdown.profile)};
+}
+
+}  // namespace
+
+std::string savingText(const Saving& saving) {
+    return savingRangeText(saving) + (saving.isPerStep ? " a step" : "");
+}
+
+bool lengthensSpan(const Finding& finding) {
     return finding.coversIdle || finding.explains == Verdict::CommunicationBound;
 }
 
+Nanos steadyTimeOf(const Breakdown& breakdown, const Finding& finding) {
+    if (!breakdown.pace.step() || finding.isOutsideStep) return finding.time;
+    if (finding.steadyTime) return *finding.steadyTime;
+    const Profile& profile = *breakdown.profile;
+    Nanos time{};
+    for (const EventId event : finding.events) {
+        if (breakdown.pace.judges(profile.calls[profile.links[event].call]))
+            time += profile.trace.gpu.duration(event);
+    }
+    return time;
+}
+
+Nanos timePerStep(const Breakdown& breakdown, const Finding& finding) {
+    return steadyTimeOf(breakdown, finding) /
+           (finding.isOutsideStep ? 1 : breakdown.pace.steadySteps);
+}
+
 double shareOf(const Breakdown& breakdown, const Finding& finding) {
-    const Activity& activity = breakdown.activity;
-    return share(finding.time, isShareOfSpan(finding) ? activity.span : activity.time);
+    return share(steadyTimeOf(breakdown, finding), wholeFor(breakdown, finding).time);
 }
 
 std::string findingShareText(const Breakdown& breakdown, const Finding& finding) {
-    if (!isShareOfSpan(finding)) return shareOfGpuTime(breakdown, finding.time);
-    return formatPercent(shareOf(breakdown, finding)) + " of the span";
+    return fmt::format("{} of {}", formatPercent(shareOf(breakdown, finding)),
+                       wholeFor(breakdown, finding).name);
 }
 
-Nanos promiseOf(const Finding& finding) {
-    if (finding.saving) return finding.saving->middle();
-    return finding.onlyInforms ? Nanos{} : finding.time / 10;
+std::string findingSizeText(const Breakdown& breakdown, const Finding& finding) {
+    return fmt::format("{}, {}", formatTime(timePerStep(breakdown, finding)),
+                       findingShareText(breakdown, finding));
+}
+
+Nanos promiseOf(const Breakdown& breakdown, const Finding& finding) {
+    if (finding.stepSaving) return finding.stepSaving->middle();
+    return finding.onlyInforms ? Nanos{} : timePerStep(breakdown, finding) / 10;
 }
 
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include "analysis/base/prose.h"
 #include "analysis/breakdown/breakdown.h"
 #include "analysis/findings/headline.h"
+#include "analysis/schedule/host_work.h"
 
 namespace roofwalk {
 
@@ -10,6 +11,7 @@ struct Saving {
     Nanos low{};
     Nanos high{};  // at most the time covered
     Prose assumption;
+    bool isPerStep = false;
 
     Nanos middle() const { return (low + high) / 2; }
 };
@@ -55,33 +57,44 @@ struct Finding {
     std::optional<Verdict>
         explains;  // the verdict that it is the cause of, if the run has that one
     std::int64_t occurrences = 0;
-    Nanos time{};
-    bool coversIdle = false;  // `time` is idle time, a share of the span and not of GPU time
+    Nanos time{};  // over the whole range
+    // The part of it in the judged steps, where that is not simply the time of their `events`.
+    std::optional<Nanos> steadyTime;
+    bool coversIdle = false;     // `time` is idle time
+    bool sharesItsIdle = false;  // with the finding on that idle time's cause
+    bool isOutsideStep = false;  // it is about the recording, and not about a steady step
 
     std::vector<GroupId> groups;     // longest first; a group may lie only partly in a pattern
     std::vector<EventId> events;     // sorted; none for a bundle or for idle time
     std::vector<EventId> gapEnds;    // of idle time: the event that closes each gap
     std::vector<CallId> example;     // of a pattern: the calls of its longest occurrence, in order
     std::vector<FindingSite> sites;  // longest first
+    HostWork hostWork;               // of idle time that the host is blamed for
 
-    std::vector<Prose> evidence;  // measured against expected, with the threshold
-    std::optional<Saving> saving;
+    std::vector<Prose> evidence;        // measured against expected, with the threshold
+    std::optional<Saving> saving;       // over the whole range
+    std::optional<Saving> stepSaving;   // what people see: in one judged step, if there are steps
     Prose pathA;                        // change the algorithm, or fuse
     Prose pathB;                        // tune the kernel, starting from a replay
     std::vector<Prose> limits;          // what the trace cannot tell
     std::vector<std::size_t> overlaps;  // rows of Findings::ranked that cover the same kernels
 };
 
-// A finding has one share. That of idle time, or of communication that nothing hides, is of the
-// span, which is what it lengthens. Any other is of GPU time.
-bool isShareOfSpan(const Finding& finding);
+// Idle time, or communication that nothing hides, as against time that is part of GPU time.
+bool lengthensSpan(const Finding& finding);
+// A finding's time in the judged steps together, and in one. Without steps, both are all of it.
+Nanos steadyTimeOf(const Breakdown& breakdown, const Finding& finding);
+Nanos timePerStep(const Breakdown& breakdown, const Finding& finding);
+// A finding has one share: of the step if there are steps, else of the span or of GPU time.
 double shareOf(const Breakdown& breakdown, const Finding& finding);
-// "64% of the span", "82% of GPU time".
-std::string findingShareText(const Breakdown& breakdown, const Finding& finding);
+std::string findingShareText(const Breakdown& breakdown,
+                             const Finding& finding);  // "34% of the step"
+std::string findingSizeText(const Breakdown& breakdown,
+                            const Finding& finding);  // "129 ms, 34% of the step"
 
-// What fixing it is likely to save. With no basis for a saving, a finding counts a tenth of its
-// time, so that a large cost is not buried under small savings.
-Nanos promiseOf(const Finding& finding);
+// What fixing it is likely to save of a step. With no basis for a saving, a finding counts a tenth
+// of its time, so that a large cost is not buried under small savings.
+Nanos promiseOf(const Breakdown& breakdown, const Finding& finding);
 
 struct RuleNotRun {
     const FindingRule* rule = nullptr;
@@ -90,7 +103,8 @@ struct RuleNotRun {
 
 struct Findings {
     std::vector<Finding> ranked;
-    std::optional<Saving> totalSaving;  // counting each kernel once
+    std::optional<Saving> totalSaving;  // counting each kernel once, as does the next
+    std::optional<Saving> totalStepSaving;
     std::vector<RuleNotRun> notRun;
     Headline headline;
 };

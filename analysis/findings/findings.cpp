@@ -11,6 +11,21 @@ std::optional<Capability> firstLack(const FindingRule& rule, Capabilities capabi
     return lacking.empty() ? std::nullopt : std::optional(lacking.front());
 }
 
+// Kernels are held against GPU time, so that a step that waits for the host does not hide them.
+bool isWorthTelling(const Breakdown& breakdown, const Finding& finding) {
+    if (finding.isOutsideStep) return true;
+    const Pace& pace = breakdown.pace;
+    const Nanos whole = lengthensSpan(finding) ? pace.steady.judged() : pace.steadyGpuTime;
+    return share(steadyTimeOf(breakdown, finding), whole) >= kLeastFindingShare;
+}
+
+Saving savingPerStep(const Breakdown& breakdown, const Finding& finding) {
+    if (!breakdown.pace.step()) return *finding.saving;
+    const double part = share(timePerStep(breakdown, finding), finding.time);
+    const Saving& whole = *finding.saving;
+    return {scaled(whole.low, part), scaled(whole.high, part), whole.assumption, true};
+}
+
 void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequence& ops,
              std::vector<Finding>& findings) {
     RuleInput input{rule, breakdown, *breakdown.profile, ops};
@@ -18,31 +33,30 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         if (outranks(*earlier.rule, rule)) input.outranking.push_back(&earlier);
     }
     for (Finding& finding : rule.find(input)) {
-        if (shareOf(breakdown, finding) < kLeastFindingShare) continue;
+        if (!isWorthTelling(breakdown, finding)) continue;
         finding.rule = &rule;
         if (finding.id.empty()) finding.id = rule.name;
         if (!finding.category) finding.category = rule.category;
         if (auto& saving = finding.saving) {
             saving->high = std::clamp(saving->high, Nanos{}, finding.time);
             saving->low = std::clamp(saving->low, Nanos{}, saving->high);
+            finding.stepSaving = savingPerStep(breakdown, finding);
         }
         findings.push_back(std::move(finding));
     }
 }
 
-void rank(std::vector<Finding>& findings, const Activity& activity) {
-    const bool mostlyWaits = share(activity.computing(), activity.span) < 0.5;
+void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
+    const Pace& pace = breakdown.pace;
+    const bool mostlyWaits = share(pace.steady.computing(), pace.steady.judged()) < 0.5;
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
-        return std::tuple(finding.explains == activity.verdict, promiseOf(finding), finding.time);
+        return std::tuple(finding.explains == pace.verdict, promiseOf(breakdown, finding),
+                          finding.time);
     });
-    for (Finding& finding : findings) {
-        if (finding.explains == activity.verdict) {
-            finding.evidence.push_back(prose(
-                mostlyWaits
-                    ? "The GPU mostly waits, so tuning kernels will not help until this is fixed."
-                    : "Fix this before tuning kernels: faster kernels would only wait longer."));
-        }
-    }
+    if (findings.empty() || findings.front().explains != pace.verdict) return;
+    findings.front().evidence.push_back(
+        prose(mostlyWaits ? "The GPU mostly waits, so fix this before tuning kernels."
+                          : "Fix this before tuning kernels."));
 }
 
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
@@ -56,9 +70,10 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
             runRule(*rule, breakdown, ops, findings.ranked);
         }
     }
-    rank(findings.ranked, breakdown.activity);
+    rank(findings.ranked, breakdown);
     markOverlaps(findings.ranked);
     findings.totalSaving = totalSaving(breakdown, findings.ranked);
+    findings.totalStepSaving = totalStepSaving(breakdown, findings.ranked);
     findings.headline = headlineOf(breakdown, findings.ranked);
     return findings;
 }

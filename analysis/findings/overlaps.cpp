@@ -14,15 +14,11 @@ bool intersect(const std::vector<Id>& sortedA, const std::vector<Id>& sortedB) {
     return false;
 }
 
-// The verdicts divide idle time into short and long gaps; a sync or a compilation can lie in
-// either.
-bool ownsItsGaps(const Finding& finding) {
-    return finding.explains.has_value();
-}
-
 // One end of the range, for all findings together.
-Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nanos Saving::*end) {
+Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nanos Saving::*end,
+              bool ofOneStep) {
     const Profile& profile = *breakdown.profile;
+    const Pace& pace = breakdown.pace;
     // The largest share saved of each GPU event; in a bundle, of each group.
     std::vector<double> saved(profile.supports(Capability::Timestamps) ? profile.trace.gpu.size()
                                                                        : profile.groups.size());
@@ -41,19 +37,34 @@ Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nan
     Nanos inSharedGaps{};
     for (const Finding& finding : findings) {
         if (!finding.saving) continue;
-        const Nanos saving = *finding.saving.*end;
-        if (finding.coversIdle && ownsItsGaps(finding)) inOwnGaps += saving;
-        if (finding.coversIdle && !ownsItsGaps(finding))
-            inSharedGaps = std::max(inSharedGaps, saving);
+        const Nanos saving =
+            *(finding.coversIdle && ofOneStep ? finding.stepSaving : finding.saving).*end;
+        if (finding.coversIdle && !finding.sharesItsIdle) inOwnGaps += saving;
+        if (finding.sharesItsIdle) inSharedGaps = std::max(inSharedGaps, saving);
         if (!finding.coversIdle)
             profile.supports(Capability::Timestamps) ? spread(finding.events, saving)
                                                      : spread(finding.groups, saving);
     }
     double seconds = 0;
     for (std::size_t unit = 0; unit < saved.size(); ++unit) {
-        if (saved[unit] > 0) seconds += saved[unit] * toSeconds(timeOfUnit(unit));
+        if (saved[unit] == 0) continue;
+        if (ofOneStep &&
+            !pace.judges(profile.calls[profile.links[static_cast<EventId>(unit)].call]))
+            continue;
+        seconds += saved[unit] * toSeconds(timeOfUnit(unit));
     }
-    return fromSeconds(seconds) + std::max(inOwnGaps, inSharedGaps);
+    return fromSeconds(seconds) / (ofOneStep ? pace.steadySteps : 1) +
+           std::max(inOwnGaps, inSharedGaps);
+}
+
+std::optional<Saving> savingTogether(const Breakdown& breakdown, std::span<const Finding> findings,
+                                     bool ofOneStep) {
+    if (std::ranges::none_of(findings, [](const Finding& f) { return f.saving.has_value(); }))
+        return std::nullopt;
+    return Saving{totalOf(breakdown, findings, &Saving::low, ofOneStep),
+                  totalOf(breakdown, findings, &Saving::high, ofOneStep),
+                  prose("Counts each kernel once, for the finding that saves the most of it."),
+                  ofOneStep};
 }
 
 }  // namespace
@@ -65,7 +76,7 @@ void markOverlaps(std::vector<Finding>& findings) {
         const Finding& a = findings[i];
         const Finding& b = findings[j];
         if (a.coversIdle != b.coversIdle || !intersect(groups[i], groups[j])) return false;
-        if (a.coversIdle) return !ownsItsGaps(a) || !ownsItsGaps(b);
+        if (a.coversIdle) return a.sharesItsIdle || b.sharesItsIdle;
         return a.events.empty() || intersect(a.events, b.events);
     };
     for (std::size_t i = 0; i < findings.size(); ++i) {
@@ -78,11 +89,12 @@ void markOverlaps(std::vector<Finding>& findings) {
 }
 
 std::optional<Saving> totalSaving(const Breakdown& breakdown, std::span<const Finding> findings) {
-    if (std::ranges::none_of(findings, [](const Finding& f) { return f.saving.has_value(); }))
-        return std::nullopt;
-    return Saving{totalOf(breakdown, findings, &Saving::low),
-                  totalOf(breakdown, findings, &Saving::high),
-                  prose("Counts each kernel once, for the finding that saves the most of it.")};
+    return savingTogether(breakdown, findings, false);
+}
+
+std::optional<Saving> totalStepSaving(const Breakdown& breakdown,
+                                      std::span<const Finding> findings) {
+    return savingTogether(breakdown, findings, breakdown.pace.step() != nullptr);
 }
 
 }  // namespace roofwalk

@@ -31,6 +31,8 @@ namespace roofwalk {
     kMoeCostRule, \
     kLaunchBoundRule, \
     kHostStallRule, \
+    kAllocatorChurnRule, \
+    kColdStartRule, \
     kHostSyncRule, \
     kUnstableTimeRule, \
     kDynamicShapesRule

@@ -21,11 +21,6 @@ std::string replayCommandLine(const Breakdown& breakdown, std::string_view optio
 
 }  // namespace
 
-std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time) {
-    return fmt::format("{} of {}", formatPercent(share(time, breakdown.activity.time)),
-                       wholeTimeName(*breakdown.profile));
-}
-
 Prose nameGroup(const OpGroup& group) {
     if (const auto& collective = group.collective; collective && collective->bytes) {
         return prose("`{}` of {}", collective->name, formatBytes(*collective->bytes));

@@ -11,9 +11,6 @@ namespace roofwalk {
 // How many groups, shapes or kernels a finding lists before it sums up the rest.
 constexpr std::size_t kListed = 5;
 
-// "43% of GPU time".
-std::string shareOfGpuTime(const Breakdown& breakdown, Nanos time);
-
 // "`aten::mm` on `bf16[8,4] × [4,2]`".
 Prose nameGroup(const OpGroup& group);
 // "660 GB/s, 20% of peak bandwidth"; empty without a cost.

@@ -5,6 +5,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/sort_runs.h"
 #include "analysis/profile/call_builder.h"
+#include "analysis/profile/find_steps.h"
 #include "analysis/profile/forward_ops.h"
 #include "analysis/profile/graph_capture.h"
 #include "analysis/profile/host_context.h"
@@ -55,12 +56,11 @@ public:
         for (const ThreadId id : m_trace.threads.ids()) {
             const Thread& thread = m_trace.threads[id];
             StackWalker walker(thread, m_trace.strings, m_profile.stacks);
-            StepFinder steps(m_profile.steps, thread.process);
             const std::vector<Nanos> self = selfTimes(thread.ops);
             for (std::uint32_t row = 0; row < thread.ops.size(); ++row) {
                 m_job.checkStop();
-                m_calls.addWithoutEvents({contextWithForward(thread, walker.ofOp(row)), id, row,
-                                          steps.stepAt(thread.ops.start[row]), self[row]});
+                m_calls.addWithoutEvents(
+                    {contextWithForward(thread, walker.ofOp(row)), id, row, self[row]});
             }
         }
     }
@@ -82,7 +82,6 @@ private:
     void addLaunches(ThreadId id, std::span<const EventId> events) {
         const Thread& thread = m_trace.threads[id];
         StackWalker walker(thread, m_trace.strings, m_profile.stacks);
-        StepFinder steps(m_profile.steps, thread.process);
         const std::vector<Nanos> self = selfTimes(thread.ops);
         Nanos openUntil = Nanos::min();  // when the last op that has launched anything ends
         while (!events.empty()) {
@@ -95,7 +94,6 @@ private:
 
             const Surroundings here = walker.around(launch);
             CallBuilder::Run run{contextWithForward(thread, here), id, here.op,
-                                 steps.stepAt(launch.start),
                                  here.op == kNoOp ? launch.duration() : self[here.op]};
             run.context.launchName = thread.runtime.name[row];
             run.context.launchFacts = thread.runtime.facts[row];
@@ -162,11 +160,11 @@ void requireCaptureToFit(const CaptureMatch& match) {
 
 }  // namespace
 
-Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capture* capture) {
+Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capture* capture,
+                     const StepChoice& steps) {
     job.report({"Linking kernels to ops"});
     Profile profile{.trace = std::move(trace)};
     profile.gpu = gpuOf(profile.trace);
-    profile.steps = findSteps(profile.trace);
 
     profile.roles = RuntimeRoles(profile.trace);
     LaunchLinks launches = linkLaunches(profile.trace, profile.roles, job);
@@ -178,6 +176,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
 
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
+    findSteps(profile, steps);
     profile.capabilities = capabilitiesOf(profile);
     profile.warnings = profileWarnings(profile, launches.ambiguous);
     profile.unusedRules = findUnusedRules(profile, rules);

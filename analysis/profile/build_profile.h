@@ -11,6 +11,6 @@ struct Capture;
 // Links each GPU event to its launch and owner, then groups, places and costs the ops. With a
 // capture, replayed kernels get their ops too; throws Error if it fits no replay.
 Profile buildProfile(Trace trace, const Rules& rules = {}, const Job& job = {},
-                     const Capture* capture = nullptr);
+                     const Capture* capture = nullptr, const StepChoice& steps = {});
 
 }  // namespace roofwalk

@@ -65,7 +65,6 @@ void CallBuilder::addCall(const Piece& piece, std::span<const Member> members) {
         .op = run.op,
         .firstEvent = static_cast<std::uint32_t>(m_profile.callEvents.size()),
         .eventCount = static_cast<std::uint32_t>(members.size()),
-        .step = run.step,
         .cpuTime = run.cpuTime,
     });
     m_callKernels.clear();

@@ -15,7 +15,6 @@ public:
         LaunchContext context;
         ThreadId thread = kNone<ThreadId>;
         std::uint32_t op = kNone<std::uint32_t>;
-        std::uint32_t step = kNone<std::uint32_t>;
         Nanos cpuTime{};
     };
 

@@ -18,7 +18,7 @@ constexpr CapabilityWords kCapabilityWords[] = {
     {"ops", "Record with ProfilerActivity.CPU, and attach the capture of any graph."},
     {"shapes", "Record with record_shapes=True."},
     {"Python stacks", "Record with with_stack=True."},
-    {"steps", "Record with a schedule, and call step() on the profiler."},
+    {"steps", "Call step() on a profiler with a schedule, or give --step-count or --step-by."},
     {"GPU peaks", "Name the GPU with --gpu."},
 };
 

@@ -32,25 +32,4 @@ std::vector<Nanos> selfTimes(const Ops& ops) {
     return self;
 }
 
-std::vector<Step> findSteps(const Trace& trace) {
-    std::vector<Step> steps;
-    for (const Thread& thread : trace.threads) {
-        for (std::size_t row = 0; row < thread.annotations.size(); ++row) {
-            if (const auto number = stepNumber(trace.strings[thread.annotations.name[row]])) {
-                steps.push_back({*number, thread.process, thread.annotations.range(row)});
-            }
-        }
-    }
-    std::ranges::stable_sort(steps, {}, [](const Step& step) { return step.range.start; });
-    return steps;
-}
-
-std::uint32_t StepFinder::stepAt(Nanos time) {
-    for (; m_next < m_steps.size() && m_steps[m_next].range.start <= time; ++m_next) {
-        if (m_steps[m_next].process == m_process) m_latest = m_next;
-    }
-    const bool inside = m_latest != kNone<std::uint32_t> && m_steps[m_latest].range.contains(time);
-    return inside ? m_latest : kNone<std::uint32_t>;
-}
-
 }  // namespace roofwalk

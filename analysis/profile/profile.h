@@ -12,6 +12,7 @@
 #include "analysis/profile/kernel.h"
 #include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stacks.h"
+#include "analysis/profile/step.h"
 #include "analysis/profile/unused_rules.h"
 #include "analysis/trace/trace.h"
 
@@ -88,13 +89,6 @@ struct EventLinks {
     std::uint32_t launch = kNone<std::uint32_t>;  // row of that thread's runtime calls
 };
 
-// A ProfilerStep#N annotation. Merged ranks have one per process for each number.
-struct Step {
-    std::int64_t number = 0;
-    StringId process{};
-    TimeRange range;
-};
-
 // How much of the replayed GPU time an attached capture explains.
 struct CaptureMatch {
     std::string name;  // the capture's file name
@@ -153,6 +147,7 @@ struct Profile {
     std::vector<EventId> callEvents;
     Table<EventId, EventLinks> links;
     std::vector<Step> steps;  // by start
+    StepSource stepSource = StepSource::None;
 
     bool supports(Capability capability) const { return capabilities.has(capability); }
     // What to call the input in a sentence.

@@ -15,6 +15,10 @@ RuntimeRole roleOfCall(std::string_view name) {
     if (contains(name, "Synchronize")) return RuntimeRole::Synchronize;
     if (contains(name, "BeginCapture")) return RuntimeRole::BeginCapture;
     if (contains(name, "EndCapture")) return RuntimeRole::EndCapture;
+    if (containsAny(name, {"Malloc", "Free", "HostAlloc", "MemAlloc", "MemCreate", "MemRelease",
+                           "MemMap", "MemUnmap", "MemSetAccess"}))
+        return RuntimeRole::Allocate;
+    if (containsAny(name, {"ModuleLoad", "LibraryLoad"})) return RuntimeRole::LoadModule;
     return RuntimeRole::Other;
 }
 
@@ -28,6 +32,11 @@ RuntimeRoles::RuntimeRoles(const Trace& trace) : m_roles(trace.strings.size(), R
             seen[name] = true;
         }
     }
+}
+
+bool blocksHost(RuntimeRole role, std::string_view name) {
+    return role == RuntimeRole::Synchronize ||
+           (role == RuntimeRole::Memcpy && !contains(name, "Async"));
 }
 
 std::vector<CaptureWindow> captureWindows(const Trace& trace, const RuntimeRoles& roles) {

@@ -17,6 +17,8 @@ enum class RuntimeRole : std::uint8_t {
     BeginCapture,
     EndCapture,
     Instantiate,
+    Allocate,  // or free
+    LoadModule,
 };
 
 // The role of every runtime call's name in a trace, worked out once per name.
@@ -34,6 +36,9 @@ inline bool startsGpuWork(RuntimeRole role) {
     return role == RuntimeRole::KernelLaunch || role == RuntimeRole::Memcpy ||
            role == RuntimeRole::Memset || role == RuntimeRole::GraphLaunch;
 }
+
+// Whether the call returns only once the GPU has caught up.
+bool blocksHost(RuntimeRole role, std::string_view name);
 
 // A stretch in which a process recorded its launches into a graph, and so ran none of them.
 struct CaptureWindow {

@@ -80,6 +80,11 @@ bool isFrameworkFrame(std::string_view frame) {
            isOneOf(baseName(file), {"contextlib.py", "functools.py", "runpy.py", "threading.py"});
 }
 
+bool isLoaderFrame(std::string_view frame) {
+    return frame.starts_with("enumerate(DataLoader)") ||
+           containsAny(frame, {"utils/data/dataloader.py", "torchdata/", "nvidia/dali/plugin/"});
+}
+
 bool isLibraryFrame(std::string_view frame) {
     constexpr std::array kPackages{"numpy", "scipy",          "PIL", "pandas", "sklearn",
                                    "cv2",   "multiprocessing"};

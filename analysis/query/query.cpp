@@ -14,9 +14,16 @@ StepRange parseStepRange(std::string_view text) {
     const auto first = parseInteger(text.substr(0, dots));
     const auto last = dots == std::string_view::npos ? first : parseInteger(text.substr(dots + 2));
     if (!first || !last || *last < *first) {
-        throw UsageError(fmt::format("'{}' is no step or range of steps. Write 3, or 3..5.", text));
+        throw UsageError(
+            fmt::format("'{}' is no step or range of steps. Write 3, 3..5 or warm.", text));
     }
     return {*first, *last};
+}
+
+Window withSteps(Window window, std::string_view text) {
+    window.warmOnly = text == "warm";
+    window.steps = window.warmOnly ? std::nullopt : std::optional(parseStepRange(text));
+    return window;
 }
 
 std::string Query::search() const {
@@ -38,6 +45,7 @@ std::string optionsText(const Query& query) {
         text += fmt::format(" --step {}", steps->first);
         if (steps->last != steps->first) text += fmt::format("..{}", steps->last);
     }
+    if (query.window.warmOnly && !query.window.steps) text += " --step warm";
     if (query.window.device) text += fmt::format(" --device {}", *query.window.device);
     if (!query.search().empty()) text += " --search " + shellWord(query.search());
     if (const auto& gpu = query.gpu)

@@ -13,9 +13,10 @@ struct StepRange {
     std::int64_t first = 0;
     std::int64_t last = 0;  // inclusive
 
+    bool contains(std::int64_t number) const { return first <= number && number <= last; }
     bool operator==(const StepRange&) const = default;
 };
-// "3" or "3..5", as --step takes it. Throws UsageError.
+// "3" or "3..5". Throws UsageError.
 StepRange parseStepRange(std::string_view text);
 
 // Which part of a run to look at. A call is in or out as a whole.
@@ -23,9 +24,13 @@ struct Window {
     std::optional<TimeRange> range;      // calls whose first GPU event starts in it
     std::optional<StepRange> steps;      // calls launched in these steps
     std::optional<std::int64_t> device;  // Device::number
+    bool warmOnly = false;               // of those steps, the ones that the step time rests on
 
     bool operator==(const Window&) const = default;
 };
+
+// With the steps that --step names: a range of them, or "warm". Throws UsageError.
+Window withSteps(Window window, std::string_view text);
 
 enum class FilterKind : std::uint8_t {
     Search,  // case-blind and literal, in op, kernel, shape, category, library, module and frame

@@ -14,9 +14,8 @@ void requireSteps(const Profile& profile, StepRange wanted) {
     std::set<std::int64_t> numbers;
     for (const Step& step : profile.steps) numbers.insert(step.number);
     if (numbers.empty()) {
-        throw UsageError(fmt::format(
-            "'{}' has no steps. Record with a schedule, and call step() on the profiler.",
-            profile.name));
+        throw UsageError(
+            fmt::format("'{}' has no steps. {}", profile.name, howToGet(Capability::Steps)));
     }
     const auto first = numbers.lower_bound(wanted.first);
     if (first != numbers.end() && *first <= wanted.last) return;
@@ -41,7 +40,7 @@ bool isInWindow(const Profile& profile, const Window& window, CallId id) {
     if (window.steps) {
         if (call.step == kNone<std::uint32_t>) return false;
         const std::int64_t number = profile.steps[call.step].number;
-        if (number < window.steps->first || number > window.steps->last) return false;
+        if (!window.steps->contains(number)) return false;
     }
     const Trace& trace = profile.trace;
     if (call.eventCount == 0) {
@@ -56,7 +55,8 @@ bool isInWindow(const Profile& profile, const Window& window, CallId id) {
 }  // namespace
 
 std::vector<CallId> callsIn(const Profile& profile, const Window& window) {
-    if (window.steps) requireSteps(profile, *window.steps);
+    if (window.steps || window.warmOnly)
+        requireSteps(profile, window.steps.value_or(StepRange{INT64_MIN, INT64_MAX}));
     if (window.device) requireDevice(profile, *window.device);
     std::vector<CallId> calls;
     for (const CallId call : profile.calls.ids()) {

@@ -5,7 +5,7 @@
 
 namespace roofwalk {
 
-// The calls in a window. Throws UsageError if the run has no such
+// The calls in a window, warm or not. Throws UsageError if the run has no such
 // steps or device.
 std::vector<CallId> callsIn(const Profile& profile, const Window& window);
 

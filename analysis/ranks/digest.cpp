@@ -30,7 +30,9 @@ void addRuns(RankDigest& digest, const Profile& profile, std::vector<EventId> ke
         CollectiveRun run{
             .event = event, .type = type->second, .duration = profile.trace.gpu.duration(event)};
         const std::uint32_t step = profile.calls[profile.links[event].call].step;
-        if (step != kNone<std::uint32_t>) run.step = profile.steps[step].number;
+        // Only the profiler numbers steps alike on every rank.
+        if (step != kNone<std::uint32_t> && profile.stepSource == StepSource::Profiler)
+            run.step = profile.steps[step].number;
         digest.runs.push_back(run);
     }
 }

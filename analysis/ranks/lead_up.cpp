@@ -1,6 +1,6 @@
 #include "analysis/ranks/lead_up.h"
 
-#include "analysis/schedule/gap_cause.h"
+#include "analysis/schedule/host_work.h"
 
 namespace roofwalk {
 namespace {
@@ -30,7 +30,7 @@ LeadUp leadUpOf(const Profile& profile, const Ranks& ranks, std::uint32_t rank) 
     const Trace& trace = profile.trace;
     LeadUp leadUp;
     std::map<std::string_view, Nanos> timeOfOp;
-    std::vector<Gap> idle;
+    std::vector<IdleSlice> idle;
     std::size_t firstLive = 0;  // every event before it ended before the current stretch
     for (const Gap& stretch : lateStretches(profile, ranks, rank)) {
         leadUp.total += stretch.range.duration();
@@ -61,8 +61,8 @@ LeadUp leadUpOf(const Profile& profile, const Ranks& ranks, std::uint32_t rank) 
     }
     leadUp.ops.assign(timeOfOp.begin(), timeOfOp.end());
     std::ranges::stable_sort(leadUp.ops, std::greater{}, [](const auto& op) { return op.second; });
-    const std::vector<BusyFrame> chain = hostWorkDuring(profile, idle);
-    if (const BusyFrame* frame = frameToBlame(profile, chain)) {
+    const HostWork work = hostWorkDuring(profile, idle);
+    if (const BusyFrame* frame = frameToBlame(profile, work)) {
         leadUp.hostWork = frameText(profile.text(frame->name));
     }
     return leadUp;

@@ -139,13 +139,11 @@ private:
             for (const std::int64_t step : m_astraySteps) steps.push_back(std::to_string(step));
             m_ranks.warnings.push_back(
                 {"rank-mismatch",
-                 fmt::format(
-                     "The collectives of {} differ from the others' in number, type or size{}, and "
-                     "are "
-                     "matched only up to the first difference. Check that all traces come from one "
-                     "job and cover the same steps.",
-                     rankListText({m_astray.begin(), m_astray.end()}),
-                     steps.empty() ? "" : fmt::format(" (step {})", listInWords(steps, 4))),
+                 fmt::format("The collectives of {} differ from the others' in number, type or "
+                             "size{}, and are matched only up to the first difference. Check that "
+                             "all traces come from one job and cover the same steps.",
+                             rankListText({m_astray.begin(), m_astray.end()}),
+                             steps.empty() ? "" : fmt::format(" (step {})", listInWords(steps, 4))),
                  std::ssize(m_astray)});
         }
         std::vector<std::int64_t> silent;

@@ -20,14 +20,17 @@ constexpr std::string_view kSampleName = "sample.json.gz";
 Profile openTrace(const Source& source, const Rules& rules, const Job& job) {
     Trace trace = source.path.empty() ? readTraceBytes(resource(kSampleName), job)
                                       : readTrace(source.path, job);
-    if (source.capture.empty()) return buildProfile(std::move(trace), rules, job);
+    if (source.capture.empty())
+        return buildProfile(std::move(trace), rules, job, nullptr, source.steps);
     const Capture capture{inputName(source.capture), readTrace(source.capture, job)};
-    return buildProfile(std::move(trace), rules, job, &capture);
+    return buildProfile(std::move(trace), rules, job, &capture, source.steps);
 }
 
 Profile openBundle(const Source& source, const Rules& rules, const Job& job) {
     if (!source.capture.empty())
         throw UsageError("A capture cannot be attached to a bundle, which has no graph launches.");
+    if (source.steps != StepChoice{})
+        throw UsageError("A bundle has no launches to divide into steps.");
     return readBundle(source.path, rules, job);
 }
 
@@ -36,6 +39,9 @@ std::string optionsOf(const Source& source) {
     if (source.rank) options += fmt::format(" --rank {}", *source.rank);
     if (!source.rulesFile.empty()) options += " --rules " + shellWord(source.rulesFile.string());
     if (!source.capture.empty()) options += " --capture " + shellWord(source.capture.string());
+    if (source.steps.count) options += fmt::format(" --step-count {}", *source.steps.count);
+    if (!source.steps.annotation.empty())
+        options += " --step-by " + shellWord(source.steps.annotation);
     return validUtf8(options);
 }
 

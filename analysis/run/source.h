@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "analysis/profile/step.h"
+
 namespace roofwalk {
 
 // Where a run comes from.
@@ -12,6 +14,7 @@ struct Source {
     std::filesystem::path rulesFile;   // empty for the built-in rules alone
     std::filesystem::path capture;     // a trace of the graph capture; empty for none
     std::optional<std::int64_t> rank;  // of a folder of traces; the lowest by default
+    StepChoice steps;
 };
 
 }  // namespace roofwalk

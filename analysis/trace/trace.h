@@ -94,7 +94,10 @@ struct Trace {
     Table<DeviceId, Device> devices;
     Table<StreamId, Stream> streams;
     GpuEvents gpu;
-    TimeRange extent;  // of all spans and GPU events
+    // These belong to no thread, and are in no order.
+    std::vector<TimeRange> profilerWork;  // which holds up the program
+    std::vector<TimeRange> moduleLoads;   // of kernels, on their first use
+    TimeRange extent;                     // of all spans and GPU events
 
     std::vector<DeviceProperties> deviceProperties;
     std::optional<std::int64_t> rank;

@@ -29,7 +29,11 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
             {"--device", "N", "Only this device", &options.device},
             {"--rank", "N", "Of a folder of traces, this rank; by default the lowest",
              &options.rank},
-            {"--step", "N[..M]", "Only work launched in these profiler steps", &options.steps},
+            {"--step", "N[..M]|warm", "Only work launched in these steps", &options.steps},
+            {"--step-count", "N", "The launches are N like steps", &options.stepChoice.count},
+            {"--step-by", "PATTERN",
+             "A step starts at each annotation with this name; * is any text",
+             &options.stepChoice.annotation},
             {"--search", "TEXT", "Only ops with TEXT in their name, shape, kernels or call stack",
              &options.search},
             {"--rules", "FILE", "Your own category and cost rules, tried first", &options.rules},
@@ -50,7 +54,7 @@ std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& 
 
 Query queryFrom(const InputOptions& options) {
     Query query = Query{{.device = options.device}}.withSearch(options.search);
-    if (!options.steps.empty()) query.window.steps = parseStepRange(options.steps);
+    if (!options.steps.empty()) query.window = withSteps(query.window, options.steps);
     if (!options.gpu.empty()) query.gpu = chooseGpu(options.gpu);
     return query;
 }
@@ -58,7 +62,7 @@ Query queryFrom(const InputOptions& options) {
 Source sourceFrom(const InputOptions& options) {
     // An unset variable in a script must not open the sample.
     if (options.input.empty()) throw Error("Cannot open '': there is no such file.");
-    return {options.input, options.rules, options.capture, options.rank};
+    return {options.input, options.rules, options.capture, options.rank, options.stepChoice};
 }
 
 std::vector<std::filesystem::path> inputsOf(const InputOptions& options) {

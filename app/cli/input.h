@@ -14,6 +14,7 @@ struct InputOptions {
     std::optional<std::int64_t> device;
     std::optional<std::int64_t> rank;
     std::string steps;
+    StepChoice stepChoice;
     std::string search;
     std::string rules;
     std::string capture;

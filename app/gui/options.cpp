@@ -23,7 +23,9 @@ QList<QCommandLineOption> knownOptions() {
             {"gpu", "Use these peaks: a name from `roofwalk gpus`, or a GPU file.", "NAME|FILE"},
             {"rules", "Apply these category rules before the built-in ones.", "FILE"},
             {"capture", "Attach this trace of the graph capture.", "TRACE"},
-            {"step", "Count only work launched in these steps.", "N[..M]"},
+            {"step", "Count only work launched in these steps.", "N[..M]|warm"},
+            {"step-count", "The launches are N like steps.", "N"},
+            {"step-by", "A step starts at each annotation with this name.", "PATTERN"},
             {"device", "Count only this device.", "N"},
             {"rank", "Open this rank of a folder of traces.", "N"},
             {"compare", "Compare with this earlier run.", "BEFORE"},
@@ -56,13 +58,21 @@ Query queryOf(const QCommandLineParser& parser) {
     const auto text = [&](const char* name) { return parser.value(name).toStdString(); };
     Query query = Query().withSearch(text("search"));
     if (parser.isSet("gpu")) query.gpu = chooseGpu(text("gpu"));
-    if (parser.isSet("step")) query.window.steps = parseStepRange(text("step"));
+    if (parser.isSet("step")) query.window = withSteps(query.window, text("step"));
     if (parser.isSet("device")) {
         query.window.device = parseInteger(text("device"));
         if (!query.window.device)
             refuse("--device takes a number, not '" + parser.value("device") + "'.");
     }
     return query;
+}
+
+StepChoice stepChoiceOf(const QCommandLineParser& parser) {
+    const StepChoice choice{parseInteger(parser.value("step-count").toStdString()),
+                            parser.value("step-by").toStdString()};
+    if (parser.isSet("step-count") && !choice.count)
+        refuse("--step-count takes a number, not '" + parser.value("step-count") + "'.");
+    return choice;
 }
 
 void addOtherRuns(GuiOptions& options, const QCommandLineParser& parser) {
@@ -74,6 +84,7 @@ void addOtherRuns(GuiOptions& options, const QCommandLineParser& parser) {
     if (!parser.isSet("compare")) return;
     if (parser.value("compare").isEmpty()) refuse("--compare takes a trace, a folder or a bundle.");
     options.baseline = {toPath(parser.value("compare")), options.source->rulesFile};
+    options.baseline->steps = options.source->steps;
     if (options.view.isEmpty()) options.view = "compare";
 }
 
@@ -106,11 +117,12 @@ GuiOptions parseGuiOptions(const QStringList& arguments) {
     if (sources == 1)
         options.source = {toPath(inputs.value(0)), toPath(parser.value("rules")),
                           toPath(parser.value("capture"))};
-    for (const char* name :
-         {"gpu", "rules", "capture", "step", "device", "search", "rank", "compare"}) {
+    for (const char* name : {"gpu", "rules", "capture", "step", "step-count", "step-by", "device",
+                             "search", "rank", "compare"}) {
         if (sources == 0 && parser.isSet(name))
             refuse(QString("--%1 needs an input to apply to.").arg(name));
     }
+    if (options.source) options.source->steps = stepChoiceOf(parser);
     if (options.source) addOtherRuns(options, parser);
     if (parser.isSet("view") && !viewNames().contains(options.view)) {
         refuse("There is no view '" + options.view + "'. The views are " + viewNames().join(", ") +

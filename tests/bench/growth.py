@@ -43,6 +43,8 @@ def lines_of(roofwalk: Path, bench_window: Path) -> list[Line]:
              lambda trace: [roofwalk, "summary", trace]),
         Line("The same, compared with itself", "nested", 2_000,
              lambda trace: [roofwalk, "compare", trace, trace]),
+        Line("Launches in steps that must be inferred", "unmarked", 10_000,
+             lambda trace: [roofwalk, "summary", trace]),
     ]
 
 

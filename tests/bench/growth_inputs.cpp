@@ -85,4 +85,13 @@ void writeNestedModules(const std::filesystem::path& file, std::int64_t count) {
     writeText(file, trace.json());
 }
 
+void writeUnmarkedSteps(const std::filesystem::path& file, std::int64_t count) {
+    TraceBuilder trace;
+    for (int step = 0; step < 3; ++step) {
+        for (std::int64_t launch = 1; launch < count; ++launch) trace.launch({kMatmulKernel, 5us});
+        trace.launch({"softmax_warp", 5us});
+    }
+    writeText(file, trace.json());
+}
+
 }  // namespace roofwalk::test

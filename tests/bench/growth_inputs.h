@@ -18,4 +18,8 @@ void writeManyGraphs(const std::filesystem::path& folder, std::int64_t count);
 // A trace of modules each inside the last, with an op in every one.
 void writeNestedModules(const std::filesystem::path& file, std::int64_t count);
 
+// A trace with no step marks, whose three steps are each `count` launches. They are nearly all
+// alike, so that every period almost fits.
+void writeUnmarkedSteps(const std::filesystem::path& file, std::int64_t count);
+
 }  // namespace roofwalk::test

@@ -99,10 +99,10 @@ void writeRanks(const std::filesystem::path& folder, std::int64_t count) {
 
 int main(int argc, char** argv) {
     const std::map<std::string, void (*)(const std::filesystem::path&, std::int64_t)> writers{
-        {"steps", writeSteps},         {"shapes", writeShapes},
-        {"ranks", writeRanks},         {"stacks", writeManyStacks},
-        {"graphs", writeManyGraphs},   {"attention", writeAttentionBundle},
-        {"nested", writeNestedModules}};
+        {"steps", writeSteps},          {"shapes", writeShapes},
+        {"ranks", writeRanks},          {"stacks", writeManyStacks},
+        {"graphs", writeManyGraphs},    {"attention", writeAttentionBundle},
+        {"nested", writeNestedModules}, {"unmarked", writeUnmarkedSteps}};
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const auto size = arguments.size() == 3 ? parseInteger(arguments[1]) : std::nullopt;
     if (arguments.size() == 2 && arguments[0] == "sample") {
@@ -111,7 +111,8 @@ int main(int argc, char** argv) {
         writers.at(arguments[0])(arguments[2], *size);
     } else {
         std::cerr << "usage: write_trace sample FILE | steps MEGABYTES FILE | shapes KERNELS FILE\n"
-                     "       | stacks|nested COUNT FILE | ranks|graphs|attention COUNT FOLDER\n";
+                     "       | stacks|nested|unmarked COUNT FILE\n"
+                     "       | ranks|graphs|attention COUNT FOLDER\n";
         return 2;
     }
 }

@@ -115,8 +115,8 @@ void FindingsView::showCards() {
                                            : std::nullopt);
 
     std::string summary = counted(std::ssize(m_cards), "finding");
-    if (findings.totalSaving && !m_category)
-        summary += " · likely saving " + savingText(*findings.totalSaving);
+    if (findings.totalStepSaving && !m_category)
+        summary += " · likely saving " + savingText(*findings.totalStepSaving);
     m_summary->setText(qt(summary));
 }
 

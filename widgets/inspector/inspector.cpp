@@ -170,11 +170,11 @@ void Inspector::showFigures(Groups groups) {
     std::vector<StatTiles::Tile> tiles;
     if (const Finding* finding = selectedFinding()) {
         tiles.push_back({finding->coversIdle ? "Idle time" : "GPU time",
-                         qt(formatTime(finding->time)),
+                         qt(formatTime(timePerStep(document().unsearched(), *finding))),
                          qt(findingShareText(document().unsearched(), *finding)),
                          "What the finding covers.",
                          {}});
-        if (const std::optional<Saving>& saving = finding->saving) {
+        if (const std::optional<Saving>& saving = finding->stepSaving) {
             tiles.push_back({"Likely saving",
                              qt(formatTime(saving->middle())),
                              qt(savingText(*saving)),
@@ -215,8 +215,8 @@ void Inspector::showRelatedFindings() {
             continue;
         const RichText name = m_findings->link(rich::text(numberedSubject(run.findings(), row)),
                                                [&run, row] { run.selectFinding(row); });
-        const RichText saving = ranked[row].saving
-                                    ? rich::muted("saves " + savingText(*ranked[row].saving))
+        const RichText saving = ranked[row].stepSaving
+                                    ? rich::muted("saves " + savingText(*ranked[row].stepSaving))
                                     : RichText();
         content += rich::paragraph(rich::dotted({name, saving}), 2);
         ++shown;

@@ -1,8 +1,9 @@
 #include "widgets/overview/overview_view.h"
 
 #include "analysis/base/format.h"
-#include "analysis/breakdown/caveats.h"
+#include "analysis/base/text.h"
 #include "analysis/report/pages/run_figures.h"
+#include "analysis/report/pages/step_notes.h"
 #include "model/qt_text.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/empty_state.h"
@@ -42,7 +43,7 @@ std::vector<StatTiles::Tile> figuresOf(Document& document) {
         if (figure.id != RunFigure::Id::Rate || figure.caveat.empty())
             tiles.push_back(figureTile(document, figure));
     }
-    if (const auto& saving = document.findings().totalSaving; saving && tiles.size() < 4) {
+    if (const auto& saving = document.findings().totalStepSaving; saving && tiles.size() < 4) {
         tiles.push_back({"Likely saving", qt(formatTime(saving->middle())), qt(savingText(*saving)),
                          "Of all findings together, counting each kernel once. An estimate.",
                          [&document] { document.showView("findings"); }});
@@ -97,7 +98,7 @@ OverviewView::OverviewView(Document& document)
 
 void OverviewView::showSnapshot() {
     m_figures->setTiles(figuresOf(document()));
-    const std::string leadIn = leadInText(document().unsearched());
+    const std::string leadIn = join(stepNotes(document().unsearched()), " ");
     m_leadIn->setContent(leadIn.empty() ? RichText() : rich::muted(leadIn));
     showTopFindings();
     showHealth(*m_health, document());

@@ -1,7 +1,6 @@
 #include "widgets/shell/verdict_bar.h"
 
 #include "analysis/base/format.h"
-#include "analysis/breakdown/caveats.h"
 #include "model/qt_text.h"
 #include "widgets/common/painting.h"
 #include "widgets/summaries/span_parts.h"
@@ -87,11 +86,6 @@ void VerdictBar::showSnapshot() {
             run.selectFinding(0);
             run.showView("findings");
         });
-    }
-    if (const std::optional<Gap> wait = leadInOf(run.unsearched())) {
-        const RichText late = rich::muted(formatTime(wait->range.duration()) + " into the step");
-        line += rich::muted(" · The GPU starts ") +
-                m_sentence->link(late, [&run] { run.showView("overview"); });
     }
     m_sentence->setContent(line);
     m_span->setParts(spanParts(run));

@@ -7,8 +7,8 @@
 namespace roofwalk {
 
 RichText savingBadge(const Finding& finding) {
-    if (!finding.saving) return {};
-    return rich::colored(rich::unbroken(rich::text("saves " + savingText(*finding.saving))),
+    if (!finding.stepSaving) return {};
+    return rich::colored(rich::unbroken(rich::text("saves " + savingText(*finding.stepSaving))),
                          theme().good);
 }
 

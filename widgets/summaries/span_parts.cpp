@@ -17,15 +17,15 @@ void selectCompute(Document& document) {
 }
 
 // The colour of a part, and what a click on it does.
-std::pair<QColor, Callback> spanPartLook(Document& document, SpanPart::Id id) {
+std::pair<QColor, Callback> spanPartLook(Document& document, TimePart::Id id) {
     // Compute is many categories, so it takes a colour that none of them has.
-    if (id == SpanPart::Id::Compute)
+    if (id == TimePart::Id::Compute)
         return {QColor(theme().isDark ? 0x9FB4D4 : 0x3D4F6E),
                 [&document] { selectCompute(document); }};
-    if (id == SpanPart::Id::Idle)
+    if (id == TimePart::Id::Idle)
         return {QColor(theme().isDark ? 0x4A525F : 0xC3C9D2),
                 [&document] { explainIdle(document); }};
-    const Kind kind = id == SpanPart::Id::Communication ? Kind::Communication : Kind::Memory;
+    const Kind kind = id == TimePart::Id::Communication ? Kind::Communication : Kind::Memory;
     return {colorOf(Category::Other, kind), [&document, kind] {
                 document.select(selectionOfCategory(document.unsearched(), Category::Other, kind));
             }};
@@ -35,7 +35,7 @@ std::pair<QColor, Callback> spanPartLook(Document& document, SpanPart::Id id) {
 
 std::vector<BarList::Row> spanParts(Document& document) {
     std::vector<BarList::Row> rows;
-    for (const SpanPart& part : splitOfSpan(document.unsearched().activity)) {
+    for (const TimePart& part : partsOfStep(document.unsearched())) {
         const auto [color, run] = spanPartLook(document, part.id);
         rows.push_back({.label = qt(part.name),
                         .value = qt(formatTime(part.time)),

@@ -118,13 +118,14 @@ Gap gapOf(const Timeline& timeline, SpanRef span) {
         .range = timeline.range(span), .before = kNone<EventId>, .next = eventOf(timeline, span)};
 }
 
-RichText hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFrame> chain) {
+RichText hostWorkText(const Profile& profile, const Gap& gap, const HostWork& work) {
+    const std::vector<BusyFrame>& chain = work.chain;
     const ThreadId thread = profile.links[gap.next].thread;
     if (thread == kNone<ThreadId>) return {};
     const auto codeOf = [&](const BusyFrame& frame) {
         return spanNameCode(frameText(profile.text(frame.name)));
     };
-    const BusyFrame* blamed = frameToBlame(profile, chain);
+    const BusyFrame* blamed = frameToBlame(profile, work);
     Prose words = " No one thing filled that time on the launching thread.";
     if (blamed) {
         words =

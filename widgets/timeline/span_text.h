@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/layout/timeline.h"
-#include "analysis/schedule/gap_cause.h"
+#include "analysis/schedule/host_work.h"
 #include "widgets/common/painting.h"
 #include "widgets/common/rich_text.h"
 
@@ -16,6 +16,6 @@ RichText spanDetails(const Timeline& timeline, SpanRef span);
 // Of a span on an idle track.
 Gap gapOf(const Timeline& timeline, SpanRef span);
 // What the launching thread did during a gap, from its hostWorkDuring().
-RichText hostWorkText(const Profile& profile, const Gap& gap, std::span<const BusyFrame> chain);
+RichText hostWorkText(const Profile& profile, const Gap& gap, const HostWork& work);
 
 }  // namespace roofwalk

@@ -195,14 +195,15 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
     const Gap gap = gapOf(*m_timeline, *span);
     m_explaining.start(
         [profile = m_timeline->profile, gap](const Job&) {
-            return hostWorkDuring(*profile, {&gap, 1});
+            const IdleSlice whole{gap.range, gap.next};
+            return hostWorkDuring(*profile, {&whole, 1});
         },
-        [this, gap](const std::vector<BusyFrame>& chain) {
-            const QString stack = qt(framesText(*m_timeline->profile, chain));
+        [this, gap](const HostWork& work) {
+            const QString stack = qt(framesText(*m_timeline->profile, work.chain));
             const RichText copy =
                 m_details->link(rich::text(stack.isEmpty() ? "" : "Copy call stack"),
                                 [this, stack] { copyText(document(), stack, "the call stack"); });
-            showDetails(hostWorkText(*m_timeline->profile, gap, chain) + rich::text(" ") + copy);
+            showDetails(hostWorkText(*m_timeline->profile, gap, work) + rich::text(" ") + copy);
         });
 }
 

@@ -43,7 +43,7 @@ Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
     finding.subject = "A hand-written Triton kernel";
     finding.title =
         prose("`{}`, {}a hand-written Triton kernel, takes {}", profile.kernelNames[name].shortName,
-              sure ? "" : "probably ", shareOfGpuTime(breakdown, finding.time));
+              sure ? "" : "probably ", findingShareText(breakdown, finding));
     finding.evidence = {
         prose("It takes {} in {} (threshold {} of GPU time), and is counted under {}.",
               finding.time, counted(finding.occurrences, "launch", "launches"),

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "analysis/base/text.h"
+#include "analysis/findings/idle_cover.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
 
@@ -10,63 +11,39 @@ namespace {
 constexpr std::size_t kManyShapes = 8;
 constexpr double kEfficiencyRatio = 2;
 
-bool namesCompilation(std::string_view name) {
-    if (name.ends_with("): _compile")) return contains(name, "_dynamo/convert_frame.py");
-    if (name.ends_with("): compile")) return contains(name, "triton/compiler/compiler.py");
-    return name.ends_with("(dynamo_timed)") || name == "entire_frame_compile";
-}
-
-// Disjoint and in order.
-std::vector<TimeRange> compilations(const Trace& trace) {
-    Table<StringId, bool> compiles(trace.strings.size());
-    for (const StringId name : compiles.ids())
-        compiles[name] = namesCompilation(trace.strings[name]);
-    std::vector<TimeRange> ranges;
-    if (std::ranges::find(compiles, true) == compiles.end()) return ranges;
-    for (const Thread& thread : trace.threads) {
-        for (const Spans* spans : std::initializer_list<const Spans*>{
-                 &thread.frames, &thread.annotations, &thread.ops}) {
-            for (std::size_t row = 0; row < spans->size(); ++row) {
-                if (compiles[spans->name[row]]) ranges.push_back(spans->range(row));
-            }
-        }
+// The parts of these slices in which their launching thread compiled. Warm-up is not among them.
+std::vector<IdleSlice> whileCompiling(const Profile& profile,
+                                      const Table<ThreadId, HostSpans>& host,
+                                      std::span<const IdleSlice> slices) {
+    std::vector<IdleSlice> parts;
+    for (const IdleSlice& slice : slicesOf(slices, {IdleCause::Host})) {
+        for (const TimeRange range :
+             stretchesIn(host[profile.links[slice.next].thread].compiling, slice.range))
+            parts.push_back({clipped(range, slice.range), slice.next, slice.cause});
     }
-    std::ranges::sort(ranges, {}, &TimeRange::start);
-    std::vector<TimeRange> merged;
-    for (const TimeRange range : ranges) {
-        if (merged.empty() || range.start > merged.back().end) merged.push_back(range);
-        merged.back().end = std::max(merged.back().end, range.end);
-    }
-    return merged;
+    return parts;
 }
 
 Found compilingDuringTrace(const RuleInput& input) {
-    const std::vector<TimeRange> compiling = compilations(input.profile.trace);
-    std::vector<Gap> gaps;
-    for (const Gap& gap : input.breakdown.activity.gaps) {
-        auto range = std::ranges::upper_bound(compiling, gap.range.start, {}, &TimeRange::end);
-        for (; range != compiling.end() && range->start < gap.range.end; ++range) {
-            gaps.push_back(
-                {{std::max(range->start, gap.range.start), std::min(range->end, gap.range.end)},
-                 gap.before,
-                 gap.next});
-        }
-    }
-    if (gaps.empty()) return {};
-    Finding finding = coverGaps(input.breakdown, gaps);
-    finding.occurrences = std::ssize(compiling);
+    const Breakdown& breakdown = input.breakdown;
+    const Pace& pace = breakdown.pace;
+    if (pace.steady.idle[IdleCause::Host] == Nanos{}) return {};
+    const Table<ThreadId, HostSpans> host = hostSpansOf(input.profile);
+    const std::vector<IdleSlice> steady = whileCompiling(input.profile, host, pace.steadySlices);
+    if (steady.empty()) return {};
+    Finding finding =
+        coverIdle(breakdown, whileCompiling(input.profile, host, pace.slices), steady);
+    finding.sharesItsIdle = true;
     finding.subject = "Waiting for compilation";
-    finding.title = prose("The GPU idles for {} while the host compiles", finding.time);
+    finding.title =
+        prose("The GPU idles for {} while the host compiles", findingShareText(breakdown, finding));
     finding.evidence = {
-        prose("The trace holds {}, and the GPU is idle during them for {} of the span.",
-              counted(finding.occurrences, "compilation"),
-              formatPercent(share(finding.time, input.breakdown.activity.span)))};
-    finding.saving = Saving{Nanos{}, finding.time,
-                            prose("All of it if these are recompiles; none in the long run if they "
-                                  "are only the first steps' warm-up.")};
+        prose("Most steps compile or tune something, so this is no warm-up. It takes {}.",
+              findingSizeText(breakdown, finding))};
+    finding.saving = Saving{Nanos{}, finding.time, prose("All of it once nothing recompiles.")};
     finding.pathA = prose(
         "If shapes vary, pad or bucket them, or mark the dimension with "
-        "`torch._dynamo.mark_dynamic`. Otherwise warm up before profiling.");
+        "`torch._dynamo.mark_dynamic`.");
     finding.pathB = prose("Run with `TORCH_LOGS=recompiles` to see which guard fails.");
     return {finding};
 }

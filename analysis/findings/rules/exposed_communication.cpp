@@ -51,27 +51,30 @@ void describePeers(Finding& finding, const Peers& peers, Nanos total) {
 Found exposedCommunication(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Nanos exposed = breakdown.activity.exposedCommunication;
-    const double ofSpan = share(exposed, breakdown.activity.span);
+    const TimeSplit& steady = breakdown.pace.steady;
     const Groups groups = groupsWhere(breakdown, [](const GroupStats&, const OpGroup& group) {
         return group.collective.has_value();
     });
-    if (ofSpan <= kExposedShare || groups.empty()) return {};
+    if (share(steady.exposedCommunication, steady.judged()) <= kExposedShare || groups.empty())
+        return {};
 
     Finding finding = coverGroups(breakdown, groups);
     const Nanos total = std::exchange(finding.time, exposed);
     const auto named = std::ranges::find_if(groups, [&](const GroupStats* stats) {
         return breakdown.group(*stats).owner != Owner::NoLaunch;
     });
+    finding.steadyTime = steady.exposedCommunication;
     finding.explains = Verdict::CommunicationBound;
     finding.subject = "Exposed communication";
-    finding.title = prose(
-        "Communication runs with no compute beside it for {} of the span{}", formatPercent(ofSpan),
-        named == groups.end() ? Prose{}
+    finding.title = prose("Communication runs with no compute beside it for {}{}",
+                          findingShareText(breakdown, finding),
+                          named == groups.end()
+                              ? Prose{}
                               : prose(", led by `{}`", breakdown.group(**named).collective->name));
-    finding.evidence = {
-        prose("{} take {}. For {} of that no other kernel runs (threshold {} of the span).",
-              counted(finding.occurrences, "collective"), total, exposed,
-              formatThreshold(kExposedShare))};
+    finding.evidence = {prose(
+        "A collective runs and no other kernel does for {} (threshold {}). In all, {} take {}.",
+        findingSizeText(breakdown, finding), formatThreshold(kExposedShare),
+        counted(finding.occurrences, "collective"), total)};
     listGroups(finding, breakdown, groups,
                [&](const GroupStats& stats) { return collectiveRemark(breakdown, stats); });
     finding.saving = Saving{

@@ -88,8 +88,8 @@ Found fusableChain(const RuleInput& input) {
                                            : prose(", most of all{}", inMainSite(finding)));
     finding.evidence.insert(finding.evidence.begin(),
                             prose("Elementwise ops of one size run back to back under one call "
-                                  "site, each writing what the next reads: {}, {}.",
-                                  finding.time, shareOfGpuTime(input.breakdown, finding.time)));
+                                  "site, each writing what the next reads: {}.",
+                                  findingSizeText(input.breakdown, finding)));
     finding.saving = Saving{
         removable / 2, removable,
         prose(

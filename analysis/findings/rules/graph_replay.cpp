@@ -86,7 +86,7 @@ Found graphReplay(const RuleInput& input) {
     finding.occurrences = replays.launches;
     finding.onlyInforms = true;
     finding.subject = "Graph replay";
-    finding.title = prose("GPU graphs replay {}, in {}", shareOfGpuTime(breakdown, finding.time),
+    finding.title = prose("GPU graphs run {}, in {}", findingShareText(breakdown, finding),
                           counted(replays.launches, "launch", "launches"));
     finding.evidence = {
         prose("They run {}, which take {}.", counted(events, "GPU event"), finding.time)};

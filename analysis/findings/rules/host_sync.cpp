@@ -1,6 +1,7 @@
 #include <map>
 
 #include "analysis/base/text.h"
+#include "analysis/findings/idle_cover.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
 #include "analysis/ops/op_name.h"
@@ -13,27 +14,19 @@ namespace {
 struct Sync {
     ThreadId thread{};
     std::size_t row = 0;
-    Gap gap;
+    EventId next{};
+    Nanos idle{};
 };
 
-bool blocksHost(const Profile& profile, StringId name) {
-    const RuntimeRole role = profile.roles[name];
-    return role == RuntimeRole::Synchronize ||
-           (role == RuntimeRole::Memcpy && !contains(profile.text(name), "Async"));
-}
-
-std::vector<Sync> findSyncs(const Profile& profile, std::span<const Gap> gaps) {
+std::vector<Sync> findSyncs(const Profile& profile, std::span<const IdleSlice> slices) {
     std::vector<Sync> syncs;
-    for (const Gap& gap : gaps) {
-        const EventLinks& next = profile.links[gap.next];
-        if (next.thread == kNone<ThreadId>) continue;
-        // Back from the launch that ended the gap, to the first call that returned inside it.
-        const RuntimeCalls& calls = profile.trace.threads[next.thread].runtime;
-        std::optional<std::size_t> first;
-        for (std::size_t row = next.launch; row-- > 0 && calls.end[row] >= gap.range.start;) {
-            if (blocksHost(profile, calls.name[row])) first = row;
+    for (const IdleSlice& slice : slices) {
+        if (!syncs.empty() && syncs.back().next == slice.next) {
+            syncs.back().idle += slice.range.duration();
+        } else {
+            syncs.push_back(
+                {profile.links[slice.next].thread, slice.sync, slice.next, slice.range.duration()});
         }
-        if (first) syncs.push_back({next.thread, *first, gap});
     }
     std::ranges::stable_sort(syncs, {},
                              [](const Sync& sync) { return std::pair(sync.thread, sync.row); });
@@ -86,12 +79,12 @@ std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> sync
         };
         SyncSource& source =
             sources[rowOfStack.get(findRow, here.stack, thread.runtime.name[sync.row])];
-        source.idle += {.calls = 1, .time = sync.gap.range.duration()};
+        source.idle += {.calls = 1, .time = sync.idle};
         // Without the sync, the host would have got on with its work only as much earlier as it
         // waited.
         const TimeRange waited = here.op == kNone<std::uint32_t> ? thread.runtime.range(sync.row)
                                                                  : thread.ops.range(here.op);
-        source.avoidable += std::min(sync.gap.range.duration(), waited.duration());
+        source.avoidable += std::min(sync.idle, waited.duration());
     }
     std::ranges::stable_sort(sources, std::greater(),
                              [](const SyncSource& source) { return source.idle.time; });
@@ -99,40 +92,38 @@ std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> sync
 }
 
 Found hostSync(const RuleInput& input) {
-    std::vector<Sync> syncs = findSyncs(input.profile, input.breakdown.activity.gaps);
-    // A stall that merely follows a sync is the host's other work, and has its own finding.
-    if (input.findingOf(kHostStallRule)) {
-        std::erase_if(syncs,
-                      [](const Sync& sync) { return sync.gap.range.duration() >= kLongGap; });
-    }
+    const Breakdown& breakdown = input.breakdown;
+    const Pace& pace = breakdown.pace;
+    const std::vector<Sync> syncs =
+        findSyncs(input.profile, slicesOf(pace.steadySlices, {IdleCause::Sync}));
     if (syncs.empty()) return {};
-    std::vector<Gap> gaps;
-    for (const Sync& sync : syncs) gaps.push_back(sync.gap);
     const std::vector<SyncSource> sources = sourcesOf(input.profile.trace, syncs);
 
-    Finding finding = coverGaps(input.breakdown, gaps);
+    Finding finding = coverIdle(breakdown, {IdleCause::Sync});
+    if (share(*finding.steadyTime, pace.steady.judged()) > kWaitingShare)
+        finding.explains = Verdict::LaunchBound;
     finding.evidence = {
         prose("The host waits for the GPU to drain, so the GPU then has nothing queued. The idle "
-              "time that follows is {}, {} of the span.",
-              finding.time, formatPercent(share(finding.time, input.breakdown.activity.span)))};
+              "time that follows is {}.",
+              findingSizeText(breakdown, finding))};
     finding.sites.clear();
     Nanos avoidable{};
     for (const SyncSource& source : sources) {
         avoidable += source.avoidable;
         if (finding.evidence.size() > kListed) continue;
         finding.evidence.push_back(
-            prose("`{}`{}: {}, followed by {} of idle time.", source.cause,
+            prose("`{}`{}: {}, and {} of that idle time.", source.cause,
                   source.site.empty() ? Prose{} : prose(" in `{}`", callSiteText(source.site)),
-                  counted(source.idle.calls, "time"), source.idle.time));
+                  counted(source.idle.calls, "time"),
+                  formatPercent(share(source.idle.time, *finding.steadyTime))));
         if (!source.site.empty())
             finding.sites.push_back({.site = source.site, .time = source.idle.time});
     }
     finding.subject = "Idling after host syncs";
-    finding.title = prose("{} the GPU idle for {}, led by `{}`",
-                          counted(finding.occurrences, "host sync leaves", "host syncs leave"),
-                          finding.time, sources.front().cause);
+    finding.title = prose("Host syncs leave the GPU idle for {}, led by `{}`",
+                          findingShareText(breakdown, finding), sources.front().cause);
     finding.saving = Saving{
-        Nanos{}, avoidable,
+        Nanos{}, scaled(finding.time, share(avoidable, *finding.steadyTime)),
         prose(
             "At most the time that the host spent waiting, which it could have spent launching.")};
     finding.pathA = prose(

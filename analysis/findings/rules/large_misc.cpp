@@ -31,7 +31,7 @@ Found largeMisc(const RuleInput& input) {
                                   : misc  ? "Unrecognised kernels and on-device copies"
                                           : "On-device copies and memsets";
     finding.subject = misc ? "Unrecognised work" : "On-device copying";
-    finding.title = prose("{} take {}", what, shareOfGpuTime(breakdown, finding.time));
+    finding.title = prose("{} take {}", what, findingShareText(breakdown, finding));
     finding.evidence = {prose("They take {}, against {} of compute time (threshold {}).",
                               finding.time, breakdown.activity.computeTime,
                               formatThreshold(kLargeMiscShare))};

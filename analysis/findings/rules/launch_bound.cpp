@@ -1,43 +1,30 @@
+#include "analysis/findings/idle_cover.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
-#include "analysis/schedule/gap_cause.h"
 
 namespace roofwalk {
 namespace {
 
-constexpr double kShortGapsShare = 0.15;  // of the span
-
 Found launchBound(const RuleInput& input) {
-    const Activity& activity = input.breakdown.activity;
-    std::vector<Gap> gaps;
-    Nanos idle{}, hostLate{}, longest{};
-    for (const Gap& gap : activity.gaps) {
-        const Nanos length = gap.range.duration();
-        if (length >= kLongGap) continue;
-        gaps.push_back(gap);
-        idle += length;
-        longest = std::max(longest, length);
-        if (isHostLate(input.profile, gap).value_or(false)) hostLate += length;
-    }
-    if (share(idle, activity.span) <= kShortGapsShare) return {};
+    const Breakdown& breakdown = input.breakdown;
+    const Pace& pace = breakdown.pace;
+    const Nanos idle = pace.steady.idle[IdleCause::Launch];
+    if (share(idle, pace.steady.judged()) <= kWaitingShare) return {};
 
-    Finding finding = coverGaps(input.breakdown, gaps);
+    Finding finding = coverIdle(breakdown, {IdleCause::Launch});
     finding.explains = Verdict::LaunchBound;
     finding.subject = "Waiting for the next launch";
-    finding.title =
-        prose("The GPU idles for {} of the span, in {} between kernels",
-              formatPercent(share(idle, activity.span)), counted(finding.occurrences, "short gap"));
+    finding.title = prose("The GPU idles for {}, in short gaps between kernels",
+                          findingShareText(breakdown, finding));
     finding.evidence = {
-        prose("Gaps under {} add up to {} of {} (threshold {}). They average {}, and the longest "
-              "is {}.",
-              kLongGap, idle, activity.span, formatThreshold(kShortGapsShare),
-              idle / finding.occurrences, longest),
-        prose("The average GPU event takes {}. For {} of this idle time, the host began the next "
-              "launch only after the GPU had gone quiet.",
-              activity.time / activity.events, formatPercent(share(hostLate, idle)))};
-    finding.saving = Saving{hostLate / 2, idle,
-                            prose("The low end closes half of the gaps in which the host was late; "
-                                  "the high end closes all.")};
+        prose("Gaps under {}, in which the host had not yet launched the next work, add up to {} "
+              "(threshold {}).",
+              kLongGap, findingSizeText(breakdown, finding), formatThreshold(kWaitingShare)),
+        prose("The average such gap takes {}, and the average GPU event {}.",
+              finding.time / finding.occurrences,
+              breakdown.activity.time / breakdown.activity.events)};
+    finding.saving = Saving{finding.time / 2, finding.time,
+                            prose("Assumes that half to all of these gaps close.")};
     finding.pathA = prose(
         "Launch less: capture the step as a GPU graph (`torch.cuda.graph`, or "
         "`torch.compile(mode=\"reduce-overhead\")`), or use a larger batch so that kernels outlast "
@@ -55,7 +42,7 @@ Found launchBound(const RuleInput& input) {
 
 const FindingRule kLaunchBoundRule{
     .name = "launch-bound",
-    .needs = {Capability::Timestamps},
+    .needs = {Capability::Timestamps, Capability::Launches},
     .find = launchBound,
 };
 

@@ -21,7 +21,7 @@ Found layoutTransposes(const RuleInput& input) {
 
     finding.subject = "Transposing layouts for convolutions";
     finding.title = prose("Transposing tensors for convolutions takes {}",
-                          shareOfGpuTime(breakdown, finding.time));
+                          findingShareText(breakdown, finding));
     finding.evidence = {
         prose("The convolution kernels want another memory layout, so {} run around them: {} of {} "
               "(threshold {}).",

@@ -66,8 +66,8 @@ Found misalignedGemm(const RuleInput& input) {
               inMainSite(finding), finding.occurrences == 1 ? "runs" : "run",
               padding ? ", because a dimension is " + std::to_string(padding->from) : "");
     finding.evidence = {
-        prose("The fast kernels need rows of a multiple of 16 bytes. These calls take {}, {}.",
-              finding.time, shareOfGpuTime(breakdown, finding.time))};
+        prose("The fast kernels need rows of a multiple of 16 bytes. These calls take {}.",
+              findingSizeText(breakdown, finding))};
     listGroups(finding, breakdown, groups, [&](const GroupStats& stats) {
         return prose("It runs `{}`.",
                      input.profile.nameOf(longestKernel(breakdown, stats)).shortName);

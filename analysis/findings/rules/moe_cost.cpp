@@ -49,9 +49,9 @@ Found moeCost(const RuleInput& input) {
     const Nanos routing = finding.time - gemmTime;
 
     finding.subject = "The mixture of experts";
-    finding.title = prose("Mixture-of-experts layers take {}, and {} of that is expert GEMMs",
-                          shareOfGpuTime(breakdown, finding.time),
-                          formatPercent(share(gemmTime, finding.time)));
+    finding.title =
+        prose("Mixture-of-experts layers take {}, and {} of that is expert GEMMs",
+              findingShareText(breakdown, finding), formatPercent(share(gemmTime, finding.time)));
     finding.evidence = {
         prose("Expert GEMMs take {}; routing, scatter and gather take {} (threshold: {} of GPU "
               "time together).",

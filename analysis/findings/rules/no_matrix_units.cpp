@@ -39,8 +39,8 @@ Found noMatrixUnits(const RuleInput& input) {
     finding.title =
         prose("The matrix units idle while fp32 vector units run {}", nameOps(breakdown, groups));
     finding.evidence = {
-        prose("These compute-bound calls take {}, {}. The {} roof is {}, against {} for fp32.",
-              finding.time, shareOfGpuTime(breakdown, finding.time), mathLabel(faster),
+        prose("These compute-bound calls take {}. The {} roof is {}, against {} for fp32.",
+              findingSizeText(breakdown, finding), mathLabel(faster),
               formatFlopRate(*peakRate(gpu, faster)),
               formatFlopRate(peakRate(gpu, Math::VectorFp32).value_or(0)))};
     listGroups(finding, breakdown, groups);

@@ -44,10 +44,10 @@ Found pageableCopy(const RuleInput& input) {
                           counted(finding.occurrences, "host copy", "host copies"),
                           inMainSite(finding), finding.occurrences == 1 ? "goes" : "go");
     finding.evidence = {
-        prose("They take {}, {}{}. A pageable copy is staged through a driver buffer, and blocks "
+        prose("They take {}{}. A pageable copy is staged through a driver buffer, and blocks "
               "the host.",
-              finding.time, shareOfGpuTime(breakdown, finding.time),
-              bytes > 0 ? ", to move " + formatBytes(bytes) : "")};
+              findingSizeText(breakdown, finding),
+              bytes > 0 ? ", and move " + formatBytes(bytes) + " in all" : "")};
     listGroups(finding, breakdown, groups, [&](const GroupStats& stats) {
         return prose("It is `{}`.", input.profile.nameOf(longestKernel(breakdown, stats)).full);
     });

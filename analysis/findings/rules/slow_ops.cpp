@@ -140,9 +140,9 @@ Finding slowOpsFinding(const Breakdown& breakdown, const SlowCause& cause, const
         prose("{} {} only {} of {}{}", names, names.pieces.size() == 1 ? "reaches" : "reach",
               formatPercent(weighted), roofsText(groups), cause.because);
     finding.evidence = {
-        prose("These calls take {}, {}. Each is under {} of its roof: the achievable rate when "
+        prose("These calls take {}. Each is under {} of its roof: the achievable rate when "
               "compute-bound, peak bandwidth when memory-bound.",
-              finding.time, shareOfGpuTime(breakdown, finding.time), formatThreshold(kSlowOp))};
+              findingSizeText(breakdown, finding), formatThreshold(kSlowOp))};
     listGroups(finding, breakdown, groups,
                [&](const GroupStats& stats) { return *cause.evidence(breakdown, stats); });
     finding.saving = savingToRoof(breakdown, groups);

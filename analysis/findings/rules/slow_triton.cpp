@@ -57,9 +57,8 @@ Found slowTriton(const RuleInput& input) {
                                 inMainSite(finding), formatPercent(longest.efficiency->ofPeak))
                         : prose("{} Triton kernels run under {} of their roof", std::ssize(slow),
                                 formatThreshold(kSlowTriton));
-    finding.evidence = {prose("They take {}, {}. The threshold is {} of the data-sheet roof.",
-                              finding.time, shareOfGpuTime(breakdown, finding.time),
-                              formatThreshold(kSlowTriton))};
+    finding.evidence = {prose("They take {}. The threshold is {} of the data-sheet roof.",
+                              findingSizeText(breakdown, finding), formatThreshold(kSlowTriton))};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
         Prose remark = describeTritonLaunch(breakdown, stats, longestKernel(breakdown, stats));
         for (const TritonHint& hint : kTritonHints) {

@@ -186,11 +186,11 @@ Found attentionInTrace(const RuleInput& input) {
         largest > 0 ? prose(" {} a score matrix of up to {}",
                             blocks.size() == 1 ? "writes" : "write", formatBytes(largest))
                     : Prose{});
-    finding.evidence.insert(finding.evidence.begin(),
-                            prose("The scores go to memory and back between {}: {}, {}. A fused "
-                                  "kernel keeps them on chip.",
-                                  listOps(input.profile, finding.example), finding.time,
-                                  shareOfGpuTime(input.breakdown, finding.time)));
+    finding.evidence.insert(
+        finding.evidence.begin(),
+        prose("The scores go to memory and back between {}: {}. A fused "
+              "kernel keeps them on chip.",
+              listOps(input.profile, finding.example), findingSizeText(input.breakdown, finding)));
     finding.saving =
         savingByFusing(input.breakdown, blocks, kFusedAttentionWorst, kFusedAttentionBest);
     finding.pathA =
@@ -258,8 +258,8 @@ Found attentionInBundle(const RuleInput& input) {
     finding.subject = "Likely unfused attention";
     finding.evidence = {
         prose("A softmax runs by itself under an attention module, or on the scores of a batched "
-              "matmul. With the ops of that shape it takes {}, {}.",
-              finding.time, shareOfGpuTime(breakdown, finding.time))};
+              "matmul. With the ops of that shape it takes {}.",
+              findingSizeText(breakdown, finding))};
     listGroups(finding, breakdown, covered);
     Nanos onScores{};
     for (const GroupStats* stats : covered) {

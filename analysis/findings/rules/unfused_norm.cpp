@@ -143,9 +143,9 @@ Found normInTrace(const RuleInput& input) {
               norms.size() == 1 ? "runs" : "run", std::ssize(finding.example));
     finding.evidence.insert(finding.evidence.begin(),
                             prose("{} compute one {}, and most of them pass over the whole tensor: "
-                                  "{}, {}. A fused norm reads it once and writes it once.",
-                                  listOps(input.profile, finding.example), kind, finding.time,
-                                  shareOfGpuTime(input.breakdown, finding.time)));
+                                  "{}. A fused norm reads it once and writes it once.",
+                                  listOps(input.profile, finding.example), kind,
+                                  findingSizeText(input.breakdown, finding)));
     finding.saving = savingByFusing(input.breakdown, norms, kFusedNormWorst, kFusedNormBest);
     finding.pathA = normAdvice(isLayerNorm);
     finding.pathB = replayBothForms(input.breakdown, input.rule.name);
@@ -179,8 +179,8 @@ Found normInBundle(const RuleInput& input) {
 
     Finding finding = coverLikelyPattern(breakdown, covered, means, "likely unfused norm");
     finding.subject = "A likely unfused norm";
-    finding.evidence = {prose("A mean runs by itself in `{}`. That module's ops take {}, {}.",
-                              module, finding.time, shareOfGpuTime(breakdown, finding.time))};
+    finding.evidence = {prose("A mean runs by itself in `{}`. That module's ops take {}.", module,
+                              findingSizeText(breakdown, finding))};
     listGroups(finding, breakdown, covered);
     const Nanos removed = finding.time - covered.front()->time;
     if (removed > Nanos{}) {

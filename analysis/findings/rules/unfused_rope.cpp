@@ -59,11 +59,11 @@ Found unfusedRope(const RuleInput& input) {
     finding.title =
         prose("{}{} {} as {} ops each", counted(finding.occurrences, "rotary embedding"),
               inMainSite(finding), ropes.size() == 1 ? "runs" : "run", std::ssize(finding.example));
-    finding.evidence.insert(finding.evidence.begin(),
-                            prose("{} each pass over the queries or keys: {}, {}. A fused kernel "
-                                  "reads and writes them once.",
-                                  listOps(input.profile, finding.example), finding.time,
-                                  shareOfGpuTime(input.breakdown, finding.time)));
+    finding.evidence.insert(
+        finding.evidence.begin(),
+        prose("{} each pass over the queries or keys: {}. A fused kernel "
+              "reads and writes them once.",
+              listOps(input.profile, finding.example), findingSizeText(input.breakdown, finding)));
     finding.saving = savingByFusing(input.breakdown, ropes, kFusedRopeWorst, kFusedRopeBest);
     finding.pathA = prose(
         "Wrap the function in `torch.compile`, or call a fused rotary kernel from your attention "

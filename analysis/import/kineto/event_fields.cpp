@@ -36,6 +36,11 @@ RawKind kindOfCategory(const EventFields& fields) {
     if (category == "kernel" || category == "Kernel") return RawKind::Kernel;
     if (category == "gpu_memcpy" || category == "Memcpy") return RawKind::Memcpy;
     if (category == "gpu_memset" || category == "Memset") return RawKind::Memset;
+    if (category == "overhead") {
+        // "Runtime Triggered Module Loading" and "Lazy Function Loading" are the program's own.
+        return fields.event.name.text.ends_with(" Loading") ? RawKind::ModuleLoad
+                                                            : RawKind::ProfilerWork;
+    }
     if (category == "cpu_op" || category == "Operator" || fields.event.pid == "CPU functions") {
         // Older files have no category for annotations.
         const std::string_view name = fields.event.name.text;

@@ -15,6 +15,8 @@ enum class RawKind : std::uint8_t {
     Kernel,
     Memcpy,
     Memset,
+    ProfilerWork,
+    ModuleLoad,
     ThreadName,
 };
 

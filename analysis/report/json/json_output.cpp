@@ -5,6 +5,7 @@
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/import/kineto/inputs.h"
 #include "analysis/report/json/json_document.h"
+#include "analysis/report/json/steps_json.h"
 
 namespace roofwalk {
 namespace {
@@ -174,7 +175,9 @@ OutputJson listOf(const Items& items, Convert convert) {
     return list;
 }
 
-OutputJson findingJson(const Profile& profile, const Finding& finding, std::size_t row) {
+OutputJson findingJson(const Breakdown& breakdown, const Finding& finding, std::size_t row) {
+    const Profile& profile = *breakdown.profile;
+    const bool isPerStep = breakdown.pace.step() && !finding.isOutsideStep;
     return {{"number", row + 1},
             {"id", finding.id},
             {"rule", finding.rule->name},
@@ -184,6 +187,10 @@ OutputJson findingJson(const Profile& profile, const Finding& finding, std::size
             {"occurrences", finding.occurrences},
             {"time_us", toMicros(finding.time)},
             {"saving_us", savingJson(finding.saving)},
+            {"share", shareOf(breakdown, finding)},
+            {"per_step_us",
+             isPerStep ? OutputJson(toMicros(timePerStep(breakdown, finding))) : OutputJson()},
+            {"saving_per_step_us", savingJson(isPerStep ? finding.stepSaving : std::nullopt)},
             {"ops", listOf(finding.groups, [&](GroupId id) { return profile.groups[id].id; })},
             {"call_sites", listOf(finding.sites,
                                   [](const FindingSite& at) { return fullCallSiteText(at.site); })},
@@ -202,18 +209,14 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     summary["input"] = profile.name;
     summary["synthetic"] = profile.trace.synthetic;
     summary["rank"] = orNull(profile.trace.rank);
-    summary["verdict"] = verdictKey(breakdown.activity.verdict);
+    summary["verdict"] = verdictKey(breakdown.pace.verdict);
     summary["headline"] = findings.headline.text();
     summary["device"] = {
         {"name", textOrNull(profile.gpu.name)},
         {"spec", orNull(breakdown.gpu, [](const GpuSpec& gpu) { return gpu.name; })}};
     summary["gpu"] = activityJson(breakdown.activity);
     summary["step_time_us"] = orNull(breakdown.stepTime, toMicros);
-    summary["steps"] = listOf(breakdown.steps, [](const StepStats& step) {
-        return OutputJson{{"number", step.number},
-                          {"duration_us", toMicros(step.duration)},
-                          {"time_us", toMicros(step.time)}};
-    });
+    addStepsJson(summary, breakdown);
     summary["tflops_per_s"] = orNull(breakdown.flopRate, [](double rate) { return rate / kTera; });
     summary["share_of_peak"] = orNull(breakdown.peakShare);
     summary["modelled_us"] = toMicros(breakdown.modelledTime);
@@ -246,9 +249,8 @@ std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* cons
 std::string findingsJson(const Breakdown& breakdown, const Findings& findings,
                          std::span<const std::size_t> rows) {
     OutputJson document = newJsonDocument();
-    document["findings"] = listOf(rows, [&](std::size_t row) {
-        return findingJson(*breakdown.profile, findings.ranked[row], row);
-    });
+    document["findings"] = listOf(
+        rows, [&](std::size_t row) { return findingJson(breakdown, findings.ranked[row], row); });
     document["total_saving_us"] = savingJson(findings.totalSaving);
     document["not_run"] =
         listOf(findings.notRun, [](const RuleNotRun& skipped) { return skipped.rule->name; });

@@ -4,6 +4,7 @@
 #include "analysis/base/format.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
+#include "analysis/report/pages/step_notes.h"
 
 namespace roofwalk {
 namespace {
@@ -13,6 +14,7 @@ constexpr std::size_t kSummaryFindings = 5;
 doc::Blocks summaryFacts(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     std::vector<doc::Facts::Row> rows = runFigureFacts(breakdown);
+    for (const std::string& note : stepNotes(breakdown)) rows.push_back({"Note", note});
     if (profile.capture) rows.push_back({"Capture", captureText(*profile.capture)});
     if (!breakdown.query.filters.empty()) {
         rows.push_back({"Search", prose("'{}' matches {}, {} of {}", breakdown.query.search(),
@@ -41,7 +43,8 @@ doc::Blocks topFindings(const std::vector<Finding>& ranked) {
     std::vector<Prose> lines;
     for (const Finding& finding : firstOf(ranked, kSummaryFindings)) {
         lines.push_back(asSentence(finding.title));
-        if (finding.saving) lines.back() += prose(" Saves {}.", savingText(*finding.saving));
+        if (finding.stepSaving)
+            lines.back() += prose(" Saves {}.", savingText(*finding.stepSaving));
     }
     const std::size_t more = ranked.size() - lines.size();
     return doc::bullets(lines, true) +

@@ -18,7 +18,7 @@ Prose withOwnFinding(const CategoryFacts& facts) {
     }
     Prose lead = prose("{} {}", strong(prose("Start with {}.", findingLink(facts.findings, row))),
                        asSentence(top.title));
-    if (top.saving) lead += prose(" Likely saving: {}.", savingText(*top.saving));
+    if (top.stepSaving) lead += prose(" Likely saving: {}.", savingText(*top.stepSaving));
     // A better-ranked finding on the same kernels comes first, wherever it is filed.
     std::size_t first = row;
     for (const Covered& related : facts.related) {
@@ -64,14 +64,14 @@ Prose withoutOwnFinding(const CategoryFacts& facts) {
 }
 
 Prose waitingGpu(const CategoryFacts& facts) {
-    const Activity& activity = facts.breakdown.activity;
-    if (activity.verdict != Verdict::LaunchBound && activity.verdict != Verdict::HostBound)
-        return {};
+    const Pace& pace = facts.breakdown.pace;
+    if (pace.verdict != Verdict::LaunchBound && pace.verdict != Verdict::HostBound) return {};
     const bool isExplained = !facts.findings.ranked.empty() && !facts.findings.ranked[0].category;
     return prose(
-        "The GPU is idle for {} of the span, so faster kernels will not help "
-        "until that is fixed{}.",
-        formatPercent(share(activity.idle, activity.span)),
+        "The GPU waits for the host for {} of the {}, so fix that before tuning kernels{}.",
+        formatPercent(
+            share(pace.steady.idle.onHost() + pace.steady.idle.onLaunches(), pace.steady.whole)),
+        pace.step() ? "step" : "span",
         isExplained ? ": see " + findingLink(facts.findings, 0) : "");
 }
 

@@ -79,16 +79,19 @@ doc::Blocks stackBlocks(const ReportedRun& run, std::size_t row) {
 }
 
 Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
-    return prose("It covers {}{}, {}.", finding.time, finding.coversIdle ? " of idle time" : "",
-                 findingShareText(breakdown, finding));
+    const Prose size = prose("It covers {}.", findingSizeText(breakdown, finding));
+    if (timePerStep(breakdown, finding) == finding.time) return size;
+    return size +
+           prose(" Counts and other times below are over the whole range, in which it covers {}.",
+                 finding.time);
 }
 
 Prose overlapSentence(const Findings& findings, const Finding& finding) {
     std::vector<Prose> others;
     for (const std::size_t row : finding.overlaps) {
-        if (findings.ranked[row].saving) others.push_back(findingLink(findings, row));
+        if (findings.ranked[row].stepSaving) others.push_back(findingLink(findings, row));
     }
-    if (others.empty() || !finding.saving) return {};
+    if (others.empty() || !finding.stepSaving) return {};
     return prose("It overlaps {}, so their savings do not add up.", proseList(others));
 }
 
@@ -121,7 +124,7 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
                                        overlapSentence(run.findings, finding)}) +
                        evidencePart(finding) + sitesPart(finding, medium);
     if (inFile) body += stackBlocks(run, row);
-    body += pathParts(finding) + savingPart(finding.saving) + caveatsPart(finding.limits);
+    body += pathParts(finding) + savingPart(finding.stepSaving) + caveatsPart(finding.limits);
     if (inFile) return doc::section(finding.rule->name, body, row + 1);
     body += doc::part(
         {.name = "Rule", .text = prose("{} ({})", finding.rule->name, categoryKey(finding))});

@@ -36,14 +36,15 @@ doc::Blocks kindsSection(const ReportedRun& run) {
     return table.rows.size() < 2 ? doc::Blocks() : doc::section("By kind", doc::table(table));
 }
 
-std::string exposureSentence(const Activity& activity, Nanos total) {
-    if (!activity.hasSpan) return fmt::format("Collectives take {}.", formatTime(total));
+std::string exposureSentence(const Breakdown& breakdown, Nanos total) {
+    const Pace& pace = breakdown.pace;
+    const std::string size = fmt::format("Collectives take {} in all.", formatTime(total));
+    if (!breakdown.activity.hasSpan) return size;
     return fmt::format(
-        "Collectives take {}. For {} no other kernel runs beside them: {} of the "
-        "span, against a threshold of {}.",
-        formatTime(total), formatTime(activity.exposedCommunication),
-        formatPercent(share(activity.exposedCommunication, activity.span)),
-        formatThreshold(kExposedShare));
+        "{} No other kernel runs beside them for {}, {} of the {}, against a threshold of {}.",
+        size, formatTime(pace.steady.exposedCommunication / pace.steadySteps),
+        formatPercent(share(pace.steady.exposedCommunication, pace.steady.whole)),
+        pace.step() ? "step" : "span", formatThreshold(kExposedShare));
 }
 
 std::string linkSentence(const Breakdown& breakdown) {
@@ -85,11 +86,10 @@ doc::Blocks collectivesSection(const ReportedRun& run) {
                                "splits them."
                              : "These times include any waiting for a later rank, which one rank's "
                                "trace cannot tell from a slow transfer.";
-    return doc::section(
-        "Collectives",
-        doc::sentences({exposureSentence(run.breakdown.activity, total), prose(caveat),
-                        hasBandwidth ? linkSentence(run.breakdown) : ""}) +
-            doc::table(table));
+    return doc::section("Collectives",
+                        doc::sentences({exposureSentence(run.breakdown, total), prose(caveat),
+                                        hasBandwidth ? linkSentence(run.breakdown) : ""}) +
+                            doc::table(table));
 }
 
 // A copy that makes the host wait costs idle time, which the copy's own time does not show.

@@ -9,6 +9,7 @@
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/layout/roofline.h"
+#include "analysis/report/pages/run_figures.h"
 
 namespace roofwalk {
 namespace {
@@ -47,10 +48,12 @@ Prose categoryLink(Category category, Kind kind) {
 
 doc::Blocks runIntroduction(const Breakdown& breakdown, std::optional<Category> only) {
     const Profile& profile = *breakdown.profile;
+    std::vector<doc::Facts::Row> rows = stepTimeFacts(breakdown);
+    rows.push_back(
+        {capitalised(profile.noun()), prose("`{}`; {}", profile.name, scopeText(breakdown))});
+    rows.push_back({"GPU", gpuWithPeaks(breakdown, only)});
     return syntheticLabel(profile.trace.synthetic, prose("The times of `{}`", profile.name)) +
-           doc::facts({{capitalised(profile.noun()),
-                        prose("`{}`; {}", profile.name, scopeText(breakdown))},
-                       {"GPU", gpuWithPeaks(breakdown, only)}});
+           doc::facts(std::move(rows));
 }
 
 doc::Blocks partlySynthetic(bool isSynthetic) {

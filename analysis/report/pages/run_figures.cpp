@@ -5,19 +5,33 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
+#include "analysis/report/pages/step_notes.h"
 
 namespace roofwalk {
 namespace {
 
-std::optional<RunFigure> stepFigure(const Breakdown& breakdown) {
-    if (!breakdown.stepTime) return std::nullopt;
-    const std::size_t steps = breakdown.steps.size();
-    return RunFigure{.id = RunFigure::Id::StepTime,
-                     .name = "Step time",
-                     .value = formatTime(*breakdown.stepTime),
-                     .basis = "on the host",
-                     .note = steps > 1 ? fmt::format("median of {} steps", steps) : "",
-                     .meaning = "On the host, from the profiler's step annotations."};
+std::vector<RunFigure> stepFigures(const Breakdown& breakdown) {
+    std::vector<RunFigure> figures;
+    for (const StepTime& step : breakdown.pace.times) {
+        figures.push_back(
+            {.id = RunFigure::Id::StepTime,
+             .name = step.kind ? capitalised(batchKindKey(*step.kind)) : "Step time",
+             .value = formatTime(step.time),
+             .note = joinProse({stepBasisText(step), servingRateText(step)}, "; ").plain(),
+             .meaning = "From the end of one step's GPU work to the end of the next's. The range "
+                        "is of all warm steps up to five, and of the middle half of more."});
+    }
+    if (!breakdown.supports(Capability::GpuWork) && breakdown.stepTime) {
+        figures.push_back({.id = RunFigure::Id::StepTime,
+                           .name = "Step time",
+                           .value = formatTime(*breakdown.stepTime),
+                           .basis = "on the host",
+                           .note = breakdown.steps.size() > 1
+                                       ? fmt::format("median of {} steps", breakdown.steps.size())
+                                       : "",
+                           .meaning = "On the host, from the steps' annotations."});
+    }
+    return figures;
 }
 
 std::optional<RunFigure> timeFigure(const Breakdown& breakdown) {
@@ -33,16 +47,13 @@ std::optional<RunFigure> timeFigure(const Breakdown& breakdown) {
 }
 
 std::optional<RunFigure> spanFigure(const Breakdown& breakdown) {
-    std::vector<std::string> parts;
-    for (const SpanPart& part : splitOfSpan(breakdown.activity))
-        parts.push_back(fmt::format("{} {}", toLower(part.name), formatPercent(part.share)));
-    if (parts.empty()) return std::nullopt;
+    const Activity& activity = breakdown.activity;
+    if (!activity.hasSpan || activity.span == Nanos{}) return std::nullopt;
     return RunFigure{.id = RunFigure::Id::Span,
                      .name = "Span",
-                     .value = formatTime(breakdown.activity.span),
-                     .note = join(parts, ", "),
-                     .meaning = "From the first GPU event to the last.",
-                     .caveat = leadInText(breakdown)};
+                     .value = formatTime(activity.span),
+                     .basis = "from the first GPU event to the last",
+                     .meaning = "From the first GPU event to the last."};
 }
 
 std::optional<RunFigure> rateFigure(const Breakdown& breakdown) {
@@ -57,57 +68,109 @@ std::optional<RunFigure> rateFigure(const Breakdown& breakdown) {
         .caveat = rateCaveat(breakdown)};
 }
 
-Prose spanSentence(const Activity& activity) {
-    std::vector<Prose> parts;
-    for (const SpanPart& part : splitOfSpan(activity))
-        parts.push_back(prose("{} {} ({})", part.time, part.inSentence, formatPercent(part.share)));
-    return parts.empty() ? Prose() : prose("The span is {}: {}.", activity.span, proseList(parts));
+void addFigureRows(std::vector<doc::Facts::Row>& rows, const RunFigure& figure) {
+    const Prose amount = joinProse({figure.value, figure.basis}, " ");
+    rows.push_back(
+        {figure.name, joinProse({amount, figure.note}, figure.basis.empty() ? ": " : ", ")});
+    rows.push_back({"", figure.caveat});
+}
+
+// "compute 41%, transfers 1.0%; idle: host code 57%".
+std::string splitText(const std::vector<TimePart>& parts) {
+    constexpr double kLeastShown = 0.005;
+    std::vector<std::string> busy, idle;
+    for (const TimePart& part : parts) {
+        if (part.share >= kLeastShown)
+            (part.cause ? idle : busy)
+                .push_back(fmt::format("{} {}", toLower(part.name), formatPercent(part.share)));
+    }
+    return joinProse({join(busy, ", "), idle.empty() ? "" : "idle: " + join(idle, ", ")}, "; ")
+        .plain();
 }
 
 }  // namespace
 
-std::vector<SpanPart> splitOfSpan(const Activity& activity) {
-    if (!activity.hasSpan || activity.span == Nanos{}) return {};
-    using Id = SpanPart::Id;
-    std::vector<SpanPart> parts{
-        {Id::Compute, "Compute", "computing", "A kernel that is not a collective runs.",
-         activity.computing()},
-        {Id::Communication, "Communication", "exposed communication",
-         "A collective runs and no other kernel does.", activity.exposedCommunication},
-        {Id::Transfers, "Transfers", "exposed transfers", "Only copies and memsets run.",
-         activity.exposedTransfers},
-        {Id::Idle, "Idle", "idle", "The GPU runs nothing.", activity.idle}};
-    std::erase_if(parts, [](const SpanPart& part) { return part.time <= Nanos{}; });
-    for (SpanPart& part : parts) part.share = share(part.time, activity.span);
+std::vector<TimePart> partsOf(const TimeSplit& split, std::int64_t steps, bool knowsCauses) {
+    using Id = TimePart::Id;
+    std::vector<TimePart> parts{
+        {Id::Compute, {}, "Compute", "A kernel that is not a collective runs.", split.computing()},
+        {Id::Communication,
+         {},
+         "Communication",
+         "A collective runs and no other kernel does.",
+         split.exposedCommunication},
+        {Id::Transfers, {}, "Transfers", "Only copies and memsets run.", split.exposedTransfers}};
+    if (knowsCauses) {
+        for (const IdleCause cause : kIdleCauses)
+            parts.push_back({Id::Idle, cause, idleCauseLabel(cause), idleCauseExplanation(cause),
+                             split.idle[cause]});
+    } else {
+        parts.push_back({Id::Idle, {}, "Idle", "The GPU runs nothing.", split.idle.total()});
+    }
+    std::erase_if(parts, [](const TimePart& part) { return part.time <= Nanos{}; });
+    for (TimePart& part : parts) {
+        part.share = share(part.time, split.whole);
+        part.time /= steps;
+    }
     return parts;
 }
 
+std::vector<TimePart> partsOfStep(const Breakdown& breakdown) {
+    return partsOf(breakdown.pace.steady, breakdown.pace.steadySteps,
+                   breakdown.supports(Capability::Launches));
+}
+
 std::vector<RunFigure> runFigures(const Breakdown& breakdown) {
-    std::vector<RunFigure> figures;
-    for (const auto figureOf : {stepFigure, timeFigure, spanFigure, rateFigure}) {
+    std::vector<RunFigure> figures = stepFigures(breakdown);
+    for (const auto figureOf : {timeFigure, spanFigure, rateFigure}) {
         if (std::optional<RunFigure> figure = figureOf(breakdown))
             figures.push_back(std::move(*figure));
     }
     return figures;
 }
 
-std::vector<doc::Facts::Row> runFigureFacts(const Breakdown& breakdown) {
+std::vector<doc::Facts::Row> stepTimeFacts(const Breakdown& breakdown) {
     std::vector<doc::Facts::Row> rows;
+    for (const RunFigure& figure : stepFigures(breakdown)) addFigureRows(rows, figure);
+    return rows;
+}
+
+std::vector<doc::Facts::Row> runFigureFacts(const Breakdown& breakdown) {
+    std::vector<doc::Facts::Row> rows = stepTimeFacts(breakdown);
+    rows.push_back({"Split", splitText(partsOfStep(breakdown))});
     for (const RunFigure& figure : runFigures(breakdown)) {
-        const Prose amount = joinProse({figure.value, figure.basis}, " ");
-        rows.push_back(
-            {figure.name, joinProse({amount, figure.note}, figure.basis.empty() ? ": " : ", ")});
-        rows.push_back({"", figure.caveat});
+        if (figure.id != RunFigure::Id::StepTime) addFigureRows(rows, figure);
     }
     return rows;
 }
 
-doc::Blocks runFigureSentences(const Breakdown& breakdown) {
-    std::vector<Prose> parts{spanSentence(breakdown.activity)};
-    if (const std::optional<RunFigure> step = stepFigure(breakdown))
-        parts.push_back(
-            prose("The {} takes {}.", step->note.empty() ? "step" : step->note, step->value));
-    parts.emplace_back(leadInText(breakdown));
+doc::Blocks stepBlocks(const Breakdown& breakdown) {
+    const StepTime* step = breakdown.pace.step();
+    doc::Table table{{{"The GPU"},
+                      {step ? "In the mean step" : "Time", doc::Column::Number},
+                      {"Share", doc::Column::Number},
+                      {"Meaning", doc::Column::Aside}}};
+    for (const TimePart& part : partsOfStep(breakdown)) {
+        table.rows.push_back({part.cause ? "Idle: " + toLower(part.name) : std::string(part.name),
+                              formatTime(part.time), formatPercent(part.share), part.meaning});
+    }
+    const std::vector<std::string> notes = stepNotes(breakdown);
+    return doc::table(table) +
+           doc::paragraph(
+               step ? prose("A step's GPU events take {} together, and the host spends {} in it.",
+                            step->gpu, step->host)
+                    : Prose()) +
+           doc::bullets({notes.begin(), notes.end()});
+}
+
+doc::Blocks totalSentences(const Breakdown& breakdown) {
+    const Activity& activity = breakdown.activity;
+    std::vector<Prose> parts;
+    if (spanFigure(breakdown)) {
+        parts.push_back(prose(
+            "These are totals over the range. Its span is {}, of which the GPU is busy for {}.",
+            activity.span, activity.busy));
+    }
     if (const std::optional<RunFigure> rate = rateFigure(breakdown)) {
         parts.push_back(prose("Known FLOPs over the span come to {}.",
                               joinProse({rate->value, rate->note}, ", ")));

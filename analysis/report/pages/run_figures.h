@@ -6,19 +6,21 @@
 // The figures of a whole run, worded once for every page and for the window.
 namespace roofwalk {
 
-struct SpanPart {
+struct TimePart {
     enum class Id : std::uint8_t { Compute, Communication, Transfers, Idle };
 
     Id id = Id::Compute;
-    std::string_view name;        // "Communication"
-    std::string_view inSentence;  // "exposed communication"
+    std::optional<IdleCause> cause;  // of idle time, where the run can tell
+    std::string_view name;           // "Communication", "Data loading"
     std::string_view meaning;
-    Nanos time{};
-    double share = 0;  // of the span
+    Nanos time{};  // per step
+    double share = 0;
 };
 
-// The parts that take any time, which add up to the span. None when the span is unknown.
-std::vector<SpanPart> splitOfSpan(const Activity& activity);
+// The parts that take any time, which add up to the whole: of `steps` steps, or of a span.
+std::vector<TimePart> partsOf(const TimeSplit& split, std::int64_t steps, bool knowsCauses);
+// Of the mean judged step, or of the span that stands in for one. None when that is unknown.
+std::vector<TimePart> partsOfStep(const Breakdown& breakdown);
 
 struct RunFigure {
     enum class Id : std::uint8_t { StepTime, Time, Span, Rate };
@@ -26,18 +28,22 @@ struct RunFigure {
     Id id = Id::Time;
     std::string name;     // "Step time"
     std::string value;    // "383 ms"
-    std::string basis;    // "on the host"
-    std::string note;     // "median of 3 steps"
+    std::string basis;    // "in 48 events"
+    std::string note;     // "median of 3 warm steps, 380 ms to 391 ms"
     std::string meaning;  // how it is computed
     std::string caveat;   // a sentence, if it leaves out much
 };
 
-// Those that the run has.
+// Those that the run has, step times first.
 std::vector<RunFigure> runFigures(const Breakdown& breakdown);
 
-// A line for each.
+// A line for each, with the split of the step.
 std::vector<doc::Facts::Row> runFigureFacts(const Breakdown& breakdown);
-// The same as running text.
-doc::Blocks runFigureSentences(const Breakdown& breakdown);
+// The step times alone.
+std::vector<doc::Facts::Row> stepTimeFacts(const Breakdown& breakdown);
+// For a file: the step, its split as a table, and what both rest on.
+doc::Blocks stepBlocks(const Breakdown& breakdown);
+// The totals over the range, as running text.
+doc::Blocks totalSentences(const Breakdown& breakdown);
 
 }  // namespace roofwalk

@@ -44,7 +44,7 @@ doc::Blocks rankedFindings(const ReportedRun& run) {
     doc::Table table{{{"#", doc::Column::Number},
                       {"Rule"},
                       {"Finding"},
-                      {"Time", doc::Column::Number},
+                      {run.breakdown.pace.step() ? "Per step" : "Time", doc::Column::Number},
                       {"Likely saving", doc::Column::Number},
                       {"Overlaps"}}};
     for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
@@ -54,13 +54,16 @@ doc::Blocks rankedFindings(const ReportedRun& run) {
             overlaps.push_back(std::to_string(other + 1));
         table.rows.push_back(
             {std::to_string(row + 1), linked(finding.rule->name, {Link::To::Finding, row}),
-             finding.title, formatTime(finding.time) + (finding.coversIdle ? " idle" : ""),
-             finding.saving ? savingText(*finding.saving) : "", join(overlaps, ", ")});
+             finding.title,
+             finding.isOutsideStep ? ""
+                                   : formatTime(timePerStep(run.breakdown, finding)) +
+                                         (finding.coversIdle ? " idle" : ""),
+             finding.stepSaving ? savingText(*finding.stepSaving) : "", join(overlaps, ", ")});
     }
-    if (!findings.totalSaving || findings.ranked.size() < 2) return doc::table(table);
+    if (!findings.totalStepSaving || findings.ranked.size() < 2) return doc::table(table);
     return doc::table(table) +
            doc::paragraph(fmt::format("Counting each kernel once, they could save {} together.",
-                                      savingText(*findings.totalSaving)));
+                                      savingText(*findings.totalStepSaving)));
 }
 
 doc::Blocks systemFindings(const ReportedRun& run) {
@@ -90,14 +93,14 @@ doc::Blocks summaryLimits(const ReportedRun& run) {
 
 doc::Blocks summaryPage(const ReportedRun& run) {
     const Breakdown& breakdown = run.breakdown;
-    return doc::section("Summary",
-                        runIntroduction(breakdown) +
-                            doc::paragraph(strong(run.findings.headline.text())) +
-                            doc::section("Findings", rankedFindings(run)) +
-                            doc::section("Where the time goes",
-                                         runFigureSentences(breakdown) + categoriesTable(run)) +
-                            doc::section("The whole run", systemFindings(run)) +
-                            allRanksSection(run.profile()) + summaryLimits(run));
+    return doc::section(
+        "Summary",
+        runIntroduction(breakdown) + doc::paragraph(strong(run.findings.headline.text())) +
+            doc::section("Findings", rankedFindings(run)) +
+            doc::section(breakdown.pace.step() ? "The step" : "The span", stepBlocks(breakdown)) +
+            doc::section("Where the time goes", totalSentences(breakdown) + categoriesTable(run)) +
+            doc::section("The whole run", systemFindings(run)) + allRanksSection(run.profile()) +
+            summaryLimits(run));
 }
 
 }  // namespace roofwalk

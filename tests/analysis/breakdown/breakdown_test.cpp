@@ -5,7 +5,7 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/layout/roofline.h"
-#include "analysis/schedule/gap_cause.h"
+#include "analysis/schedule/host_work.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 #include "tests/support/transformer.h"
@@ -87,9 +87,7 @@ TEST_CASE("every total adds up to the same GPU time under any query", "[breakdow
         const Activity& activity = breakdown.activity;
         CHECK((query.filters.empty() ? breakdown.total.time == activity.time
                                      : breakdown.total.time <= activity.time));
-        Nanos gaps{};
-        for (const Gap& gap : activity.gaps) gaps += gap.range.duration();
-        CHECK(gaps == activity.idle);
+        CHECK(activity.busy + activity.idle == activity.span);
 
         // Cutting the run in two at any moment loses nothing and counts nothing twice.
         const Nanos cut = profile->trace.extent.start + Nanos{random() % 900'000};
@@ -151,7 +149,7 @@ TEST_CASE("the verdict follows what the GPU waits for", "[breakdown]") {
             trace.launch(work);
             trace.wait(pause);
         }
-        return breakDown(trace.profile()).activity.verdict;
+        return breakDown(trace.profile()).pace.verdict;
     };
     CHECK(verdictWith({"k", 100us}, 130us) == Verdict::GpuBound);
     CHECK(verdictWith({"k", 100us}, 160us) == Verdict::LaunchBound);
@@ -219,20 +217,10 @@ TEST_CASE("search narrows the groups but not the verdict or the findings", "[bre
     CHECK(findingsOf(narrowed).headline == findingsOf(whole).headline);
 }
 
-TEST_CASE("a long wait before the first kernel is told, though it is outside the span",
-          "[breakdown]") {
-    const auto afterWaiting = [](Nanos wait) {
-        TraceBuilder trace;
-        trace.step(1, [&] {
-            trace.frame("video.py(8): decode", [&] { trace.wait(wait); });
-            trace.launch({"k", 10ms});
-        });
-        return breakDown(trace.profile());
-    };
-    CHECK_CONTAINS(leadInText(afterWaiting(20ms)),
-                   "20.0 ms into the step, while the host is in video.py:8 decode");
-    CHECK(leadInText(afterWaiting(1ms)).empty());
-    CHECK_CONTAINS(rateCaveat(afterWaiting(1ms)), "Only 0% of compute time");
+TEST_CASE("a rate says so when few of the ops have a cost", "[breakdown]") {
+    TraceBuilder trace;
+    trace.launch({"k", 10ms});
+    CHECK_CONTAINS(rateCaveat(breakDown(trace.profile())), "Only 0% of compute time");
     CHECK(rateCaveat(breakDown(sampleTrace().profile())).empty());
 }
 
@@ -248,12 +236,11 @@ TEST_CASE("a gap is blamed on the launching thread alone", "[breakdown]") {
         trace.launch({"k", 10us});
     });
     const auto profile = trace.profile();
-    const std::vector<Gap> gaps = breakDown(profile).activity.gaps;
-    REQUIRE(gaps.size() == 1);
-    CHECK(isHostLate(*profile, gaps[0]) == true);
-    const std::vector<BusyFrame> chain = hostWorkDuring(*profile, gaps);
-    REQUIRE(chain.size() == 3);
-    CHECK(profile->text(frameToBlame(*profile, chain)->name) == "images.py(30): resize");
+    const std::vector<IdleSlice> slices = breakDown(profile).pace.slices;
+    REQUIRE(slices.size() == 1);
+    const HostWork work = hostWorkDuring(*profile, slices);
+    REQUIRE(work.chain.size() == 3);
+    CHECK(profile->text(frameToBlame(*profile, work)->name) == "images.py(30): resize");
 }
 
 }  // namespace roofwalk::test

@@ -14,6 +14,8 @@ namespace {
 TraceBuilder manySidedRun() {
     const Arg square = bf16({8192, 8192}), oblong = bf16({8192, 64});
     TraceBuilder trace = sampleTrace();
+    trace.launch({"fill", 1ms});
+    trace.frame("torch/_dynamo/convert_frame.py(9): _compile", [&] { trace.wait(200ms); });
     for (int repeat = 0; repeat < 2; ++repeat) {
         // A chain unless call sites part it, and another unless shapes do.
         trace.frame("net.py(1): f", [&] { trace.op("aten::sin", {square}, {{"k", 2ms}}); });
@@ -23,15 +25,11 @@ TraceBuilder manySidedRun() {
         trace.op("aten::cos", {oblong}, {{"k", 2ms}});
         trace.op("aten::mm", {square, square}, {{"gemm", 9ms}});
     }
-    trace.frame("torch/_dynamo/convert_frame.py(9): _compile", [&] {
-        trace.synchronize();
-        trace.wait(20ms);
-    });
-    trace.launch({"gemm", 1ms});
     return trace;
 }
 
-// The same run, as if it had been recorded without one thing.
+// The same run, as if it had been recorded without one thing. It never has step marks, as
+// work outside them would not be judged.
 Breakdown recordedWithout(const TraceBuilder& trace, Capability lost) {
     const std::string category = lost == Capability::Ops      ? "cpu_op"
                                  : lost == Capability::Stacks ? "python_function"
@@ -41,6 +39,7 @@ Breakdown recordedWithout(const TraceBuilder& trace, Capability lost) {
     if (lost == Capability::Peaks) less.setHeader(R"("schemaVersion": 1)");
     for (nlohmann::json& event : whole["traceEvents"]) {
         if (event.value("cat", "") == category) continue;
+        if (event.value("name", "").starts_with("ProfilerStep")) continue;
         if (lost == Capability::Shapes && event.contains("args")) {
             for (const char* key : {"Input Dims", "Input type", "Input Strides", "Concrete Inputs"})
                 event["args"].erase(key);
@@ -87,7 +86,8 @@ TEST_CASE("recording less resolves no finding, and makes none new", "[findings][
         GENERATE(Capability::Shapes, Capability::Stacks, Capability::Ops, Capability::Peaks);
     CAPTURE(capabilityNoun(lost));
     const TraceBuilder trace = manySidedRun();
-    const Breakdown whole = breakDown(trace.profile()), less = recordedWithout(trace, lost);
+    const Breakdown whole = recordedWithout(trace, Capability::Steps);
+    const Breakdown less = recordedWithout(trace, lost);
     for (const Comparison& comparison : {compareRuns(whole, less), compareRuns(less, whole)}) {
         CHECK_FALSE(comparison.rulesNotCompared.empty());
         CHECK_FALSE(comparison.findings.empty());

@@ -94,7 +94,7 @@ TEST_CASE("short gaps are launch overhead, and long ones a stall", "[findings]")
     const Findings findings = findingsOf(breakDown(shortGaps.profile()));
     REQUIRE(findings.ranked.front().rule == ruleNamed("launch-bound"));
     CHECK(findings.ranked.front().occurrences == 9);
-    CHECK_CONTAINS(wordsOf(findings.ranked.front()), "tuning kernels will not help");
+    CHECK_CONTAINS(wordsOf(findings.ranked.front()), "fix this before tuning kernels");
     CHECK_FALSE(findingOf(shortGaps, "host-stall"));
     CHECK_FALSE(findingOf(pausingIn("glue.py(1): f", 100us, 110us), "launch-bound"));
 

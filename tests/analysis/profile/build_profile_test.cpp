@@ -196,7 +196,7 @@ TEST_CASE("a CPU-only trace has each op's own CPU time", "[profile]") {
     const Breakdown breakdown = breakDown(trace.profile());
     CHECK(groupNamed(breakdown, "aten::addmm").cpuTime == 70us);
     CHECK(groupNamed(breakdown, "aten::linear").cpuTime == 30us);
-    CHECK(breakdown.activity.verdict == Verdict::NoGpuWork);
+    CHECK(breakdown.pace.verdict == Verdict::NoGpuWork);
     CHECK(warningKinds(breakdown.warnings) == std::vector<std::string>{"no-gpu-work"});
 }
 

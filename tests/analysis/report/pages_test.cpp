@@ -61,14 +61,14 @@ TEST_CASE("a finding says the same in a file and on a screen", "[pages]") {
     CHECK_CONTAINS(text, "SelfAttention, net.py:30 forward");
 }
 
-TEST_CASE("the span splits the same way in facts and in sentences", "[pages]") {
+TEST_CASE("a run without steps has its span split by cause", "[pages]") {
     const Breakdown breakdown = breakDown(exposedCollective().profile());
     CHECK(unwrappedText(doc::facts(runFigureFacts(breakdown))) ==
+          "Split      compute 20%, communication 60%; idle: host code 20%\n"
           "GPU time   4.00 ms in 2 events\n"
-          "Span       5.00 ms: compute 20%, communication 60%, idle 20%\n");
-    CHECK(renderMarkdown(runFigureSentences(breakdown)) ==
-          "The span is 5.00 ms: 1.00 ms computing (20%), 3.00 ms exposed communication (60%) and "
-          "1.00 ms idle (20%).\n\n");
+          "Span       5.00 ms from the first GPU event to the last\n");
+    CHECK_CONTAINS(renderMarkdown(totalSentences(breakdown)),
+                   "span is 5.00 ms, of which the GPU is busy for 4.00 ms");
 }
 
 TEST_CASE("a finding gives one share, and the same one everywhere", "[pages]") {

@@ -1,4 +1,4 @@
-#include "analysis/schedule/gap_cause.h"
+#include "analysis/schedule/host_work.h"
 
 #include <algorithm>
 #include <map>
@@ -36,10 +36,10 @@ std::optional<bool> isHostLate(const Profile& profile, const Gap& gap) {
     return profile.trace.threads[next.thread].runtime.start[next.launch] >= gap.range.start;
 }
 
-std::vector<BusyFrame> hostWorkDuring(const Profile& profile, std::span<const Gap> gaps) {
+HostWork hostWorkDuring(const Profile& profile, std::span<const IdleSlice> slices) {
     std::map<ThreadId, std::vector<TimeRange>> gapsByThread;
     Nanos total{};
-    for (const Gap& gap : gaps) {
+    for (const IdleSlice& gap : slices) {
         const ThreadId thread = profile.links[gap.next].thread;
         if (thread == kNone<ThreadId>) continue;
         gapsByThread[thread].push_back(gap.range);
@@ -68,20 +68,21 @@ std::vector<BusyFrame> hostWorkDuring(const Profile& profile, std::span<const Ga
         if (share(times[id], parentTime) < kLeastShareOfParent) break;
         chain.push_back({stacks[id].name, stacks[id].kind, times[id]});
     }
-    return chain;
+    return {std::move(chain), total};
 }
 
-const BusyFrame* frameToBlame(const Profile& profile, std::span<const BusyFrame> chain) {
-    if (chain.empty()) return nullptr;
+const BusyFrame* frameToBlame(const Profile& profile, const HostWork& work) {
+    const BusyFrame* innermost = nullptr;
     const BusyFrame* blamed = nullptr;
-    for (const BusyFrame& frame : chain) {
-        if (frame.time * 2 < chain.front().time) break;
+    for (const BusyFrame& frame : work.chain) {
+        if (!work.coversMost(frame)) break;
+        innermost = &frame;
         const std::string_view name = profile.text(frame.name);
         // The insides of a numerical library are not where the user can make a change.
         if (frame.kind == FrameKind::Python && !isFrameworkFrame(name) && !isLibraryFrame(name))
             blamed = &frame;
     }
-    return blamed ? blamed : &chain.back();
+    return blamed ? blamed : innermost;
 }
 
 }  // namespace roofwalk
