@@ -1,15 +1,19 @@
 #include "analysis/compare/compare.h"
 
+#include <map>
+#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
+#include "analysis/base/median.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/compare/finding_changes.h"
 #include "analysis/compare/pieces.h"
-#include "analysis/findings/rule_list.h"
+#include "analysis/schedule/step_spread.h"
 
 namespace roofwalk {
 namespace {
@@ -25,26 +29,35 @@ void sortByDifference(std::vector<Row>& rows) {
     });
 }
 
-ComparedRun comparedRun(const Breakdown& breakdown, bool perStep, const Job& job) {
-    if (!perStep) return {breakdown};
-    Query query = breakdown.query;
-    query.window.steps = StepRange{breakdown.steps.front().number, breakdown.steps.back().number};
-    return {breakDown(breakdown.profile, query, job), std::ssize(breakdown.steps)};
+TimePair timesOf(const Pairing& pairing) {
+    PairSum sum;
+    for (const Piece* piece : pairing.before) sum.add(PairSum::Before, piece->time, piece->byStep);
+    for (const Piece* piece : pairing.after) sum.add(PairSum::After, piece->time, piece->byStep);
+    return sum.total();
+}
+
+// The least difference that counts. The spread of single calls stands in for that of steps.
+Nanos leastChangeOf(const Pairing& pairing, const TimePair& time) {
+    Nanos least = scaled(time.before, kLeastNoise);
+    if (pairing.before.front()->byStep.size() > 1 && pairing.after.front()->byStep.size() > 1)
+        return least;
+    for (const auto& side : {pairing.before, pairing.after}) {
+        Nanos jitter{};
+        for (const Piece* piece : side) jitter += piece->jitter;
+        least = std::max(least, jitter);
+    }
+    return least;
 }
 
 Change changeOf(const Pairing& pairing, const TimePair& time) {
     if (pairing.before.empty()) return Change::Appeared;
     if (pairing.after.empty()) return Change::Vanished;
     if (time.difference() == Nanos{}) return Change::Same;
-    Nanos noise = scaled(time.before, kLeastNoise);
-    for (const auto& side : {pairing.before, pairing.after}) {
-        Nanos jitter{};
-        for (const Piece* piece : side) jitter += piece->jitter;
-        noise = std::max(noise, jitter);
-    }
     // More or fewer calls is a change in the program, however small.
-    const bool sameCalls = std::abs(callsOf(pairing.before) - callsOf(pairing.after)) < 1e-6;
-    if (sameCalls && std::chrono::abs(time.difference()) <= noise) return Change::Noise;
+    const auto [before, after] = pairing.counts();
+    if (std::abs(before - after) < kLeastCallsChanged &&
+        (time.isNoise || std::chrono::abs(time.difference()) <= leastChangeOf(pairing, time)))
+        return Change::Noise;
     return time.difference() < Nanos{} ? Change::Faster : Change::Slower;
 }
 
@@ -80,7 +93,9 @@ std::string pairText(const Pairing& pairing, TextOf textOf) {
 OpChange opChangeOf(const Pairing& pairing) {
     const Piece& latest = *(pairing.after.empty() ? pairing.before : pairing.after).front();
     const bool onlyBeforeHasSite = latest.site.empty() && !pairing.before.empty();
-    const TimePair time{timeOf(pairing.before), timeOf(pairing.after)};
+    TimePair time = timesOf(pairing);
+    const Change change = changeOf(pairing, time);
+    time.isNoise = change == Change::Noise;
     return {
         time,
         pairText(pairing,
@@ -89,42 +104,49 @@ OpChange opChangeOf(const Pairing& pairing) {
         onlyBeforeHasSite ? pairing.before.front()->site : latest.site,
         latest.group->category,
         latest.group->kind,
-        changeOf(pairing, time),
+        change,
         pairing.matchedBy,
         sideOf(pairing.before),
         sideOf(pairing.after)};
 }
 
-bool isPaired(const Pairing& pairing) {
-    return !pairing.matchedBy.empty();
-}
-
-bool keptItsShapes(const Pairing& pairing) {
-    return isPaired(pairing) &&
-           pairing.before.front()->arguments == pairing.after.front()->arguments;
-}
-
-// Of the time that has ops.
-double shareWhere(const std::vector<Pairing>& pairings, bool (*counts)(const Pairing&)) {
-    Nanos part{}, withOps{};
+// Of the time of the pieces that `counts`, the share in pairings that `holds`.
+template <typename Counts, typename Holds>
+double shareWhere(const std::vector<Pairing>& pairings, Counts counts, Holds holds) {
+    Nanos part{}, whole{};
     for (const Pairing& pairing : pairings) {
         for (const auto& side : {pairing.before, pairing.after}) {
             for (const Piece* piece : side) {
-                if (piece->group->owner != Owner::Op) continue;
-                withOps += piece->time;
-                if (counts(pairing)) part += piece->time;
+                if (!counts(piece->group->owner)) continue;
+                whole += piece->time;
+                if (holds(pairing)) part += piece->time;
             }
         }
     }
-    return withOps == Nanos{} ? 1 : share(part, withOps);
+    return whole == Nanos{} ? 1 : share(part, whole);
+}
+
+double pairedShareOf(const std::vector<Pairing>& pairings) {
+    return shareWhere(
+        pairings, [](Owner owner) { return owner == Owner::Op; },
+        [](const Pairing& pairing) { return !pairing.matchedBy.empty(); });
+}
+
+// With hardly a shape or a kernel in common, these are two programs.
+bool areOneProgram(const std::vector<Pairing>& pairings) {
+    return shareWhere(
+               pairings, [](Owner owner) { return owner != Owner::NoLaunch; }, keptItsSizes) >=
+           kLeastCommonShare;
 }
 
 template <typename KeyOf>
 auto timesBy(const std::vector<Piece>& before, const std::vector<Piece>& after, KeyOf keyOf) {
-    std::map<std::invoke_result_t<KeyOf, const Piece&>, TimePair> times;
-    for (const Piece& piece : before) times[keyOf(piece)].before += piece.time;
-    for (const Piece& piece : after) times[keyOf(piece)].after += piece.time;
-    return times;
+    std::map<std::invoke_result_t<KeyOf, const Piece&>, PairSum> sums;
+    for (const Piece& piece : before)
+        sums[keyOf(piece)].add(PairSum::Before, piece.time, piece.byStep);
+    for (const Piece& piece : after)
+        sums[keyOf(piece)].add(PairSum::After, piece.time, piece.byStep);
+    return sums;
 }
 
 void addCategoriesAndModules(Comparison& comparison, const std::vector<Piece>& before,
@@ -132,7 +154,8 @@ void addCategoriesAndModules(Comparison& comparison, const std::vector<Piece>& b
     const auto categoryOf = [](const Piece& piece) {
         return std::pair(piece.group->category, piece.group->kind);
     };
-    for (const auto& [key, time] : timesBy(before, after, categoryOf)) {
+    for (const auto& [key, sum] : timesBy(before, after, categoryOf)) {
+        const TimePair time = sum.total();
         comparison.categories.push_back({time, key.first, key.second});
         comparison.time.before += time.before;
         comparison.time.after += time.after;
@@ -144,39 +167,8 @@ void addCategoriesAndModules(Comparison& comparison, const std::vector<Piece>& b
         const std::string inner(path.innermost());
         return path.outer().empty() ? inner : std::string(path.outer().innermost()) + " > " + inner;
     };
-    for (const auto& [module, time] : timesBy(before, after, moduleOf))
-        comparison.modules.push_back({time, module});
-}
-
-void addFindingChanges(Comparison& comparison, const Job& job) {
-    std::map<std::string_view, FindingChange> byRule;
-    for (const bool isAfter : {false, true}) {
-        const ComparedRun& run = isAfter ? comparison.after : comparison.before;
-        const Findings findings = findingsOf(run.breakdown, job);
-        // From the least important up, so that the top finding's title is the one kept.
-        for (auto finding = findings.ranked.rbegin(); finding != findings.ranked.rend();
-             ++finding) {
-            const FindingFate first = isAfter ? FindingFate::New : FindingFate::Resolved;
-            FindingChange& change =
-                byRule.try_emplace(finding->rule->name, FindingChange{{}, finding->rule, first})
-                    .first->second;
-            if (change.fate != first) change.fate = FindingFate::Remains;
-            (isAfter ? change.after : change.before) += run.scale(finding->time);
-            change.title = finding->title;
-            change.onlyInforms = finding->onlyInforms;
-        }
-    }
-    for (const auto& [rule, change] : byRule) {
-        if (change.fate != FindingFate::Remains &&
-            !findsAlike(*change.rule, comparison.before.breakdown.capabilities,
-                        comparison.after.breakdown.capabilities)) {
-            comparison.rulesNotCompared.emplace_back(rule);
-        } else {
-            comparison.findings.push_back(change);
-        }
-    }
-    sortByDifference(comparison.findings);
-    std::ranges::stable_sort(comparison.findings, {}, &FindingChange::fate);
+    for (const auto& [module, sum] : timesBy(before, after, moduleOf))
+        comparison.modules.push_back({sum.total(), module});
 }
 
 void addCollectiveChanges(Comparison& comparison, const std::vector<Piece>& before,
@@ -210,6 +202,7 @@ Nanos replayedTime(const ComparedRun& run) {
     const Profile& profile = *run.breakdown.profile;
     Nanos time{};
     for (const CallId call : run.breakdown.calls) {
+        if (run.stepOf(call) == kNone<std::uint32_t>) continue;
         for (const EventId event : profile.eventsOf(call)) {
             if (profile.launchRoleOf(event) == RuntimeRole::GraphLaunch)
                 time += profile.trace.gpu.duration(event);
@@ -224,27 +217,71 @@ Nanos unlaunchedTime(const ComparedRun& run) {
     for (const GroupStats& stats : run.breakdown.groups) {
         if (run.breakdown.group(stats).owner == Owner::NoLaunch) time += stats.time;
     }
-    return run.scale(time);
+    return time;
 }
 
-void addRunTimes(Comparison& comparison) {
-    const ComparedRun& before = comparison.before;
-    const ComparedRun& after = comparison.after;
-    const Activity& first = before.breakdown.activity;
-    const Activity& second = after.breakdown.activity;
+void addWholeRunTimes(Comparison& comparison) {
+    const Activity& first = comparison.before.breakdown.activity;
+    const Activity& second = comparison.after.breakdown.activity;
     if (first.span > Nanos{} && second.span > Nanos{}) {
-        comparison.span = TimePair{before.scale(first.span), after.scale(second.span)};
-        comparison.idle = TimePair{before.scale(first.idle), after.scale(second.idle)};
+        comparison.span = TimePair{first.span, second.span};
+        comparison.idle = TimePair{first.idle, second.idle};
     }
-    if (before.breakdown.stepTime && after.breakdown.stepTime) {
-        comparison.stepTime = TimePair{*before.breakdown.stepTime, *after.breakdown.stepTime};
-    }
-    comparison.launched = {comparison.time.before - unlaunchedTime(before),
-                           comparison.time.after - unlaunchedTime(after)};
+    comparison.launched = {comparison.time.before - unlaunchedTime(comparison.before),
+                           comparison.time.after - unlaunchedTime(comparison.after)};
     // A trace without launch calls has nothing else to go by.
     if (comparison.launched.before <= Nanos{} || comparison.launched.after <= Nanos{})
         comparison.launched = comparison.time;
-    comparison.replayed = {replayedTime(before), replayedTime(after)};
+}
+
+template <typename Value>
+std::vector<Value> ofEachStep(const ComparedRun& run, Value ComparedStep::*field) {
+    std::vector<Value> values;
+    for (const ComparedStep& step : run.steps) values.push_back(step.*field);
+    return values;
+}
+
+TimePair mediansOf(const StepSeries& before, const StepSeries& after) {
+    return {medianOf(before), medianOf(after), isWithinSpread(before, after)};
+}
+
+StepChange stepChangeOf(const ComparedRun& before, const ComparedRun& after,
+                        std::optional<BatchKind> kind) {
+    const StepSeries first = ofEachStep(before, &ComparedStep::window);
+    const StepSeries second = ofEachStep(after, &ComparedStep::window);
+    return {.kind = kind,
+            .isWarm = before.isWarm && after.isWarm,
+            .time = mediansOf(first, second),
+            .work = mediansOf(workByStep(before), workByStep(after)),
+            .idle = mediansOf(ofEachStep(before, &ComparedStep::idle),
+                              ofEachStep(after, &ComparedStep::idle)),
+            .beforeSpread = spreadOfSteps(first),
+            .afterSpread = spreadOfSteps(second),
+            .beforeTokens = medianOf(ofEachStep(before, &ComparedStep::tokens)),
+            .afterTokens = medianOf(ofEachStep(after, &ComparedStep::tokens))};
+}
+
+void addStepTimes(Comparison& comparison) {
+    const ComparedRun& before = comparison.before;
+    const ComparedRun& after = comparison.after;
+    comparison.steps.push_back(stepChangeOf(before, after, comparison.kind));
+    for (const BatchKind kind : sharedKinds(before.breakdown, after.breakdown)) {
+        if (kind == comparison.kind) continue;
+        const StepChange other = stepChangeOf(runInSteps(before.breakdown, {kind}),
+                                              runInSteps(after.breakdown, {kind}), kind);
+        if (other.isWarm) comparison.steps.push_back(other);
+    }
+    comparison.time.isNoise = comparison.steps.front().work.isNoise;
+    comparison.launched = comparison.time;
+    if (!before.breakdown.supports(Capability::GpuWork)) return;
+    const auto meansOf = [&](Nanos ComparedStep::*field) {
+        const StepSeries first = ofEachStep(before, field), second = ofEachStep(after, field);
+        return TimePair{before.scale(std::reduce(first.begin(), first.end())),
+                        after.scale(std::reduce(second.begin(), second.end())),
+                        isWithinSpread(first, second)};
+    };
+    comparison.span = meansOf(&ComparedStep::window);
+    comparison.idle = meansOf(&ComparedStep::idle);
 }
 
 }  // namespace
@@ -267,28 +304,28 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
             "'{}' has no GPU work, so it cannot be compared with a run that has.",
             (before.profile->supports(Capability::GpuWork) ? after : before).profile->name));
     }
-    const bool perStep =
-        !before.steps.empty() && !after.steps.empty() && before.steps.size() != after.steps.size();
-    Comparison comparison{comparedRun(before, perStep, job), comparedRun(after, perStep, job),
-                          perStep};
+    Comparison comparison{alignRuns(before, after)};
+    job.checkStop();
 
     const std::vector<Piece> first = piecesOf(comparison.before);
     const std::vector<Piece> second = piecesOf(comparison.after);
     const std::vector<Pairing> pairings = pairPieces(first, second);
     job.checkStop();
     for (const Pairing& pairing : pairings) comparison.ops.push_back(opChangeOf(pairing));
-    comparison.pairedShare = shareWhere(pairings, isPaired);
+    comparison.pairedShare = pairedShareOf(pairings);
     comparison.replacements = replacementsIn(pairings);
-    // With no place and hardly a shape in common, these are two programs and nothing was replaced.
-    if (shareWhere(pairings, keptItsShapes) < kLeastCommonShare) {
+    if (!areOneProgram(pairings)) {
         std::erase_if(comparison.replacements,
                       [](const Replacement& swap) { return swap.site.empty(); });
     }
     addCategoriesAndModules(comparison, first, second);
     addCollectiveChanges(comparison, first, second);
-    addRunTimes(comparison);
+    comparison.isPerStep() ? addStepTimes(comparison) : addWholeRunTimes(comparison);
+    comparison.replayed = {replayedTime(comparison.before), replayedTime(comparison.after)};
     addFindingChanges(comparison, job);
 
+    sortByDifference(comparison.findings);
+    std::ranges::stable_sort(comparison.findings, {}, &FindingChange::fate);
     sortByDifference(comparison.categories);
     sortByDifference(comparison.modules);
     sortByDifference(comparison.ops);

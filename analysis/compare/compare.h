@@ -1,28 +1,11 @@
 #pragma once
 
+#include "analysis/compare/basis.h"
 #include "analysis/findings/finding.h"
 
-// Did my change help? Every time here is per step if Comparison::perStep, else of the whole run.
+// Did my change help? Times are per compared step if Comparison::isPerStep(), else of the whole
+// run.
 namespace roofwalk {
-
-// A time in each of the two runs.
-struct TimePair {
-    Nanos before{};
-    Nanos after{};
-
-    Nanos difference() const { return after - before; }
-    // Of the time before; nothing if there was none.
-    std::optional<double> growth() const {
-        return before > Nanos{} ? std::optional(share(difference(), before)) : std::nullopt;
-    }
-};
-
-template <typename Row>
-TimePair summedTimes(std::span<const Row> rows) {
-    TimePair sum;
-    for (const TimePair& row : rows) sum = {sum.before + row.before, sum.after + row.after};
-    return sum;
-}
 
 enum class Change : std::uint8_t { Same, Noise, Faster, Slower, Appeared, Vanished };
 std::string_view changeKey(Change change);  // "faster"
@@ -65,7 +48,7 @@ struct FindingChange : TimePair {
     bool onlyInforms = false;  // so more time is not worse
 };
 
-// Eager ops that gave way to a Triton or fused kernel at one call site.
+// Eager ops or library kernels that gave way to a Triton or fused kernel at one call site.
 struct Replacement : TimePair {
     std::string site;                  // empty if the runs record none
     std::vector<std::string> removed;  // op names, longest first, as are the next
@@ -79,28 +62,30 @@ struct CollectiveChange {
     double afterCalls = 0;
 };
 
-// One of the two runs. Per step, its breakdown leaves out the work launched in no step.
-struct ComparedRun {
-    Breakdown breakdown;
-    std::int64_t divisor = 1;  // its steps, or 1
-
-    std::string name() const { return breakdown.profile->name; }
-    Nanos scale(Nanos time) const { return time / divisor; }
+// The typical step of one kind: medians of the compared steps.
+struct StepChange {
+    std::optional<BatchKind> kind;  // when serving
+    bool isWarm = true;             // in both runs
+    TimePair time;
+    TimePair work;  // GPU time; CPU time if neither run has GPU work
+    TimePair idle;
+    std::pair<Nanos, Nanos> beforeSpread;  // of `time`, as is the next
+    std::pair<Nanos, Nanos> afterSpread;
+    std::int64_t beforeTokens = 0;  // 0 unless serving, as is the next
+    std::int64_t afterTokens = 0;
 };
 
-// In `categories`, `modules` and `ops` alike, the differences add up to that of `time` exactly.
-// Lists have the largest difference first.
-struct Comparison {
-    ComparedRun before;
-    ComparedRun after;
-    bool perStep = false;
+// In `categories`, `modules` and `ops` alike, the differences add up to that of `time` exactly, so
+// outside `steps` a time per step is a mean. Lists have the largest difference first.
+struct Comparison : ComparedRuns {
+    // None for whole runs. The first is the kind that the rest of the comparison is of.
+    std::vector<StepChange> steps;
 
     TimePair time;      // GPU time; CPU time if neither run has GPU work
     TimePair launched;  // the same without work launched before recording began, which is chance
     std::optional<TimePair> span;  // as is the next: unknown for a bundle that does not state it
     std::optional<TimePair> idle;
-    std::optional<TimePair> stepTime;  // the medians, if both runs have steps
-    double pairedShare = 0;            // of the time that has ops, in both runs together
+    double pairedShare = 0;  // of the time that has ops, in both runs together
 
     std::vector<CategoryChange> categories;
     std::vector<ModuleChange> modules;  // none unless both runs record modules

@@ -23,6 +23,10 @@ std::string growthSize(double growth) {
 std::string movementText(const TimePair& time) {
     if (time.difference() == Nanos{})
         return fmt::format("is unchanged at {}", formatTime(time.after));
+    if (time.isNoise) {
+        return fmt::format("is within noise, at {} before and {} after", formatTime(time.before),
+                           formatTime(time.after));
+    }
     const std::optional<double> growth = time.growth();
     return fmt::format(
         "{}{} from {} to {}", time.difference() < Nanos{} ? "fell" : "rose",
@@ -40,7 +44,7 @@ std::string shortNameList(std::vector<std::string> names) {
 }
 
 std::string replacementText(const Replacement& replacement) {
-    const double growth = replacement.growth().value_or(0);
+    const double growth = replacement.realGrowth();
     const char* answer =
         growth < 0 ? "The fused kernel is worth it" : "The fused kernel is not worth it";
     if (std::abs(growth) < kAboutTheSame) answer = "The fused kernel changes little";
@@ -66,31 +70,20 @@ std::string graphText(const Comparison& comparison) {
     const double after = share(comparison.replayed.after, comparison.time.after);
     constexpr double kDifferentUse = 0.1;  // of GPU time
     if (std::abs(after - before) < kDifferentUse || !comparison.span) return {};
-    const double growth = comparison.span->growth().value_or(0);
+    const StepChange* step = comparison.isPerStep() ? &comparison.steps.front() : nullptr;
+    const TimePair& elapsed = step ? step->time : *comparison.span;
+    const double growth = elapsed.realGrowth();
     const bool paidOff = (after > before ? -growth : growth) > kAboutTheSame;
     return fmt::format(
-        "Graph mode {}: graphs replay {} of GPU time before and {} after, and the span {}. Idle "
+        "Graph mode {}: graphs replay {} of GPU time before and {} after, and the {} {}. Idle "
         "time {}.",
         paidOff ? "paid off" : "did not pay off", formatPercent(before), formatPercent(after),
-        movementText(*comparison.span), movementText(*comparison.idle));
+        step ? "step time" : "span", movementText(elapsed),
+        movementText(step ? step->idle : *comparison.idle));
 }
 
 std::string gpuNameOf(const ComparedRun& run) {
     return run.breakdown.gpu ? run.breakdown.gpu->name : run.breakdown.profile->gpu.name;
-}
-
-std::string stepsText(const Comparison& comparison) {
-    const std::size_t before = comparison.before.breakdown.steps.size();
-    const std::size_t after = comparison.after.breakdown.steps.size();
-    if (comparison.perStep) {
-        return fmt::format(
-            "The runs have {} and {} steps, so every figure is per step, and work launched "
-            "outside the steps is left out.",
-            before, after);
-    }
-    if (before == after) return {};
-    return "Only one run marks its steps, so whole runs are compared; check that they do the same "
-           "amount of work.";
 }
 
 std::string unlaunchedText(const Comparison& comparison) {
@@ -100,7 +93,75 @@ std::string unlaunchedText(const Comparison& comparison) {
                        movementText(comparison.launched));
 }
 
+// "step", "decode step"
+std::string stepNounOf(const StepChange& step) {
+    return step.kind ? fmt::format("{} step", batchKindKey(*step.kind)) : "step";
+}
+
+bool isEveryOpSame(const Comparison& comparison) {
+    return std::ranges::all_of(comparison.ops,
+                               [](const OpChange& op) { return op.change == Change::Same; });
+}
+
+std::string perStepHeadline(const Comparison& comparison) {
+    std::vector<std::string> sentences;
+    bool isSame = isEveryOpSame(comparison), moved = false;
+    for (const StepChange& step : comparison.steps) {
+        sentences.push_back(fmt::format("{} {}. {} {}.", stepTimeName(step),
+                                        movementText(step.time), stepWorkName(comparison, step),
+                                        movementText(step.work)));
+        for (const TimePair& time : {step.time, step.work}) {
+            if (time.difference() == Nanos{}) continue;
+            isSame = false;
+            moved = moved || !time.isNoise;
+        }
+    }
+    if (!moved)
+        sentences.insert(sentences.begin(), isSame ? "No change." : "No change beyond noise.");
+    return join(sentences, " ");
+}
+
+std::string wholeRunHeadline(const Comparison& comparison) {
+    std::string headline =
+        fmt::format("{} {}.", comparedTimeName(comparison), movementText(comparison.time));
+    if (const std::string more = unlaunchedText(comparison); !more.empty()) headline += " " + more;
+    // The time that passes is what a change is for, so it comes first.
+    if (comparison.span && std::abs(comparison.span->realGrowth()) >= kAboutTheSame)
+        return fmt::format("The span {}. {}", movementText(*comparison.span), headline);
+    if (isEveryOpSame(comparison)) return "No change. " + headline;
+    const auto isQuiet = [](const OpChange& op) { return op.change == Change::Same || op.isNoise; };
+    return std::ranges::all_of(comparison.ops, isQuiet) ? "No change beyond noise. " + headline
+                                                        : headline;
+}
+
+std::vector<ComparedTotal> perStepTotals(const Comparison& comparison) {
+    const StepChange& main = comparison.steps.front();
+    std::vector<ComparedTotal> totals;
+    for (const StepChange& step : comparison.steps) {
+        totals.push_back({stepTimeName(step), step.time, "The median of the compared steps."});
+        totals.push_back({stepWorkName(comparison, step), step.work,
+                          "The median of the work that a step launches."});
+    }
+    if (comparison.idle) {
+        totals.push_back({"Idle per " + stepNounOf(main), main.idle,
+                          "The median of the time in a step in which the GPU ran nothing."});
+    }
+    if (comparison.time.before != main.work.before || comparison.time.after != main.work.after) {
+        totals.push_back({"Mean " + stepWorkName(comparison, main), comparison.time,
+                          "Every list below adds up to this difference."});
+    }
+    return totals;
+}
+
 }  // namespace
+
+std::string stepTimeName(const StepChange& step) {
+    return capitalised(stepNounOf(step)) + " time";
+}
+
+std::string stepWorkName(const Comparison& comparison, const StepChange& step) {
+    return fmt::format("{} per {}", comparedTimeName(comparison), stepNounOf(step));
+}
 
 std::string differenceText(Nanos difference) {
     if (difference == Nanos{}) return formatTime(difference);
@@ -110,6 +171,7 @@ std::string differenceText(Nanos difference) {
 std::string growthText(const TimePair& time) {
     const std::optional<double> growth = time.growth();
     if (!growth) return {};
+    if (time.isNoise && *growth != 0) return "noise";
     const std::string size = growthSize(*growth);
     if (*growth == 0 || *growth >= kGrowthToldAsFactor || size.starts_with('<')) return size;
     return (*growth < 0 ? "−" : "+") + size;
@@ -127,43 +189,19 @@ std::string callsText(const OpChange& op) {
 }
 
 std::vector<ComparedTotal> comparedTotals(const Comparison& comparison) {
-    std::vector<ComparedTotal> totals;
-    const auto add = [&](std::string name, const std::optional<TimePair>& time, bool isPerStep,
-                         const char* meaning) {
-        if (time) totals.push_back({std::move(name), *time, isPerStep, meaning});
-    };
-    add(comparedTimeName(comparison), comparison.time, comparison.perStep,
-        "Every list below adds up to this difference.");
-    add("Idle", comparison.idle, comparison.perStep,
-        "The part of the span in which the GPU ran nothing.");
-    add("Span", comparison.span, comparison.perStep, "From the first GPU event to the last.");
-    add("Host step time", comparison.stepTime, false,
-        "The median, from the profiler's step annotations. A step that does not wait for the GPU "
-        "is only the time to launch it.");
+    if (comparison.isPerStep()) return perStepTotals(comparison);
+    std::vector<ComparedTotal> totals{{comparedTimeName(comparison), comparison.time,
+                                       "Every list below adds up to this difference."}};
+    if (comparison.span && comparison.idle) {
+        totals.push_back(
+            {"Idle", *comparison.idle, "The part of the span in which the GPU ran nothing."});
+        totals.push_back({"Span", *comparison.span, "From the first GPU event to the last."});
+    }
     return totals;
 }
 
 std::string compareHeadline(const Comparison& comparison) {
-    const auto isSame = [](const OpChange& op) { return op.change == Change::Same; };
-    const auto isNoise = [&](const OpChange& op) {
-        return isSame(op) || op.change == Change::Noise;
-    };
-    const std::optional<TimePair>& elapsed =
-        comparison.span ? comparison.span : comparison.stepTime;
-    const bool elapsedMoved = elapsed && std::abs(elapsed->growth().value_or(0)) >= kAboutTheSame;
-
-    std::string headline;
-    if (!elapsedMoved && std::ranges::all_of(comparison.ops, isNoise)) {
-        headline = std::ranges::all_of(comparison.ops, isSame) ? "No change. "
-                                                               : "No change beyond noise. ";
-    }
-    headline += fmt::format("{}{} {}.", comparedTimeName(comparison),
-                            comparison.perStep ? " per step" : "", movementText(comparison.time));
-    if (const std::string more = unlaunchedText(comparison); !more.empty()) headline += " " + more;
-    if (!elapsedMoved) return headline;
-    // The time that passes is what a change is for, so it comes first.
-    return fmt::format("The {} {}. {}", comparison.span ? "span" : "step time",
-                       movementText(*elapsed), headline);
+    return comparison.isPerStep() ? perStepHeadline(comparison) : wholeRunHeadline(comparison);
 }
 
 std::vector<std::string> compareAnswers(const Comparison& comparison) {
@@ -181,7 +219,7 @@ std::vector<std::string> compareAnswers(const Comparison& comparison) {
 }
 
 std::vector<std::string> compareBasis(const Comparison& comparison) {
-    std::vector<std::string> notes{stepsText(comparison)};
+    std::vector<std::string> notes = basisNotes(comparison);
     const std::string before = gpuNameOf(comparison.before);
     const std::string after = gpuNameOf(comparison.after);
     if (before != after && !before.empty() && !after.empty()) {

@@ -6,24 +6,30 @@
 namespace roofwalk {
 
 std::string differenceText(Nanos difference);  // "−1.20 ms", "+40.0 µs"
-std::string growthText(const TimePair& time);  // "−12%"; empty if there was no time before
+std::string growthText(const TimePair& time);  // "−12%", "noise"; empty if there was no time before
 std::string changeText(const OpChange& op);    // "−12%", "noise", "appeared"
 std::string callsText(const OpChange& op);     // "24", "24 → 12"
 
-// One of the figures of the whole run that both runs have.
+std::string stepTimeName(const StepChange& step);  // "Step time", "Decode step time"
+// "GPU time per step"
+std::string stepWorkName(const Comparison& comparison, const StepChange& step);
+
+// One of the overall figures that both runs have.
 struct ComparedTotal {
     std::string name;
     TimePair time;
-    bool isPerStep = false;  // scaled to one step, which its name does not say
     std::string meaning;
 };
 std::vector<ComparedTotal> comparedTotals(const Comparison& comparison);
 
-// "GPU time fell by 12%, from 45.6 ms to 40.1 ms."
+// "Step time fell by 12%, from 45.6 ms to 40.1 ms. GPU time per step is …"
 std::string compareHeadline(const Comparison& comparison);
 
 // The measured answers on custom kernels, collectives and graphs, where they apply.
 std::vector<std::string> compareAnswers(const Comparison& comparison);
+
+// What the figures rest on: which steps, or why whole runs.
+std::vector<std::string> basisNotes(const Comparison& comparison);
 
 // What to know before trusting the figures: the basis, the GPUs, how much was paired.
 std::vector<std::string> compareBasis(const Comparison& comparison);

@@ -6,6 +6,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/compare/compare_text.h"
 #include "analysis/profile/launch_links.h"
 
 namespace roofwalk {
@@ -112,41 +113,50 @@ void doubtEmptiness(RunDoubts& doubts, const Breakdown& run, Nanos time) {
         doubts.add(run.query.filters.empty()
                        ? fmt::format("has no {} in: {}", timeName(*run.profile), scopeText(run))
                        : fmt::format("has no {} that matches '{}'", timeName(*run.profile),
-                                     run.query.search()));
+                                     run.query.search()),
+                   Trust::None);
     }
 }
 
+// On the host, from the first compared step to the last; nothing for all of a run.
+std::optional<TimeRange> comparedStretch(const ComparedRun& run) {
+    const std::vector<Step>& steps = run.breakdown.profile->steps;
+    const std::optional<StepRange>& wanted = run.breakdown.query.window.steps;
+    std::optional<TimeRange> stretch;
+    for (std::size_t row = 0; row < steps.size(); ++row) {
+        const bool isCompared = run.stepOfRow.empty()
+                                    ? wanted && wanted->contains(steps[row].number)
+                                    : run.stepOfRow[row] != kNone<std::uint32_t>;
+        if (isCompared) stretch = hull(stretch.value_or(steps[row].range), steps[row].range);
+    }
+    return stretch;
+}
+
 // Of the launches in the compared steps.
-double shareOfKernelsLost(const Breakdown& run) {
+double shareOfKernelsLost(const ComparedRun& compared) {
+    const Breakdown& run = compared.breakdown;
     const Profile& profile = *run.profile;
     const Warning* warning = warningOfKind(profile, "launch-without-kernel");
     if (!warning) return 0;
     LaunchCount launches{.ran = run.activity.events, .lost = warning->count};
-    if (profile.supports(Capability::Timestamps)) {
-        std::optional<TimeRange> during;
-        for (const Step& step : profile.steps) {
-            const auto& wanted = run.query.window.steps;
-            if (!wanted || step.number < wanted->first || step.number > wanted->last) continue;
-            during = {during.value_or(step.range).start,
-                      std::max(during.value_or(step.range).end, step.range.end)};
-        }
-        launches = countLaunches(profile, during);
-    }
+    if (profile.supports(Capability::Timestamps))
+        launches = countLaunches(profile, comparedStretch(compared));
     const auto lost = static_cast<double>(launches.lost);
     return launches.lost == 0 ? 0 : lost / (lost + static_cast<double>(launches.ran));
 }
 
 bool grewBeyond(const TimePair& time, double percent) {
-    return time.growth().value_or(0) * 100 > percent;
+    return time.realGrowth() * 100 > percent;
 }
 
 // The profiler often loses the last few kernels. That counts only if the verdict would be another
 // had they taken as long as the others.
 void doubtLostKernels(Doubts& doubts, const Comparison& comparison, double percent) {
-    const double before = shareOfKernelsLost(comparison.before.breakdown);
-    const double after = shareOfKernelsLost(comparison.after.breakdown);
+    const double before = shareOfKernelsLost(comparison.before);
+    const double after = shareOfKernelsLost(comparison.after);
     if (before == after || std::max(before, after) == 1) return;
-    const TimePair& recorded = comparison.launched;
+    // Means, as the share is one of all the steps together.
+    const TimePair recorded{comparison.launched.before, comparison.launched.after};
     const TimePair whole{scaled(recorded.before, 1 / (1 - before)),
                          scaled(recorded.after, 1 / (1 - after))};
     if (grewBeyond(whole, percent) == grewBeyond(recorded, percent)) return;
@@ -164,30 +174,54 @@ Doubts doubtsAbout(const Comparison& comparison, double percent) {
     doubtEmptiness(doubts.before, before, comparison.time.before);
     doubtEmptiness(doubts.after, after, comparison.time.after);
     doubtLostKernels(doubts, comparison, percent);
+    if (comparison.basis == Basis::UnlikeKinds)
+        doubts.after.add("has no kind of step that the run before has", Trust::None);
     return doubts;
 }
 
-// The pair of launched times whose growth is beyond doubt, if there is one.
-std::optional<TimePair> certainLaunchedTime(const Comparison& comparison, const Doubts& doubts,
-                                            double percent) {
-    // A graph adds copies, and overlap stretches kernels, yet the run is over sooner.
-    const bool endsSooner =
-        comparison.span && comparison.span->growth().value_or(0) * 100 < -percent;
-    if (endsSooner || doubts.before.trust() != Trust::Whole) return std::nullopt;
-    TimePair time = comparison.launched;
-    // Steps that were lost may have taken no time at all.
-    const std::int64_t steps = comparison.after.divisor, expected = comparison.before.divisor;
-    if (doubts.after.trust() != Trust::Whole && steps < expected)
-        time.after = time.after * steps / expected;
-    return time;
+// In steps of the size that is compared.
+double stepsRecorded(const ComparedRun& run) {
+    const auto steps = static_cast<double>(run.breakdown.steps.size());
+    return std::max(1.0, steps / static_cast<double>(run.joined));
 }
 
-// Steps are timed on the host, so lost work spoils their median only if whole steps went with it.
-std::optional<TimePair> certainStepTime(const Comparison& comparison, const Doubts& doubts) {
-    const bool afterHasFewer = comparison.after.divisor < comparison.before.divisor;
-    const RunDoubts& shorter = afterHasFewer ? doubts.after : doubts.before;
-    if (comparison.perStep && shorter.trust() != Trust::Whole) return std::nullopt;
-    return comparison.stepTime;
+// The second run's steps as a share of the first's; 1 for whole runs.
+double lengthRatio(const Comparison& comparison) {
+    const bool bothHaveSteps = comparison.isPerStep() && comparison.basis != Basis::RunAsStep;
+    return bothHaveSteps ? stepsRecorded(comparison.after) / stepsRecorded(comparison.before) : 1;
+}
+
+struct GatedMeasure {
+    std::string name;
+    TimePair time;
+};
+
+// The times whose growth is beyond doubt.
+std::vector<GatedMeasure> certainMeasures(const Comparison& comparison, const Doubts& doubts,
+                                          double percent) {
+    const bool isBeforeWhole = doubts.before.trust() == Trust::Whole;
+    const bool isAfterWhole = doubts.after.trust() == Trust::Whole;
+    const double length = lengthRatio(comparison);
+    std::vector<GatedMeasure> measures;
+    const auto addWork = [&](std::string name, TimePair work, std::optional<TimePair> elapsed) {
+        // A graph adds copies, and overlap stretches kernels, yet the work is over sooner.
+        const bool endsSooner = elapsed && elapsed->realGrowth() * 100 < -percent;
+        // Steps that were lost may have taken no time at all.
+        if (!isAfterWhole && length < 1) work.after = scaled(work.after, length);
+        if (isBeforeWhole && !endsSooner) measures.push_back({std::move(name), work});
+    };
+    if (!comparison.isPerStep())
+        addWork(comparedTimeName(comparison), comparison.launched, comparison.span);
+    // Lost work spoils the median step only if whole steps went with it.
+    const bool lostSteps = length < 1 ? !isAfterWhole : length > 1 && !isBeforeWhole;
+    const bool standsIn = comparison.basis == Basis::RunAsStep;
+    for (const StepChange& step : comparison.steps) {
+        if (!lostSteps && (isBeforeWhole || !standsIn))
+            measures.push_back({stepTimeName(step), step.time});
+        addWork(stepWorkName(comparison, step), step.work,
+                comparison.span ? std::optional(step.time) : std::nullopt);
+    }
+    return measures;
 }
 
 }  // namespace
@@ -196,14 +230,11 @@ GateResult gateOn(const Comparison& comparison, double percent) {
     const Doubts doubts = doubtsAbout(comparison, percent);
     if (std::max(doubts.before.trust(), doubts.after.trust()) == Trust::None)
         return {.cannotJudge = doubts.text()};
-    const std::pair<std::string, std::optional<TimePair>> measures[] = {
-        {comparedTimeName(comparison), certainLaunchedTime(comparison, doubts, percent)},
-        {"Step time", certainStepTime(comparison, doubts)}};
-    for (const auto& [name, time] : measures) {
-        if (!time || !grewBeyond(*time, percent)) continue;
+    for (const auto& [name, time] : certainMeasures(comparison, doubts, percent)) {
+        if (!grewBeyond(time, percent)) continue;
         return {.regression = fmt::format("{} grew by {:.2f}%, from {} to {}; the limit is {}%.",
-                                          name, *time->growth() * 100, formatTime(time->before),
-                                          formatTime(time->after), percent)};
+                                          name, time.realGrowth() * 100, formatTime(time.before),
+                                          formatTime(time.after), percent)};
     }
     return {.cannotJudge = doubts.text()};
 }

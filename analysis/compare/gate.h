@@ -11,9 +11,10 @@ struct GateResult {
     std::optional<std::string> cannotJudge;
 };
 
-// Is the second run more than `percent` worse than the first, in launched GPU time or in step
-// time? More GPU time is forgiven if the span fell by more than `percent`. Where a run has lost
-// work, only a regression that the loss cannot explain is one.
+// Is the second run more than `percent` worse than the first, beyond noise, in step time or in GPU
+// time per step? Of whole runs, launched GPU time is judged. More GPU time is forgiven if the step,
+// or the span, fell by more than `percent`. Where a run has lost work, only a regression that the
+// loss cannot explain is one.
 GateResult gateOn(const Comparison& comparison, double percent);
 
 // The result for runs that compareRuns refuses, as only one of them has GPU work.

@@ -20,15 +20,19 @@ Place placeOf(const Piece& piece) {
 bool isFusedKernel(const Piece& piece) {
     const OpGroup& group = *piece.group;
     if (piece.isTriton) return true;
-    if (group.owner != Owner::Op || group.category == Category::Other) return false;
-    return group.category == Category::Sdpa || group.category == Category::Norm ||
-           !isAtenOp(group.name) || contains(group.name, "fused");
+    if (group.owner == Owner::NoLaunch || group.category == Category::Other) return false;
+    // Inside a graph there is no op, so only the kernel's name can tell.
+    const bool isCustomOp = group.owner == Owner::Op && !isAtenOp(group.name);
+    return group.category == Category::Sdpa || group.category == Category::Norm || isCustomOp ||
+           contains(group.name, "fused");
 }
 
 // Time that one run spends on an op and the other does not.
 struct Surplus {
     const Piece* piece = nullptr;
-    Nanos time{};
+    double part = 1;  // of the piece
+
+    Nanos time() const { return scaled(piece->time, part); }
 };
 
 struct Swap {
@@ -40,14 +44,14 @@ struct Swap {
 std::vector<Surplus> removedWork(const std::vector<Pairing>& pairings) {
     std::vector<Surplus> removed;
     for (const Pairing& pairing : pairings) {
-        const double before = callsOf(pairing.before);
-        const double gone = before - callsOf(pairing.after);
-        if (pairing.before.empty() || (!pairing.after.empty() && gone < 1e-6)) continue;
+        const auto [before, after] = pairing.counts();
+        if (!pairing.after.empty() && before - after < kLeastCallsChanged) continue;
+        // The calls that remain need not be typical, so it is their time that is taken off.
+        const double gone = 1 - share(timeOf(pairing.after), timeOf(pairing.before));
+        if (gone <= 0) continue;
         for (const Piece* piece : pairing.before) {
-            if (piece->group->owner != Owner::Op || piece->group->kind == Kind::Communication)
-                continue;
-            removed.push_back(
-                {piece, pairing.after.empty() ? piece->time : scaled(piece->time, gone / before)});
+            if (piece->group->owner != Owner::NoLaunch && piece->group->kind != Kind::Communication)
+                removed.push_back({piece, gone});
         }
     }
     return removed;
@@ -114,9 +118,9 @@ std::map<Place, Swap> swapsByPlace(const std::vector<Pairing>& pairings) {
         if (Swap* swap = swapAround(*surplus.piece)) swap->removed.push_back(surplus);
     }
     for (const Piece* piece : appeared) {
-        const bool counts = isFusedKernel(*piece) || piece->group->owner == Owner::Op;
-        if (Swap* swap = counts ? swapAround(*piece) : nullptr)
-            swap->added.push_back({piece, piece->time});
+        const bool counts = isFusedKernel(*piece) || piece->group->owner == Owner::Op ||
+                            piece->group->owner == Owner::GraphReplay;
+        if (Swap* swap = counts ? swapAround(*piece) : nullptr) swap->added.push_back({piece});
     }
     return swaps;
 }
@@ -128,13 +132,13 @@ std::vector<Replacement> replacementsIn(const std::vector<Pairing>& pairings) {
     for (const auto& [place, swap] : swapsByPlace(pairings)) {
         const auto isEager = [](const Surplus& surplus) { return !isFusedKernel(*surplus.piece); };
         if (std::ranges::none_of(swap.removed, isEager)) continue;
-        Replacement replacement{{},
-                                std::string(place.innermost()),
-                                surplusNames(swap.removed),
-                                surplusNames(swap.added)};
-        for (const Surplus& surplus : swap.removed) replacement.before += surplus.time;
-        for (const Surplus& surplus : swap.added) replacement.after += surplus.time;
-        replacements.push_back(std::move(replacement));
+        PairSum time;
+        for (const auto& [piece, part] : swap.removed)
+            time.add(PairSum::Before, piece->time, piece->byStep, part);
+        for (const auto& [piece, part] : swap.added)
+            time.add(PairSum::After, piece->time, piece->byStep, part);
+        replacements.push_back({time.total(), std::string(place.innermost()),
+                                surplusNames(swap.removed), surplusNames(swap.added)});
     }
     return replacements;
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/base/median.h"
+#include "analysis/schedule/step_spread.h"
 
 namespace roofwalk {
 namespace {
@@ -93,10 +94,7 @@ StepTime judgeSteps(const Profile& profile, std::vector<StepTiming*> steps) {
         host.push_back(profile.steps[step->row].hostTime);
         gpu.push_back(step->gpuTime);
     }
-    std::ranges::sort(windows);
-    const std::size_t outer = std::ssize(windows) <= kMostForFullSpread ? 0 : windows.size() / 4;
-    typical.low = windows[outer];
-    typical.high = windows[windows.size() - 1 - outer];
+    std::tie(typical.low, typical.high) = spreadOfSteps(windows);
     typical.time = medianOf(windows);
     typical.host = medianOf(host);
     typical.gpu = medianOf(gpu);

@@ -80,8 +80,8 @@ Command compareCommand() {
          true},
         {"--capture-before", "TRACE", "The graph capture of BEFORE", &options->beforeCapture},
         {"--fail-above", "PERCENT",
-         "Exit with 3 if GPU time or step time grew by more than this, and with 1 if that cannot "
-         "be judged",
+         "Exit with 3 if step time or GPU time per step grew by more than this and beyond noise, "
+         "and with 1 if that cannot be judged",
          &options->failAbove}};
     std::ranges::copy(pageOptions(options->page), std::back_inserter(own));
     return {"compare", "What changed between two runs", sharedOptions(*options, own),

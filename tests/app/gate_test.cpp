@@ -10,9 +10,10 @@
 namespace roofwalk::test {
 namespace {
 
+// Their shapes differ, so that they are not inferred to be steps.
 void addGatedMatmuls(TraceBuilder& trace, Nanos each, int count) {
     for (int call = 0; call < count; ++call)
-        trace.op("aten::mm", {bf16({64, 64}), bf16({64, 64})}, {{"gemm", each}});
+        trace.op("aten::mm", {bf16({64 + call, 64}), bf16({64, 64})}, {{"gemm", each}});
 }
 
 TraceBuilder gatedRun(Nanos each, TraceBuilder trace = {}) {
@@ -99,6 +100,16 @@ TEST_CASE_METHOD(Gate, "a regression that is certain despite a cut still trips",
     // The four steps that were lost may have made up for 20%, but not for 200%.
     CHECK(on(inSteps(100us), firstHalfOf(inSteps(120us))) == 1);
     CHECK(on(inSteps(100us), firstHalfOf(inSteps(300us))) == 3);
+}
+
+TEST_CASE_METHOD(Gate, "a step count applies to both runs", "[gate]") {
+    const auto repeating = [](int repeats) {
+        TraceBuilder trace;
+        for (int repeat = 0; repeat < repeats; ++repeat) addGatedMatmuls(trace, 100us, 2);
+        return trace.json();
+    };
+    CHECK(on(repeating(8), repeating(12)) == 0);
+    CHECK(on(repeating(8), repeating(12), {"--step-count", "4"}) == 3);
 }
 
 TEST_CASE_METHOD(Gate, "the gate cannot judge a side with no GPU time", "[gate]") {

@@ -14,12 +14,36 @@ OutputJson comparedRunJson(const Comparison& comparison, const ComparedRun& run,
             {"synthetic", breakdown.profile->trace.synthetic},
             {"spec", orNull(breakdown.gpu, [](const GpuSpec& gpu) { return gpu.name; })},
             {"steps", breakdown.steps.size()},
+            {"compared_steps", run.steps.size()},
+            {"joined_steps", run.joined},
             {"time_us", micros(comparison.time)},
             {"launched_us", micros(comparison.launched)},
             {"span_us", orNull(comparison.span, micros)},
             {"idle_us", orNull(comparison.idle, micros)},
-            {"step_time_us", orNull(comparison.stepTime, micros)},
+            {"step_time_us", orNull(breakdown.stepTime, toMicros)},
             {"replayed_us", micros(comparison.replayed)}};
+}
+
+OutputJson stepChangeJson(const StepChange& step) {
+    return {{"kind", orNull(step.kind, batchKindKey)},
+            {"before_us", toMicros(step.time.before)},
+            {"after_us", toMicros(step.time.after)},
+            {"change", orNull(step.time.growth())},
+            {"noise", step.time.isNoise},
+            {"gpu_before_us", toMicros(step.work.before)},
+            {"gpu_after_us", toMicros(step.work.after)},
+            {"gpu_change", orNull(step.work.growth())},
+            {"gpu_noise", step.work.isNoise}};
+}
+
+OutputJson comparedStepJson(const Comparison& comparison) {
+    if (comparison.steps.empty()) return nullptr;
+    OutputJson step = stepChangeJson(comparison.steps.front());
+    step["kinds"] = OutputJson::array();
+    for (const StepChange& ofKind : comparison.steps) {
+        if (ofKind.kind) step["kinds"].push_back(stepChangeJson(ofKind));
+    }
+    return step;
 }
 
 // Each row's own fields, then its two times.
@@ -30,6 +54,7 @@ OutputJson changesJson(const std::vector<Row>& rows, Describe describe) {
         OutputJson entry = describe(row);
         entry["before_us"] = toMicros(row.before);
         entry["after_us"] = toMicros(row.after);
+        entry["noise"] = row.isNoise;
         list.push_back(std::move(entry));
     }
     return list;
@@ -85,7 +110,8 @@ std::string compareJson(const Comparison& comparison, const GateResult& gate) {
     document["answers"] = compareAnswers(comparison);
     document["notes"] = compareBasis(comparison);
     addGateResult(document, gate);
-    document["per_step"] = comparison.perStep;
+    document["per_step"] = comparison.isPerStep();
+    document["step"] = comparedStepJson(comparison);
     document["paired_share"] = comparison.pairedShare;
     document["before"] = comparedRunJson(comparison, comparison.before, &TimePair::before);
     document["after"] = comparedRunJson(comparison, comparison.after, &TimePair::after);

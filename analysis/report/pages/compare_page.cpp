@@ -29,7 +29,7 @@ doc::Blocks paragraphEach(const std::vector<std::string>& sentences) {
 }
 
 doc::Blocks totalsTable(const Comparison& comparison) {
-    doc::Table table = changeTable({{comparison.perStep ? "Per step" : "Whole run"}});
+    doc::Table table = changeTable({{comparison.isPerStep() ? "Figure" : "Whole run"}});
     for (const ComparedTotal& total : comparedTotals(comparison))
         table.rows.push_back(changeRow({total.name}, total.time));
     return doc::table(table);

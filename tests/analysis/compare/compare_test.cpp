@@ -75,13 +75,13 @@ TEST_CASE("ops pair by call site first, and by coarser keys after a code change"
 TEST_CASE("a change within the calls' own spread is noise", "[compare]") {
     const auto changeAfter = [](Nanos shift) {
         TraceBuilder before, after;
-        for (const Nanos time : {80us, 120us, 80us, 120us}) {
+        for (const Nanos time : {80us, 120us}) {
             addMatmulAt(before, "Mlp_0", 5, 1024, time);
             addMatmulAt(after, "Mlp_0", 5, 1024, time + shift);
         }
         return compareTraces(before, after).ops.at(0).change;
     };
-    CHECK(changeAfter(15us) == Change::Noise);  // the standard deviation is about 20 µs
+    CHECK(changeAfter(15us) == Change::Noise);  // the standard deviation is 20 to 28 µs
     CHECK(changeAfter(30us) == Change::Slower);
 }
 
@@ -95,8 +95,8 @@ TEST_CASE("runs with different numbers of steps are compared per step", "[compar
     const Comparison comparison = compareTraces(before, after);
     CHECK(comparison.time.before == 100us);
     CHECK(comparison.time.after == 110us);
-    CHECK_CONTAINS(compareBasis(comparison).at(0), "2 and 5 steps, so every figure is per step");
-    CHECK_CONTAINS(gateOn(comparison, 9.9).regression.value(), "GPU time grew by 10.00%");
+    CHECK_CONTAINS(compareBasis(comparison).at(0), "Every figure is per step, from 2 warm steps");
+    CHECK_CONTAINS(gateOn(comparison, 9.9).regression.value(), "Step time grew by 10.00%");
     CHECK_FALSE(gateOn(comparison, 10.1).regression);
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("the differences add up to the total, whatever the runs", "[compare]")
             traces[side].step(step, [&] {
                 for (int call = 0; call < 8; ++call) {
                     const Nanos time{1 + random() % 99'999};
-                    perStep[side] += time;
+                    if (step > 0) perStep[side] += time;  // the first is not warm
                     const char* const names[] = {"aten::mm", "aten::add", "aten::sum",
                                                  "acme::thing"};
                     traces[side].module(fmt::format("M{}_0", random() % 4), [&] {
@@ -130,7 +130,7 @@ TEST_CASE("the differences add up to the total, whatever the runs", "[compare]")
                 }
             });
         }
-        perStep[side] /= steps;
+        perStep[side] /= steps - 1;
     }
     const Comparison comparison = compareTraces(traces[0], traces[1]);
     const Nanos total = perStep[1] - perStep[0];

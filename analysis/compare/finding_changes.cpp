@@ -1,0 +1,102 @@
+#include "analysis/compare/finding_changes.h"
+
+#include <map>
+#include <numeric>
+#include <unordered_set>
+
+#include "analysis/findings/rule_list.h"
+
+namespace roofwalk {
+namespace {
+
+// A finding's kernels, or its gaps with the event that ends each.
+std::vector<std::pair<EventId, Nanos>> coveredBy(const Breakdown& run, const Finding& finding) {
+    std::vector<std::pair<EventId, Nanos>> covered;
+    for (const EventId event : finding.events)
+        covered.emplace_back(event, run.profile->trace.gpu.duration(event));
+    const std::unordered_set<EventId> ends(finding.gapEnds.begin(), finding.gapEnds.end());
+    if (ends.empty()) return covered;
+    covered.clear();
+    for (const IdleSlice& slice : run.pace.slices) {
+        if (ends.contains(slice.next)) covered.emplace_back(slice.next, slice.range.duration());
+    }
+    return covered;
+}
+
+// A finding may claim only part of what it covers, so its time is shared out in proportion.
+StepSeries findingByStep(const ComparedRun& run, const Finding& finding) {
+    const Breakdown& breakdown = run.breakdown;
+    const Profile& profile = *breakdown.profile;
+    StepSeries covered(run.steps.size());
+    Nanos judged{};
+    for (const auto& [event, time] : coveredBy(breakdown, finding)) {
+        const CallId call = profile.links[event].call;
+        if (breakdown.pace.judges(profile.calls[call])) judged += time;
+        if (const std::uint32_t step = run.stepOf(call); step < covered.size())
+            covered[step] += time;
+    }
+    if (judged == Nanos{}) {
+        std::ranges::fill(covered, timePerStep(breakdown, finding) * run.joined);
+        return covered;
+    }
+    StepSeries claimed;
+    addSeries(claimed, covered, share(steadyTimeOf(breakdown, finding), judged));
+    return claimed;
+}
+
+// The findings of one rule, in both runs.
+struct RuleTally {
+    PairSum time;
+    bool isIn[2]{};
+    const FindingRule* rule = nullptr;
+    Prose title;
+    bool onlyInforms = false;
+};
+
+void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side side,
+                   const ComparedRun& run, const Job& job) {
+    const Findings findings = findingsOf(run.breakdown, job);
+    // From the least important up, so that the top finding's title is the one kept.
+    for (auto finding = findings.ranked.rbegin(); finding != findings.ranked.rend(); ++finding) {
+        Nanos time = finding->time;
+        StepSeries byStep;
+        if (!run.stepOfRow.empty()) {
+            byStep = findingByStep(run, *finding);
+            time = run.scale(std::reduce(byStep.begin(), byStep.end()));
+        }
+        // It is about warm-up, or another kind of step.
+        if (!run.steps.empty() && (finding->isOutsideStep || time == Nanos{})) continue;
+        RuleTally& tally = byRule[finding->rule->name];
+        tally.time.add(side, time, byStep);
+        tally.isIn[side] = true;
+        tally.rule = finding->rule;
+        tally.title = finding->title;
+        tally.onlyInforms = finding->onlyInforms;
+    }
+}
+
+FindingFate fateOf(const RuleTally& tally) {
+    if (!tally.isIn[PairSum::After]) return FindingFate::Resolved;
+    return tally.isIn[PairSum::Before] ? FindingFate::Remains : FindingFate::New;
+}
+
+}  // namespace
+
+void addFindingChanges(Comparison& comparison, const Job& job) {
+    std::map<std::string_view, RuleTally> byRule;
+    tallyFindings(byRule, PairSum::Before, comparison.before, job);
+    tallyFindings(byRule, PairSum::After, comparison.after, job);
+    for (const auto& [name, tally] : byRule) {
+        const FindingFate fate = fateOf(tally);
+        if (fate != FindingFate::Remains &&
+            !findsAlike(*tally.rule, comparison.before.breakdown.capabilities,
+                        comparison.after.breakdown.capabilities)) {
+            comparison.rulesNotCompared.emplace_back(name);
+        } else {
+            comparison.findings.push_back(
+                {tally.time.total(), tally.rule, fate, tally.title, tally.onlyInforms});
+        }
+    }
+}
+
+}  // namespace roofwalk
