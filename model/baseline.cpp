@@ -39,8 +39,9 @@ void Baseline::swap() {
     Q_EMIT changed();
 }
 
-void Baseline::follow(std::shared_ptr<const Breakdown> run) {
+void Baseline::follow(std::shared_ptr<const Breakdown> run, const StepChoice& steps) {
     if (run == m_run) return;
+    m_steps = steps;
     m_run = std::move(run);
     if (!m_run) m_profile = nullptr;
     compare();
@@ -50,16 +51,22 @@ void Baseline::compare() {
     m_comparison = nullptr;
     m_refusal.clear();
     if (!m_profile || !m_run) return m_comparing.cancel();
+    // Steps are found as a run is read, so another choice of them means reading it again.
+    Source source = m_source;
+    if (!source.path.empty()) source.steps = m_steps;
     m_comparing.start(
-        [profile = m_profile, run = m_run, isSwapped = m_isSwapped](const Job& job) {
+        [profile = source.steps == m_source.steps ? m_profile : nullptr, source, run = m_run,
+         isSwapped = m_isSwapped](const Job& job) {
             Query query = run->query;
             query.window.range.reset();
             const Breakdown open = breakDown(run->profile, query, job);
-            const Breakdown other = breakDown(profile, query, job);
+            const Breakdown other = breakDown(profile ? profile : openRun(source, job), query, job);
             return std::make_shared<const Comparison>(isSwapped ? compareRuns(open, other, job)
                                                                 : compareRuns(other, open, job));
         },
-        [this](std::shared_ptr<const Comparison> comparison) {
+        [this, source](std::shared_ptr<const Comparison> comparison) {
+            m_source = source;
+            m_profile = (m_isSwapped ? comparison->after : comparison->before).breakdown.profile;
             m_comparison = std::move(comparison);
             Q_EMIT changed();
         });

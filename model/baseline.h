@@ -19,9 +19,9 @@ public:
     void clear();
     // The baseline is the run before, unless swapped.
     void swap();
-    // The open run, or null. Its query applies to both runs, as on the command line, except for a
-    // time range, which means nothing in another run.
-    void follow(std::shared_ptr<const Breakdown> run);
+    // The open run, or null. Its query and choice of steps apply to both runs, as on the command
+    // line, except for a time range, which means nothing in another run.
+    void follow(std::shared_ptr<const Breakdown> run, const StepChoice& steps);
 
     bool isBusy() const { return m_loading.isBusy() || m_comparing.isBusy(); }
     const Source& source() const { return m_source; }
@@ -42,6 +42,7 @@ private:
     Source m_source;
     std::shared_ptr<const Profile> m_profile;
     std::shared_ptr<const Breakdown> m_run;
+    StepChoice m_steps;  // of the open run
     std::shared_ptr<const Comparison> m_comparison;
     QString m_refusal;
     bool m_isSwapped = false;

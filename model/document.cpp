@@ -53,7 +53,8 @@ Document::Document(QObject* parent) : QObject(parent) {
     watch(m_loading);
     watch(m_filtering);
     // Connected before any view is, so that none sees a comparison of another run.
-    connect(this, &Document::changed, this, [this] { m_baseline.follow(m_snapshot.breakdown); });
+    connect(this, &Document::changed, this,
+            [this] { m_baseline.follow(m_snapshot.breakdown, m_source.steps); });
     connect(&m_baseline, &Baseline::changed, this, &Document::changed);
     connect(&m_baseline, &Baseline::failed, this, &Document::failed);
     connect(&m_baseline, &Baseline::busyChanged, this, &Document::busyChanged);

@@ -33,6 +33,23 @@ TEST_CASE_METHOD(WindowDriver, "a comparison shows what changed, and selects the
     CHECK_CONTAINS(textOf("compare"), "Did your change help?");
 }
 
+TEST_CASE_METHOD(WindowDriver, "the baseline takes the open run's choice of steps", "[compare]") {
+    const auto layersOf = [](Nanos time) {
+        TraceBuilder trace;
+        for (int layer = 0; layer < 12; ++layer) trace.op("aten::mm", {}, {{"gemm", time}});
+        return trace;
+    };
+    open(layersOf(100us), "after.json");
+    document.showView("compare");
+    document.baseline().open({folder.write("before.json", layersOf(200us).json())});
+    settle();
+    CHECK_CONTAINS(textOf("Comparison"), "Step time fell by 50%, from 200 µs to 100 µs");
+
+    document.open({.path = folder.write("after.json", layersOf(100us).json()), .steps = {4}});
+    settle();
+    CHECK_CONTAINS(textOf("Comparison"), "Step time fell by 50%, from 600 µs to 300 µs");
+}
+
 TEST_CASE_METHOD(WindowDriver, "an arrow joins an op's two dots, and follows the open run",
                  "[compare]") {
     open(runWithMatmulOf(400us));

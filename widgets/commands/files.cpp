@@ -22,7 +22,9 @@ QString folderOfRun(const Document& document) {
 }
 
 void compareWith(Document& document, const std::filesystem::path& before) {
-    document.baseline().open({before, document.source().rulesFile});
+    document.baseline().open({.path = before,
+                              .rulesFile = document.source().rulesFile,
+                              .steps = document.source().steps});
     document.showView("compare");
 }
 

@@ -17,10 +17,9 @@ using DifferenceRows = std::vector<DifferenceList::Row>;
 
 std::vector<StatTiles::Tile> comparedFigures(const Comparison& comparison) {
     std::vector<StatTiles::Tile> tiles;
-    for (const auto& [name, time, isPerStep, meaning] : comparedTotals(comparison)) {
+    for (const auto& [name, time, meaning] : comparedTotals(comparison)) {
         const std::string growth = growthText(time);
-        tiles.push_back({qt(isPerStep ? name + " per step" : name),
-                         qt(growth.empty() ? differenceText(time.difference()) : growth),
+        tiles.push_back({qt(name), qt(growth.empty() ? differenceText(time.difference()) : growth),
                          qt(formatTime(time.before) + " → " + formatTime(time.after)),
                          qt(meaning)});
     }
@@ -77,7 +76,6 @@ DifferenceList::Row opChangeRow(Document& document, const OpChange& op) {
                             .time = op,
                             .status = qt(changeText(op)),
                             .swatch = colorOf(op.category, op.kind),
-                            .isNeutral = op.change == Change::Noise,
                             .note = qt("Calls: " + callsText(op) + pairing)};
     // Only the open run's ops can be selected.
     const std::vector<GroupId>& groups =

@@ -20,7 +20,7 @@ Nanos largestDifference(const std::vector<DifferenceRow>& rows) {
 }
 
 QColor differenceColor(const TimePair& time) {
-    if (time.difference() == Nanos{}) return theme().muted;
+    if (time.isNoise || time.difference() == Nanos{}) return theme().muted;
     return time.difference() < Nanos{} ? theme().good : theme().bad;
 }
 
