@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/profile/stack_walker.h"
+#include "analysis/query/window.h"
 #include "analysis/schedule/device_use.h"
 
 namespace roofwalk {
@@ -17,6 +18,7 @@ void addStretch(Stretches& stretches, TimeRange range, EventId event) {
 // What goes into one GPU's section.
 struct DeviceParts {
     std::vector<StreamId> streams;
+    std::vector<StepTiming> steps;
     Stretches exposure;
     Stretches gaps;
 };
@@ -33,7 +35,7 @@ public:
         Stretches steps;
         for (const Step& step : m_profile.steps) addStretch(steps, step.range, kNone<EventId>);
         m_timeline.sections.emplace_back();
-        addStretches({.kind = TrackKind::Steps, .title = "Steps"}, std::move(steps));
+        addStretches({.kind = TrackKind::Steps, .title = "Steps on host"}, std::move(steps));
     }
 
     void addDevices() {
@@ -47,6 +49,7 @@ public:
         for (const DeviceId device : devices.ids()) {
             DeviceParts& parts = devices[device];
             m_timeline.sections.push_back({deviceTitle(device)});
+            m_timeline.steps.add(addGpuSteps(device, std::move(parts.steps)));
             for (const StreamId stream : parts.streams) {
                 m_timeline.streams[stream] =
                     addTrack({.kind = TrackKind::Stream,
@@ -93,10 +96,29 @@ private:
         for (const DeviceId device : devices.ids()) {
             for (const Exposure& exposure : uses[device].exposedCommunication)
                 addStretch(devices[device].exposure, exposure.range, exposure.event);
-            for (const Gap& gap : uses[device].gaps)
-                addStretch(devices[device].gaps, gap.range, gap.next);
+        }
+        m_job.checkStop();
+        const Pace pace =
+            paceOf(m_profile, uses, {}, activityOf(m_profile, uses, callsIn(m_profile, {})));
+        for (const StepTiming& step : pace.steps) devices[step.device].steps.push_back(step);
+        for (const IdleSlice& slice : pace.slices) {
+            Stretches& gaps = devices[m_trace.deviceOf(slice.next)].gaps;
+            addStretch(gaps, slice.range, slice.next);
+            gaps.cause.push_back(slice.cause);
         }
         return devices;
+    }
+
+    TrackId addGpuSteps(DeviceId device, std::vector<StepTiming> steps) {
+        std::ranges::stable_sort(steps, {},
+                                 [](const StepTiming& step) { return step.window.start; });
+        Stretches windows;
+        for (const StepTiming& step : steps) addStretch(windows, step.window, kNone<EventId>);
+        return addStretches({.kind = TrackKind::GpuSteps,
+                             .title = "Steps",
+                             .device = device,
+                             .steps = std::move(steps)},
+                            std::move(windows));
     }
 
     std::string deviceTitle(DeviceId id) const {

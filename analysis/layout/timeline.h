@@ -3,17 +3,18 @@
 #include <memory>
 
 #include "analysis/layout/lanes.h"
-#include "analysis/schedule/activity.h"
+#include "analysis/schedule/pace.h"
 
 // A run laid out in time, apart from how it is drawn. It does not depend on any query.
 namespace roofwalk {
 
 // Says which table a track's rows index.
 enum class TrackKind : std::uint8_t {
-    Steps,                 // Profile::steps
+    Steps,                 // Profile::steps, as the host ran them
+    GpuSteps,              // Track::steps: their windows on one device
     Stream,                // Trace::gpu
     ExposedCommunication,  // Track::stretches: a collective runs and no other kernel does
-    Idle,                  // Track::stretches: the device's gaps
+    Idle,                  // Track::stretches: the device's gaps, split where the cause changes
     Annotations,           // the thread's columns, as are all the rest
     Ops,
     Runtime,
@@ -25,7 +26,8 @@ enum class TrackKind : std::uint8_t {
 struct Stretches {
     std::vector<Nanos> start;
     std::vector<Nanos> end;
-    std::vector<EventId> event;  // the collective, or the event that closes the gap
+    std::vector<EventId> event;    // the collective, or the event that closes the gap
+    std::vector<IdleCause> cause;  // on an idle track
 };
 
 struct Track {
@@ -34,6 +36,7 @@ struct Track {
     ThreadId thread = kNone<ThreadId>;
     DeviceId device = kNone<DeviceId>;
     std::unique_ptr<const Stretches> stretches;
+    std::vector<StepTiming> steps;
     TimeColumns times;
     std::vector<Lane> lanes;  // at least one
 };
@@ -69,7 +72,8 @@ struct Timeline {
     std::vector<Section> sections;
     Table<ThreadId, ThreadTracks> threads;
     Table<StreamId, TrackId> streams;
-    Table<DeviceId, TrackId> idle;  // kNone for a device with no gaps
+    Table<DeviceId, TrackId> idle;   // kNone for a device with no gaps
+    Table<DeviceId, TrackId> steps;  // kNone for a device that is no step's busiest
 
     TimeRange range(SpanRef span) const { return tracks[span.track].times.range(span.row); }
 };
@@ -84,6 +88,16 @@ SpanRef spanOf(const Timeline& timeline, CallId call);
 // Nothing if the launch was not recorded.
 std::optional<SpanRef> launchOf(const Timeline& timeline, EventId event);
 std::optional<SpanRef> gapAt(const Timeline& timeline, DeviceId device, Nanos time);
+
+// Of a span on an idle track.
+IdleSlice sliceOf(const Timeline& timeline, SpanRef span);
+// The gap that it is part of. Nothing closes one that follows all of a device's work.
+Gap gapOf(const Timeline& timeline, SpanRef span);
+// The step in whose window it ends, or null.
+const StepTiming* stepAround(const Timeline& timeline, SpanRef span);
+
+// The row of Profile::steps that a span on either track of steps stands for.
+std::uint32_t stepRowOf(const Timeline& timeline, SpanRef span);
 
 // The GPU event that a span is, launched, stands for or waits for, and the call that it belongs
 // to. Each is kNone where there is none.

@@ -36,6 +36,44 @@ std::optional<SpanRef> gapAt(const Timeline& timeline, DeviceId device, Nanos ti
     return row ? std::optional(SpanRef{track, *row}) : std::nullopt;
 }
 
+IdleSlice sliceOf(const Timeline& timeline, SpanRef span) {
+    const Stretches& slices = *timeline.tracks[span.track].stretches;
+    return {timeline.range(span), slices.event[span.row], slices.cause[span.row]};
+}
+
+Gap gapOf(const Timeline& timeline, SpanRef span) {
+    const Stretches& slices = *timeline.tracks[span.track].stretches;
+    const auto goesOn = [&](std::size_t row) {
+        return row + 1 < slices.start.size() && slices.end[row] == slices.start[row + 1] &&
+               slices.event[row] == slices.event[row + 1];
+    };
+    std::size_t first = span.row;
+    std::size_t last = span.row;
+    while (first > 0 && goesOn(first - 1)) --first;
+    while (goesOn(last)) ++last;
+    const TimeRange range{slices.start[first], slices.end[last]};
+    const EventId near = slices.event[span.row];
+    if (timeline.profile->trace.gpu.start[near] <= range.start)
+        return {range, near, kNone<EventId>};
+    return {range, kNone<EventId>, near};
+}
+
+const StepTiming* stepAround(const Timeline& timeline, SpanRef span) {
+    const TrackId id = timeline.steps[timeline.tracks[span.track].device];
+    if (id == kNone<TrackId>) return nullptr;
+    const Track& track = timeline.tracks[id];
+    for (const Lane& lane : track.lanes) {
+        if (const auto row = lane.rowAt(timeline.range(span).end - Nanos{1}))
+            return &track.steps[*row];
+    }
+    return nullptr;
+}
+
+std::uint32_t stepRowOf(const Timeline& timeline, SpanRef span) {
+    const Track& track = timeline.tracks[span.track];
+    return track.kind == TrackKind::GpuSteps ? track.steps[span.row].row : span.row;
+}
+
 EventId eventOf(const Timeline& timeline, SpanRef span) {
     const Track& track = timeline.tracks[span.track];
     if (track.stretches) return track.stretches->event[span.row];

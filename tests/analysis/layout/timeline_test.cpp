@@ -48,7 +48,7 @@ TEST_CASE("a timeline lists steps, GPUs, threads and then Python frames", "[time
             line += " " + track.title + "=" + std::to_string(track.lanes.size());
         }
     }
-    CHECK(outline == std::vector<std::string>{": Steps=1", "GPU: Stream 7=1",
+    CHECK(outline == std::vector<std::string>{": Steps on host=1", "GPU: Steps=1 Stream 7=1 Idle=1",
                                               "CPU: Ops=1 Launches=1", "Pyt: Frames=2 Frames=1"});
 
     const SpanRef launch = launchOf(timeline, EventId{}).value();
