@@ -82,9 +82,11 @@ void Document::adopt(std::shared_ptr<const Profile> profile, Source source, Quer
 }
 
 void Document::reload() {
-    // Another run or rank that is on its way is read afresh anyway, and must not be called off.
-    if (!isOpen() || isOpeningAnother() || (isLoading() && m_loadingSource.rank != m_source.rank))
-        return;
+    // Another run, rank or choice of step that is on its way is read afresh anyway, and must not
+    // be called off.
+    const bool differs =
+        m_loadingSource.rank != m_source.rank || m_loadingSource.steps != m_source.steps;
+    if (!isOpen() || isOpeningAnother() || (isLoading() && differs)) return;
     load([source = m_source](const Job& job) { return openRun(source, job); }, m_source, m_query,
          true);
 }
@@ -99,6 +101,18 @@ void Document::openRank(std::int64_t rank) {
     // Each rank has its own clock and its own device.
     Query query = m_query;
     query.window = {.steps = query.window.steps, .warmOnly = query.window.warmOnly};
+    load(std::move(opener), std::move(source), std::move(query), true);
+}
+
+void Document::setStepChoice(StepChoice choice) {
+    if (!isOpen() || isOpeningAnother()) return;
+    if (choice == m_source.steps && !isLoading()) return;
+    Source source = m_source;
+    source.steps = std::move(choice);
+    Opener opener = [source, known = profile().peers ? profile().peers->all : nullptr](
+                        const Job& job) { return openRun(source, job, known); };
+    Query query = m_query;
+    query.window = {.range = query.window.range, .device = query.window.device};
     load(std::move(opener), std::move(source), std::move(query), true);
 }
 
@@ -172,7 +186,14 @@ void Document::setRange(std::optional<TimeRange> range) {
 }
 
 void Document::setSteps(std::optional<StepRange> steps) {
-    if (std::exchange(m_query.window.steps, steps) != steps) refilter();
+    const bool wasWarmOnly = std::exchange(m_query.window.warmOnly, false);
+    if (std::exchange(m_query.window.steps, steps) != steps || wasWarmOnly) refilter();
+}
+
+void Document::keepWarmSteps() {
+    m_query.window.steps.reset();
+    m_query.window.warmOnly = true;
+    refilter();
 }
 
 void Document::setDevice(std::optional<std::int64_t> device) {

@@ -27,6 +27,9 @@ public:
     void reload();
     // Another rank of the open folder, without reading the rest again.
     void openRank(std::int64_t rank);
+    // Reads the source again with another idea of a step. Steps that were filtered to are no
+    // longer the same, so that filter goes.
+    void setStepChoice(StepChoice choice);
     void cancelLoad() { m_loading.cancel(); }
     void close();
 
@@ -53,7 +56,9 @@ public:
     const Query& query() const { return m_query; }
     void setQuery(Query query);
     void setRange(std::optional<TimeRange> range);
+    // Each of these two takes the other's place.
     void setSteps(std::optional<StepRange> steps);
+    void keepWarmSteps();
     void setDevice(std::optional<std::int64_t> device);
     void setGpu(std::optional<GpuSpec> gpu);
     void setSearch(std::string search);

@@ -1,6 +1,7 @@
 #include "model/spotlight.h"
 
 #include "analysis/base/sort_runs.h"
+#include "model/idle_findings.h"
 
 namespace roofwalk {
 namespace {
@@ -16,6 +17,8 @@ public:
 
     void lightGaps(const Finding& finding) {
         for (const EventId event : finding.gapEnds) m_gapEnds[event] = true;
+        for (const IdleCause cause : kIdleCauses)
+            m_causes[indexOf(cause)] = isAboutCause(finding, cause);
         m_matchKind = TrackKind::Idle;
     }
 
@@ -65,7 +68,8 @@ private:
         }
         const EventId event = eventOf(m_timeline, span);
         if (event == kNone<EventId>) return false;
-        return kind == TrackKind::Idle ? m_gapEnds[event] : m_events[event];
+        if (kind != TrackKind::Idle) return m_events[event];
+        return m_gapEnds[event] && m_causes[indexOf(sliceOf(m_timeline, span).cause)];
     }
 
     // Steps, annotations and frames are the context that one reads the rest by, so they never fade.
@@ -87,9 +91,21 @@ private:
         return lanes;
     }
 
-    static void addMatches(Spotlight& spotlight, TrackId id, std::span<const Lane> lanes) {
+    void addMatches(Spotlight& spotlight, TrackId id, std::span<const Lane> lanes) const {
         for (const Lane& lane : lanes) {
-            for (const std::uint32_t row : lane.rows()) spotlight.matches.push_back({id, row});
+            for (const std::uint32_t row : lane.rows()) addMatch(spotlight.matches, {id, row});
+        }
+    }
+
+    // A gap is one match however many of its parts are lit, and the longest stands for it.
+    void addMatch(std::vector<SpanRef>& matches, SpanRef span) const {
+        const bool isSameGap = m_matchKind == TrackKind::Idle && !matches.empty() &&
+                               eventOf(m_timeline, matches.back()) == eventOf(m_timeline, span);
+        if (!isSameGap) {
+            matches.push_back(span);
+        } else if (m_timeline.range(span).duration() >
+                   m_timeline.range(matches.back()).duration()) {
+            matches.back() = span;
         }
     }
 
@@ -98,6 +114,7 @@ private:
     Table<EventId, bool> m_events;
     Table<CallId, bool> m_calls;
     Table<EventId, bool> m_gapEnds;
+    std::array<bool, kIdleCauses.size()> m_causes{};
     TrackKind m_matchKind = TrackKind::Stream;
 };
 
@@ -113,7 +130,8 @@ Nanos hostTimeOf(const Profile& profile, CallId id) {
 bool isLaunchedIn(const Timeline& timeline, SpanRef span, CallId id) {
     const Call& call = timeline.profile->calls[id];
     const Track& track = timeline.tracks[span.track];
-    if (track.kind == TrackKind::Steps) return call.step == span.row;
+    if (track.kind == TrackKind::Steps || track.kind == TrackKind::GpuSteps)
+        return call.step == stepRowOf(timeline, span);
     return call.thread == track.thread &&
            timeline.range(span).contains(hostTimeOf(*timeline.profile, id));
 }
@@ -123,7 +141,8 @@ bool isLaunchedIn(const Timeline& timeline, SpanRef span, CallId id) {
 Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
                       const Selection& selection, const Job& job) {
     const Query& query = snapshot.breakdown->query;
-    const bool isFiltered = !query.filters.empty() || query.window.steps || query.window.device;
+    const bool isFiltered = !query.filters.empty() || query.window.steps || query.window.warmOnly ||
+                            query.window.device;
     if (selection.empty() && !isFiltered) return {};
 
     SpotlightBuilder builder(timeline);
