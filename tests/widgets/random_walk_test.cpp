@@ -60,12 +60,14 @@ private:
         if (!document.isOpen()) return;
         const TimeRange all = document.profile().trace.extent;
         const Nanos start = all.start + all.duration() * below(10) / 10;
-        switch (below(6)) {
+        switch (below(8)) {
         case 0: return document.setSearch(pick(std::array{"", "mm", "soft", "<", "none"}));
         case 1: return document.setRange(TimeRange{start, start + all.duration() / 3});
         case 2: return document.setSteps(StepRange{below(3), 2});
         case 3: return document.setGpu(pick(gpuTable()));
         case 4: return document.setGrouping(pick(kGroupings));
+        case 5: return document.keepWarmSteps();
+        case 6: return document.setStepChoice({.count = below(4)});
         default: return document.clearFilters();
         }
     }

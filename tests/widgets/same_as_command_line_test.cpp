@@ -20,6 +20,7 @@ std::string printedBy(Words command, const Words& options) {
 
 TEST_CASE_METHOD(WindowDriver, "the window's figures are the command line's", "[window]") {
     const Words options = GENERATE(Words{}, Words{"--gpu", "A100 80GB SXM"}, Words{"--step", "2"},
+                                   Words{"--step", "warm"}, Words{"--step-count", "1"},
                                    Words{"--search", "mm", "--device", "0"});
     const std::string before = folder.write("before.json", transformerRun().json());
     const std::string after = folder.write("after.json", sampleTrace().json());

@@ -1,5 +1,7 @@
+#include "analysis/base/text.h"
 #include "analysis/report/markdown_files.h"
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/theme/time_colors.h"
 #include "widgets/timeline/minimap.h"
 #include "widgets/timeline/ruler.h"
 
@@ -151,7 +153,7 @@ TEST_CASE_METHOD(TimelineDriver, "a click on a gap says what the host was doing"
     const int streamY = centreOf(span(TrackKind::Stream)).y();
     click(canvas(), {centreOf(gap).x(), GENERATE(true, false) ? streamY : centreOf(gap).y()});
     CHECK_CONTAINS(textOf("timeline details"), "GPU idle for 49.0 ms");
-    CHECK_CONTAINS(textOf("timeline details"), "The host was late");
+    CHECK_CONTAINS(textOf("timeline details"), "Host code.");
     CHECK_CONTAINS(textOf("timeline details"), "load.py:7 resize");
     clickLink("timeline details", "Copy call stack");
     CHECK(QApplication::clipboard()->text().endsWith("load.py(7): resize\n"));
@@ -159,6 +161,73 @@ TEST_CASE_METHOD(TimelineDriver, "a click on a gap says what the host was doing"
     document.selectFinding(0);
     settle();
     CHECK(textOf("match count") == "2 gaps");
+}
+
+TEST_CASE_METHOD(TimelineDriver, "each part of a gap has its cause's colour and explanation",
+                 "[timeline]") {
+    show(coldStartRun());
+    const SpanRef compiling = span(TrackKind::Idle, "Warm-up · 200 ms");
+    const SpanRef loading = span(TrackKind::Idle, "Host code · 90.0 ms");
+    CHECK(fillOf(compiling) == colorOf(IdleCause::WarmUp).rgb());
+    CHECK(fillOf(loading) == colorOf(IdleCause::Host).rgb());
+
+    // Before the first kernel, which the span does not hold.
+    click(canvas(), centreOf(compiling));
+    for (const char* words : {"GPU idle for 200 ms", "in step 1. Warm-up.", "a gap of 230 ms",
+                              "convert_frame.py:1 _compile"})
+        CHECK_CONTAINS(textOf("timeline details"), words);
+    click(canvas(), centreOf(loading));
+    CHECK_CONTAINS(textOf("timeline details"), "in step 5. Host code.");
+    CHECK_FALSE(contains(textOf("timeline details"), "part of a gap"));
+
+    clickItem("Split of the span", "host code");
+    CHECK(textOf("match count").ends_with("6 gaps"));
+    CHECK(fillOf(loading) == colorOf(IdleCause::Host).rgb());
+    CHECK(fillOf(compiling) != colorOf(IdleCause::WarmUp).rgb());
+}
+
+TEST_CASE_METHOD(TimelineDriver, "idle time that no launch ends is explained without one",
+                 "[timeline]") {
+    TraceBuilder trace;
+    const char* expected = "No more GPU work follows.";
+    SECTION("after a lone step's last kernel") {
+        trace.step(1, [&] {
+            trace.launch({"gemm", 1ms});
+            trace.wait(11ms);
+        });
+    }
+    SECTION("with no launch calls") {
+        trace.unlaunched({"gemm", 1ms});
+        trace.wait(11ms);
+        trace.unlaunched({"gemm", 1ms});
+        expected = "cannot tell why";
+    }
+    show(trace);
+    click(canvas(), centreOf(span(TrackKind::Idle, "10.0 ms")));
+    CHECK_CONTAINS(textOf("timeline details"), expected);
+}
+
+TEST_CASE_METHOD(TimelineDriver, "a step lies on the GPU where its work ran", "[timeline]") {
+    TraceBuilder trace;
+    trace.step(1, [&] { trace.op("aten::mm", {}, {{"gemm", 10ms}}); });
+    trace.step(2, [&] { trace.op("aten::relu", {}, {{"elementwise_kernel", 12ms}}); });
+    show(trace);
+    const SpanRef onGpu = span(TrackKind::GpuSteps, "Step 2");
+    CHECK(timeline().range(onGpu) == timeline().range(span(TrackKind::Stream, "elementwise")));
+    CHECK(timeline().range(span(TrackKind::Steps, "Step 2")).end < timeline().range(onGpu).start);
+    click(canvas(), centreOf(onGpu));
+    CHECK(selectedOps() == std::vector<std::string>{"aten::relu"});
+    CHECK_CONTAINS(textOf("timeline details"), "Step 2 on the GPU for 12.0 ms");
+}
+
+TEST_CASE_METHOD(TimelineDriver, "the timeline fades what is not in a warm step", "[timeline]") {
+    show(coldStartRun());
+    const SpanRef coldKernel = span(TrackKind::Stream);
+    CHECK_CONTAINS(spanLabel(timeline(), span(TrackKind::GpuSteps)).toStdString(), "cold");
+    CHECK(fillOf(coldKernel) == colorOf(Category::Gemm).rgb());
+    chooseFromMenu("Range", {"Warm steps"});
+    CHECK(fillOf(coldKernel) != colorOf(Category::Gemm).rgb());
+    CHECK(textOf("match count") == "5 events");
 }
 
 TEST_CASE_METHOD(TimelineDriver,

@@ -129,14 +129,15 @@ TEST_CASE_METHOD(WindowDriver, "copied text has none of the marks that steer its
     CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(), "98.0 ms");
 }
 
-TEST_CASE_METHOD(WindowDriver, "a late first kernel is told beside the verdict", "[overview]") {
+TEST_CASE_METHOD(WindowDriver, "the wait for the first kernel is part of the step", "[overview]") {
     TraceBuilder trace;
     trace.step(1, [&] {
         trace.wait(20ms);
         trace.launch({"k", 10ms});
     });
     open(trace);
-    CHECK_CONTAINS(textOf("Verdict"), "The GPU starts 20.0 ms into the step");
+    CHECK_CONTAINS(textOf("Figures"), "Step time: 30.0 ms");
+    CHECK_CONTAINS(textOf("Split of the span"), "Idle: host code 67% of the step");
 }
 
 TEST_CASE_METHOD(WindowDriver, "one click on idle time names the line that starves the GPU",

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/qt_text.h"
+#include "widgets/commands/choose_step.h"
 #include "widgets/common/form_dialog.h"
 
 namespace roofwalk {
@@ -36,8 +37,13 @@ void addStepChoices(QMenu* menu, QWidget* parent, Document& document) {
     std::set<std::int64_t> numbers;
     for (const Step& step : document.profile().steps) numbers.insert(step.number);
     if (numbers.empty()) {
-        menu->addAction("No steps recorded: call prof.step() in the loop")->setEnabled(false);
+        menu->addAction("No steps found: call prof.step() in the loop")->setEnabled(false);
         return;
+    }
+    // Without GPU work there is nothing to tell a warm step by.
+    if (document.profile().supports(Capability::GpuWork)) {
+        addMenuChoice(menu, "Warm steps", document.query().window.warmOnly,
+                      [&document] { document.keepWarmSteps(); });
     }
     std::size_t listed = 0;
     for (const std::int64_t number : numbers) {
@@ -70,8 +76,8 @@ void addDeviceChoices(QMenu* menu, Document& document) {
 }  // namespace
 
 void fillRangeMenu(QMenu* menu, QWidget* parent, Document& document) {
-    const Query& query = document.query();
-    addMenuChoice(menu, "Whole trace", !query.window.steps && !query.window.range, [&document] {
+    const Window& window = document.query().window;
+    addMenuChoice(menu, "Whole trace", window == Window{.device = window.device}, [&document] {
         Query whole = document.query();
         whole.window = {.device = whole.window.device};
         document.setQuery(std::move(whole));
@@ -83,6 +89,10 @@ void fillRangeMenu(QMenu* menu, QWidget* parent, Document& document) {
     }
     addStepChoices(menu, parent, document);
     addDeviceChoices(menu, document);
+    menu->addSeparator();
+    menu->addMenu(changingMenu("What a step is", menu, [parent, &document](QMenu* choices) {
+        if (document.isOpen()) fillStepChoiceMenu(choices, parent, document);
+    }));
 }
 
 QString stepsText(StepRange steps) {

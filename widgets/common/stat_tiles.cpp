@@ -3,20 +3,60 @@
 #include "widgets/common/painting.h"
 
 namespace roofwalk {
+namespace {
+
+constexpr double kCardInset = 14;  // pixels at the left, and half as many at the right
+
+}  // namespace
 
 StatTiles::StatTiles(const QString& name, Look look) : ItemCanvas(name), m_look(look) {
-    setFixedHeight(em(look == Look::Cards ? 5 : 4.4));
+    fitHeight();
 }
 
 void StatTiles::setTiles(std::vector<Tile> tiles) {
     m_tiles = std::move(tiles);
+    fitHeight();
     update();
+}
+
+int StatTiles::plainHeight() const {
+    return em(m_look == Look::Cards ? 5 : 4.4);
+}
+
+// On a card, a line that is too long breaks after its first comma.
+QStringList StatTiles::noteLines(int item) const {
+    const double room = itemRect(item).width() - 1.5 * kCardInset;
+    QStringList lines;
+    for (const QString& line : m_tiles[item].note.split('\n')) {
+        const qsizetype comma = line.indexOf(", ");
+        if (m_look == Look::Cards && comma >= 0 && textWidth(uiFont(0.92), line) > room) {
+            lines << line.left(comma + 1) << line.mid(comma + 2);
+        } else {
+            lines << line;
+        }
+    }
+    return lines;
+}
+
+void StatTiles::fitHeight() {
+    qsizetype moreLines = 0;
+    for (int item = 0; item < itemCount(); ++item)
+        moreLines = std::max(moreLines, noteLines(item).size() - 1);
+    setFixedHeight(plainHeight() + em(1) * static_cast<int>(moreLines));
+}
+
+int StatTiles::columnsBefore(int item) const {
+    int columns = 0;
+    for (int before = 0; before < item; ++before) columns += m_tiles[before].columns;
+    return columns;
 }
 
 QRectF StatTiles::itemRect(int item) const {
     const int gap = m_look == Look::Cards ? 12 : 6;
-    const int left = item * (width() + gap) / itemCount();
-    return QRect(left, 0, (item + 1) * (width() + gap) / itemCount() - gap - left, height());
+    const auto leftOf = [&](int tile) {
+        return columnsBefore(tile) * (width() + gap) / columnsBefore(itemCount());
+    };
+    return QRect(leftOf(item), 0, leftOf(item + 1) - gap - leftOf(item), height());
 }
 
 QString StatTiles::describe(int item) const {
@@ -34,15 +74,19 @@ void StatTiles::paintItem(QPainter& painter, int item) const {
     } else {
         paintRounded(painter, itemRect(item), 6, isLit ? theme().hover : theme().window);
     }
-    const double side = isCard ? 14 : 8;
+    const double side = isCard ? kCardInset : 8;
     const double top = em(isCard ? 0.6 : 0.45);
-    const QRectF inside = itemRect(item).adjusted(side, top, -side / 2, -top);
+    QRectF inside = itemRect(item).adjusted(side, top, -side / 2, 0);
+    inside.setHeight(plainHeight() - 2 * top);  // down to the note's first line
     const double line = em(1);
     painter.setFont(uiFont(0.92));
     paintText(painter, {inside.left(), inside.top(), inside.width(), line}, tile.label,
               theme().muted);
-    paintText(painter, {inside.left(), inside.bottom() - line, inside.width(), line}, tile.note,
-              theme().muted);
+    QRectF noteBox(inside.left(), inside.bottom() - line, inside.width(), line);
+    for (const QString& text : noteLines(item)) {
+        paintText(painter, noteBox, text, theme().muted);
+        noteBox.translate(0, line);
+    }
 
     // A figure shrinks to fit; it is never cut.
     const double scale = isCard ? 1.5 : 1.2;

@@ -11,9 +11,10 @@ public:
     struct Tile {
         QString label;
         QString value;
-        QString note;
+        QString note;         // may have several lines
         QString explanation;  // how it is computed
         Callback run;
+        int columns = 1;  // that it takes of the row
     };
     enum class Look : std::uint8_t { Cards, Compact };
 
@@ -27,6 +28,12 @@ public:
 private:
     void paintItem(QPainter& painter, int item) const override;
     void activate(int item) override;
+    void resizeEvent(QResizeEvent*) override { fitHeight(); }
+
+    int columnsBefore(int item) const;
+    int plainHeight() const;  // of a tile whose note is one line
+    QStringList noteLines(int item) const;
+    void fitHeight();
 
     Look m_look;
     std::vector<Tile> m_tiles;

@@ -5,6 +5,7 @@
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/step_notes.h"
 #include "model/qt_text.h"
+#include "widgets/commands/choose_step.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/summaries/finding_text.h"
@@ -17,22 +18,37 @@ namespace {
 
 constexpr std::size_t kTopFindings = 3;
 
-// The span's split has a bar of its own, so its tile gives the part that matters most.
+// The split has a bar of its own, so its tile gives the part that matters most.
 StatTiles::Tile idleTile(Document& document) {
-    const Activity& activity = document.unsearched().activity;
-    return {"GPU idle", qt(formatPercent(share(activity.idle, activity.span))),
-            qt(formatTime(activity.idle) + " of " + formatTime(activity.span)),
-            "The part of the span, from the first GPU event to the last, in which nothing ran.",
-            [&document] { explainIdle(document); }};
+    const Pace& pace = document.unsearched().pace;
+    const Nanos idle = pace.steady.idle.total();
+    const std::string whole = pace.step() ? " a step" : " of " + formatTime(pace.steady.whole);
+    return {
+        "GPU idle", qt(formatPercent(share(idle, pace.steady.whole))),
+        qt(formatTime(idle / pace.steadySteps) + whole),
+        pace.step()
+            ? "The part of the steps behind the step time in which nothing ran."
+            : "The part of the span, from the first GPU event to the last, in which nothing ran.",
+        [&document] { explainIdle(document); }};
 }
 
 StatTiles::Tile figureTile(Document& document, const RunFigure& figure) {
     if (figure.id == RunFigure::Id::Span) return idleTile(document);
-    return {qt(figure.name), qt(figure.value), qt(figure.note.empty() ? figure.basis : figure.note),
-            qt(figure.meaning), [&document, id = figure.id] {
+    return {qt(figure.name),
+            qt(figure.value),
+            qt(figure.note.empty() ? figure.basis : figure.note).replace("; ", "\n"),
+            qt(figure.meaning),
+            [&document, id = figure.id] {
                 if (id == RunFigure::Id::Time) return document.select({});
                 document.showView(id == RunFigure::Id::Rate ? "roofline" : "timeline");
-            }};
+            },
+            figure.id == RunFigure::Id::StepTime ? 2 : 1};
+}
+
+// Whether the user is likely to know better than the trace what a step is.
+bool isStepInDoubt(const Profile& profile) {
+    return profile.supports(Capability::Launches) &&
+           (profile.stepSource == StepSource::Inferred || profile.steps.size() < 2);
 }
 
 std::vector<StatTiles::Tile> figuresOf(Document& document) {
@@ -63,8 +79,8 @@ OverviewView::OverviewView(Document& document)
     : DocumentView(document),
       m_steps(new StepChart(document)),
       m_categoriesCard(new Card({}, m_categories)),
-      m_spanCard(new Card("What the GPU was doing", m_span)),
-      m_stepsCard(new Card("GPU time by step", m_steps)) {
+      m_spanCard(new Card({}, m_span)),
+      m_stepsCard(new Card("Time by step", m_steps)) {
     auto* top = new QWidget;
     QVBoxLayout* rows = columnLayout(top, 2);
     for (std::size_t row = 0; row < kTopFindings; ++row) {
@@ -79,6 +95,7 @@ OverviewView::OverviewView(Document& document)
     auto* findingsCard = new Card("Fix first", top);
     findingsCard->add(m_allFindings);
     m_categoriesCard->add(m_noCategories);
+    m_stepsCard->add(m_stepLegend);
 
     const auto stack = [](std::initializer_list<Card*> cards) {
         QVBoxLayout* column = columnLayout(nullptr, 12);
@@ -88,28 +105,52 @@ OverviewView::OverviewView(Document& document)
     };
     QHBoxLayout* columns = rowLayout(nullptr, 12);
     columns->addLayout(stack({findingsCard, new Card("Trace health", m_health)}), 1);
-    columns->addLayout(stack({m_categoriesCard, m_stepsCard, m_spanCard}), 1);
+    columns->addLayout(stack({m_stepsCard, m_categoriesCard, m_spanCard}), 1);
     QVBoxLayout* page = addScrollingPage(columnLayout(this), 12, 12);
     page->addWidget(m_figures);
-    page->addWidget(m_leadIn);
+    page->addWidget(m_moreFigures);
+    page->addWidget(m_stepNotes);
     page->addLayout(columns, 1);
     addSelectionMenu(this, document);
 }
 
 void OverviewView::showSnapshot() {
-    m_figures->setTiles(figuresOf(document()));
-    const std::string leadIn = join(stepNotes(document().unsearched()), " ");
-    m_leadIn->setContent(leadIn.empty() ? RichText() : rich::muted(leadIn));
+    showFigures();
+    showStepNotes();
     showTopFindings();
     showHealth(*m_health, document());
     m_categoriesCard->setTitle(qt(timeName(document().profile()) + " by category"));
     const std::optional<EmptyReason> reason = whyNoOps(document());
     m_noCategories->setContent(reason ? rich::muted(reason->title.toStdString()) : RichText());
     m_span->setRows(spanParts(document()));
+    m_spanCard->setTitle(document().unsearched().pace.step() ? "The GPU in the mean step"
+                                                             : "What the GPU was doing");
     m_spanCard->setVisible(m_span->itemCount() > 0);
-    m_steps->setSteps(document().unsearched().steps);
-    m_stepsCard->setVisible(document().profile().supports(Capability::GpuWork) &&
-                            m_steps->itemCount() > 0 && document().profile().steps.size() > 1);
+    m_steps->showSteps();
+    m_stepLegend->setContent(m_steps->legend());
+    m_stepsCard->setVisible(m_steps->itemCount() > 0 && document().profile().steps.size() > 1);
+}
+
+// Several kinds of step fill a row of their own.
+void OverviewView::showFigures() {
+    std::vector<StatTiles::Tile> tiles = figuresOf(document());
+    const std::ptrdiff_t kinds = std::ssize(document().unsearched().pace.times);
+    const auto rest = kinds > 1 ? tiles.begin() + kinds : tiles.end();
+    m_figures->setTiles({tiles.begin(), rest});
+    m_moreFigures->setTiles({rest, tiles.end()});
+    m_moreFigures->setVisible(rest != tiles.end());
+}
+
+void OverviewView::showStepNotes() {
+    const std::string notes = join(stepNotes(document().unsearched()), " ");
+    if (notes.empty()) return m_stepNotes->setContent({});
+    RichText text = rich::muted(notes);
+    if (isStepInDoubt(document().profile())) {
+        text += rich::text(" ") +
+                m_stepNotes->link(rich::unbroken(rich::text("Choose what a step is…")),
+                                  [this] { showStepChoiceMenu(this, document()); });
+    }
+    m_stepNotes->setContent(text);
 }
 
 void OverviewView::showSelection() {

@@ -17,17 +17,21 @@ public:
 private:
     void showSnapshot() override;
     void showSelection() override;
+    void showFigures();
+    void showStepNotes();
     void showTopFindings();
 
     StatTiles* m_figures = new StatTiles("Figures", StatTiles::Look::Cards);
+    StatTiles* m_moreFigures = new StatTiles("More figures", StatTiles::Look::Cards);
     std::vector<TextBlock*> m_findings;
     TextBlock* m_allFindings = new TextBlock("All findings");
-    TextBlock* m_leadIn = new TextBlock("Wait before the first GPU event");
+    TextBlock* m_stepNotes = new TextBlock("Notes on the step");
     TextBlock* m_health = new TextBlock("Trace health");
     BarList* m_categories = new BarList("Time by category");
     TextBlock* m_noCategories = new TextBlock("No categories");
     BarList* m_span = new BarList("Parts of the span");
     StepChart* m_steps;
+    TextBlock* m_stepLegend = new TextBlock("Legend of the steps");
     Card* m_categoriesCard;
     Card* m_spanCard;
     Card* m_stepsCard;

@@ -49,7 +49,7 @@ ToolBar::ToolBar(Document& document)
         " Export findings", [this] { askToExportFindings(this, m_document); }, "primary");
     exportFindings->setIcon(glyphIcon(Glyph::Export, &Theme::onAccent));
     m_gpu->setToolTip("The GPU whose peaks the roofs and efficiencies use");
-    m_range->setToolTip("Which steps and devices to count");
+    m_range->setToolTip("Which steps and devices to count, and what a step is");
 
     QHBoxLayout* layout = rowLayout(this, 6);
     layout->setContentsMargins(10, 4, 10, 8);
@@ -135,6 +135,7 @@ void ToolBar::showQuery() {
     };
     if (query.window.steps)
         addChip(stepsText(*query.window.steps), [this] { m_document.setSteps({}); });
+    if (query.window.warmOnly) addChip("Warm steps", [this] { m_document.setSteps({}); });
     if (query.window.device)
         addChip(QString("Device %1").arg(*query.window.device),
                 [this] { m_document.setDevice({}); });
@@ -143,9 +144,7 @@ void ToolBar::showQuery() {
                    momentText(m_document.profile(), query.window.range->start)),
                 [this] { m_document.setRange({}); });
     }
-    m_range->setText(query.window.steps || query.window.range || query.window.device
-                         ? "Range"
-                         : "Range: whole trace");
+    m_range->setText(query.window == Window{} ? "Range: whole trace" : "Range");
 }
 
 void ToolBar::showResult() {

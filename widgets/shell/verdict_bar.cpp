@@ -9,19 +9,21 @@
 namespace roofwalk {
 
 // One bar in parts, with a key beneath. The key's entries are what can be clicked, since a part
-// may be a pixel wide.
+// may be a pixel wide. There is room in it only for the largest parts.
 class SpanBar : public ItemCanvas {
 public:
     SpanBar() : ItemCanvas("Split of the span") {}
 
-    void setParts(std::vector<BarList::Row> parts) {
+    void setParts(std::vector<BarList::Row> parts, QString whole) {
         m_parts = std::move(parts);
+        m_whole = std::move(whole);
+        chooseKey();
         setFixedSize(std::max(em(22), qRound(itemRect(itemCount() - 1).right())), em(2.3));
         setVisible(!m_parts.empty());
         update();
     }
 
-    int itemCount() const override { return static_cast<int>(m_parts.size()); }
+    int itemCount() const override { return static_cast<int>(m_key.size()); }
 
     QRectF itemRect(int item) const override {
         QRectF box(0, em(0.9), 0, em(1.4));
@@ -33,26 +35,39 @@ public:
     }
 
     QString describe(int item) const override {
-        return keyText(item) + " of the span, " + m_parts[item].value + "\n" + m_parts[item].note;
+        return keyText(item) + " of the " + m_whole + ", " + m_key[item].value + "\n" +
+               m_key[item].note;
     }
 
 private:
+    void chooseKey() {
+        constexpr std::ptrdiff_t kMostInKey = 3;
+        constexpr double kLeastInKey = 0.005;
+        m_key.clear();
+        for (const BarList::Row& part : m_parts) {
+            const auto larger = std::ranges::count_if(
+                m_parts, [&](const BarList::Row& other) { return other.share > part.share; });
+            if (larger < kMostInKey && part.share >= kLeastInKey) m_key.push_back(part);
+        }
+    }
+
     QString keyText(int item) const {
-        return m_parts[item].label + " " + qt(formatPercent(m_parts[item].share));
+        return m_key[item].label + " " + qt(formatPercent(m_key[item].share));
     }
 
     void paintItem(QPainter& painter, int item) const override {
         paintHoverShade(painter, item);
         painter.setFont(uiFont(0.92));
         paintText(painter,
-                  paintSwatch(painter, itemRect(item).adjusted(5, 0, 0, 0), m_parts[item].color),
+                  paintSwatch(painter, itemRect(item).adjusted(5, 0, 0, 0), m_key[item].color),
                   keyText(item), theme().muted);
     }
 
     void paintAround(QPainter& painter) const override {
         constexpr double kGap = 2;
         constexpr double kThinnest = 2;
-        const double room = width() - 10 - (kGap + kThinnest) * itemCount() + kGap;
+        const double room =
+            width() - 10 - (kGap + kThinnest) * static_cast<double>(m_parts.size()) + kGap;
         double left = 5;
         for (const BarList::Row& part : m_parts) {
             const double wide = kThinnest + room * part.share;
@@ -61,9 +76,11 @@ private:
         }
     }
 
-    void activate(int item) override { Callback{m_parts[item].run}(); }
+    void activate(int item) override { Callback{m_key[item].run}(); }
 
     std::vector<BarList::Row> m_parts;
+    std::vector<BarList::Row> m_key;
+    QString m_whole;
 };
 
 VerdictBar::VerdictBar(Document& document) : DocumentView(document), m_span(new SpanBar) {
@@ -88,7 +105,7 @@ void VerdictBar::showSnapshot() {
         });
     }
     m_sentence->setContent(line);
-    m_span->setParts(spanParts(run));
+    m_span->setParts(spanParts(run), qt(wholeNoun(run.unsearched())));
 }
 
 }  // namespace roofwalk

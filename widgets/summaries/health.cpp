@@ -2,12 +2,25 @@
 
 #include "analysis/base/format.h"
 #include "widgets/commands/choose_gpu.h"
+#include "widgets/commands/choose_step.h"
 
 namespace roofwalk {
 namespace {
 
 RichText recordedLine(bool recorded, const char* option) {
     return rich::text(recorded ? "Recorded" : prose("Needs `{}`", option));
+}
+
+Prose stepSourceText(const Document& document) {
+    switch (document.profile().stepSource) {
+    case StepSource::Given: return "As many as you gave";
+    case StepSource::Annotation: return prose("Each `{}`", document.source().steps.annotation);
+    case StepSource::Profiler: return "Recorded";
+    case StepSource::Serving: return "From the serving engine's marks";
+    case StepSource::Inferred: return "Inferred";
+    case StepSource::None: break;
+    }
+    return prose("Needs `prof.step()`");
 }
 
 }  // namespace
@@ -46,7 +59,9 @@ void showHealth(TextBlock& block, Document& document) {
                        recordedLine(profile.supports(Capability::Stacks), "with_stack=True"));
     if (profile.supports(Capability::Timestamps)) {
         facts.emplace_back("Steps",
-                           recordedLine(profile.supports(Capability::Steps), "prof.step()"));
+                           block.link(rich::text(stepSourceText(document)), [&block, &document] {
+                               showStepChoiceMenu(block.window(), document);
+                           }));
     }
     block.setContent(content + rich::facts(facts));
 }

@@ -1,8 +1,10 @@
 #include "widgets/summaries/span_parts.h"
 
 #include "analysis/base/format.h"
-#include "analysis/report/pages/run_figures.h"
+#include "analysis/base/text.h"
+#include "model/idle_findings.h"
 #include "model/qt_text.h"
+#include "widgets/theme/time_colors.h"
 
 namespace roofwalk {
 namespace {
@@ -16,42 +18,43 @@ void selectCompute(Document& document) {
     document.select(selectionOfGroups(std::move(groups), "Compute"));
 }
 
-// The colour of a part, and what a click on it does.
-std::pair<QColor, Callback> spanPartLook(Document& document, TimePart::Id id) {
-    // Compute is many categories, so it takes a colour that none of them has.
-    if (id == TimePart::Id::Compute)
-        return {QColor(theme().isDark ? 0x9FB4D4 : 0x3D4F6E),
-                [&document] { selectCompute(document); }};
-    if (id == TimePart::Id::Idle)
-        return {QColor(theme().isDark ? 0x4A525F : 0xC3C9D2),
-                [&document] { explainIdle(document); }};
-    const Kind kind = id == TimePart::Id::Communication ? Kind::Communication : Kind::Memory;
-    return {colorOf(Category::Other, kind), [&document, kind] {
-                document.select(selectionOfCategory(document.unsearched(), Category::Other, kind));
-            }};
+void showTimePart(Document& document, const TimePart& part) {
+    if (part.id == TimePart::Id::Compute) return selectCompute(document);
+    if (part.id == TimePart::Id::Idle) return explainIdle(document, part.cause);
+    const Kind kind = part.id == TimePart::Id::Communication ? Kind::Communication : Kind::Memory;
+    document.select(selectionOfCategory(document.unsearched(), Category::Other, kind));
 }
 
 }  // namespace
 
+std::string partLabel(const TimePart& part) {
+    return part.cause ? "Idle: " + toLower(part.name) : std::string(part.name);
+}
+
+std::string wholeNoun(const Breakdown& breakdown) {
+    return breakdown.pace.step() ? "step" : "span";
+}
+
 std::vector<BarList::Row> spanParts(Document& document) {
     std::vector<BarList::Row> rows;
     for (const TimePart& part : partsOfStep(document.unsearched())) {
-        const auto [color, run] = spanPartLook(document, part.id);
-        rows.push_back({.label = qt(part.name),
+        rows.push_back({.label = qt(partLabel(part)),
                         .value = qt(formatTime(part.time)),
                         .share = part.share,
-                        .color = color,
+                        .color = colorOf(part),
                         .note = qt(part.meaning),
-                        .run = run});
+                        .run = [&document, part] { showTimePart(document, part); }});
     }
     return rows;
 }
 
-void explainIdle(Document& document) {
+void explainIdle(Document& document, std::optional<IdleCause> cause) {
     const std::vector<Finding>& ranked = document.findings().ranked;
-    const auto finding = std::ranges::find(ranked, true, &Finding::coversIdle);
+    const auto finding = std::ranges::find_if(ranked, [&](const Finding& found) {
+        return cause ? isAboutCause(found, *cause) : found.coversIdle && !found.isOutsideStep;
+    });
     if (finding != ranked.end()) return document.selectFinding(finding - ranked.begin());
-    document.tell("No rule finds this much idle time worth fixing");
+    document.tell("No finding is about this idle time. Click a gap to see its cause.");
     document.showView("timeline");
 }
 

@@ -1,24 +1,50 @@
 #include "widgets/timeline/span_look.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
+#include "analysis/report/pages/step_notes.h"
 #include "analysis/report/palette.h"
 #include "model/qt_text.h"
 #include "widgets/theme/theme.h"
+#include "widgets/theme/time_colors.h"
 
 namespace roofwalk {
+namespace {
+
+// "Step 3 · 383 ms · cold"
+QString gpuStepLabel(const Profile& profile, const StepTiming& timing) {
+    const Step& step = profile.steps[timing.row];
+    std::vector<std::string> parts{"Step " + std::to_string(step.number),
+                                   formatTime(timing.window.duration())};
+    if (step.batch) parts.emplace_back(batchKindKey(step.batch->kind));
+    if (timing.isSlow || timing.state != StepState::Warm) parts.push_back(stepStateText(timing));
+    return qt(join(parts, " · "));
+}
+
+QString idleLabel(const Profile& profile, const IdleSlice& slice) {
+    const std::string length = formatTime(slice.range.duration());
+    if (!profile.supports(Capability::Launches)) return qt(length + " idle");
+    return qt(std::string(idleCauseLabel(slice.cause)) + " · " + length);
+}
+
+}  // namespace
 
 SpanPalette::SpanPalette(const Timeline& timeline)
     : m_timeline(timeline),
       m_surface(theme().surface.rgb()),
       m_neutral(mixed(m_surface, theme().faint.rgb(), theme().isDark ? 0.8 : 0.6)),
       m_accent(theme().accent.rgb()),
-      m_frameColors(timeline.profile->trace.strings.size()) {}
+      m_frameColors(timeline.profile->trace.strings.size()) {
+    for (const IdleCause cause : kIdleCauses) m_causeColors[indexOf(cause)] = colorOf(cause).rgb();
+}
 
 QRgb SpanPalette::color(SpanRef span) const {
     switch (m_timeline.tracks[span.track].kind) {
-    case TrackKind::Steps: return mixed(m_surface, m_accent, span.row % 2 == 0 ? 0.3 : 0.18);
+    case TrackKind::Steps:
+    case TrackKind::GpuSteps:
+        return mixed(m_surface, m_accent, stepRowOf(m_timeline, span) % 2 == 0 ? 0.3 : 0.18);
     case TrackKind::Annotations: return mixed(m_surface, m_accent, 0.24);
-    case TrackKind::Idle: return m_neutral;
+    case TrackKind::Idle: return m_causeColors[indexOf(sliceOf(m_timeline, span).cause)];
     case TrackKind::Stream:
     case TrackKind::ExposedCommunication: return callColor(callOf(m_timeline, span), 1);
     case TrackKind::Ops:
@@ -74,13 +100,15 @@ QString spanLabel(const Timeline& timeline, SpanRef span) {
     const Profile& profile = *timeline.profile;
     switch (timeline.tracks[span.track].kind) {
     case TrackKind::Steps: return QString("Step %1").arg(profile.steps[span.row].number);
+    case TrackKind::GpuSteps:
+        return gpuStepLabel(profile, timeline.tracks[span.track].steps[span.row]);
     case TrackKind::Stream: {
         const PathId path = profile.links[eventOf(timeline, span)].path;
         return qt(profile.nameOf(profile.paths[path].kernel).shortName);
     }
     case TrackKind::ExposedCommunication:
         return qt(formatTime(timeline.range(span).duration()) + " exposed");
-    case TrackKind::Idle: return qt(formatTime(timeline.range(span).duration()) + " idle");
+    case TrackKind::Idle: return idleLabel(profile, sliceOf(timeline, span));
     case TrackKind::Frames:
     case TrackKind::OwnFrames: return frameLabel(profile.text(recordedName(timeline, span)));
     default: return qt(profile.text(recordedName(timeline, span)));

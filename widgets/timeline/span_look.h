@@ -6,7 +6,7 @@
 namespace roofwalk {
 
 // Colours spans. GPU events have their category's colour, and the ops and calls that launched them
-// a paler shade of it. All else is quiet, so that those stand out.
+// a paler shade of it. Idle time has its cause's. All else is quiet, so that those stand out.
 class SpanPalette {
 public:
     // For the current theme. The timeline must outlive it.
@@ -23,6 +23,7 @@ private:
     QRgb m_surface;
     QRgb m_neutral;
     QRgb m_accent;
+    std::array<QRgb, kIdleCauses.size()> m_causeColors{};
     mutable Table<StringId, QRgb> m_frameColors;  // 0 until first asked for
 };
 

@@ -4,8 +4,10 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/report/pages/step_notes.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
+#include "widgets/summaries/span_parts.h"
 #include "widgets/timeline/span_look.h"
 
 namespace roofwalk {
@@ -36,23 +38,54 @@ Prose launchText(const Timeline& timeline, EventId event) {
                  group.owner == Owner::Op ? " in " + spanNameCode(group.name) : Prose());
 }
 
-Prose latenessText(const Timeline& timeline, SpanRef span) {
-    const Gap gap = gapOf(timeline, span);
+Prose latenessText(const Timeline& timeline, const Gap& gap) {
+    if (gap.next == kNone<EventId>) return "No more GPU work follows.";
     const std::optional<bool> isLate = isHostLate(*timeline.profile, gap);
-    if (!isLate)
-        return "The next launch is not in the trace, so whether the host was late is unknown.";
+    if (!isLate) return "The next launch is not in the trace.";
     const Nanos lag = timeline.range(*launchOf(timeline, gap.next)).start - gap.range.start;
-    return prose("{} its next launch began {} {} the GPU went quiet.",
-                 strong(*isLate ? "The host was late:" : "The host was not late:"),
-                 *isLate ? lag : -lag, *isLate ? "after" : "before");
+    return prose("The next launch began {} {} the gap did.", *isLate ? lag : -lag,
+                 *isLate ? "after" : "before");
+}
+
+// ", in step 3"; nothing for a run without steps.
+std::string stepClause(const Timeline& timeline, SpanRef span) {
+    const StepTiming* step = stepAround(timeline, span);
+    return step ? ", in step " + std::to_string(timeline.profile->steps[step->row].number) : "";
+}
+
+Prose causeText(const Timeline& timeline, SpanRef span) {
+    if (!timeline.profile->supports(Capability::Launches))
+        return "Without launch calls, the trace cannot tell why.";
+    const IdleSlice slice = sliceOf(timeline, span);
+    const Gap gap = gapOf(timeline, span);
+    return joinProse(
+        {strong(std::string(idleCauseLabel(slice.cause)) + "."), idleCauseExplanation(slice.cause),
+         gap.range == slice.range ? Prose()
+                                  : prose("It is part of a gap of {}.", gap.range.duration()),
+         latenessText(timeline, gap)},
+        " ");
+}
+
+std::vector<TimePart> partsOfWindow(const Timeline& timeline, SpanRef span) {
+    return partsOf(timeline.tracks[span.track].steps[span.row].split, 1,
+                   timeline.profile->supports(Capability::Launches));
+}
+
+Prose gpuStepText(const Timeline& timeline, SpanRef span) {
+    std::vector<std::string> parts;
+    for (const TimePart& part : partsOfWindow(timeline, span))
+        parts.push_back(partLabel(part) + " " + formatPercent(part.share));
+    return prose("It is {}. {}", stepStateText(timeline.tracks[span.track].steps[span.row]),
+                 asSentence(join(parts, " · ")));
 }
 
 Prose relationText(const Timeline& timeline, SpanRef span) {
     const Profile& profile = *timeline.profile;
+    if (timeline.tracks[span.track].kind == TrackKind::GpuSteps) return gpuStepText(timeline, span);
     const CallId call = callOf(timeline, span);
     if (call == kNone<CallId>) return {};
     switch (timeline.tracks[span.track].kind) {
-    case TrackKind::Idle: return latenessText(timeline, span);
+    case TrackKind::Idle: return causeText(timeline, span);
     case TrackKind::Stream: return launchText(timeline, eventOf(timeline, span));
     case TrackKind::ExposedCommunication:
         return prose("No compute kernel hides this part of {}.",
@@ -68,15 +101,18 @@ Prose relationText(const Timeline& timeline, SpanRef span) {
     return prose("Launched {}, which ran for {}.", counted(run.eventCount, "GPU event"), run.time);
 }
 
+}  // namespace
+
 QString spanTitle(const Timeline& timeline, SpanRef span) {
     switch (timeline.tracks[span.track].kind) {
     case TrackKind::Idle: return "GPU idle";
+    case TrackKind::GpuSteps:
+        return QString("Step %1 on the GPU")
+            .arg(timeline.profile->steps[stepRowOf(timeline, span)].number);
     case TrackKind::ExposedCommunication: return "Exposed communication";
     default: return spanLabel(timeline, span);
     }
 }
-
-}  // namespace
 
 HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) {
     const Profile& profile = *timeline.profile;
@@ -91,9 +127,14 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
                   {"End", exactMoment(range.end)}};
     const CallId call = callOf(timeline, span);
     if (kind == TrackKind::Idle) {
-        const std::optional<bool> isLate = isHostLate(profile, gapOf(timeline, span));
         card.subtitle = "Click to see why";
-        card.facts.emplaceBack("Host was late", isLate ? (*isLate ? "yes" : "no") : "unknown");
+        const bool isKnown = profile.supports(Capability::Launches);
+        card.facts.prepend(
+            {"Cause", isKnown ? qt(idleCauseLabel(sliceOf(timeline, span).cause)) : "unknown"});
+    } else if (kind == TrackKind::GpuSteps) {
+        card.subtitle = qt(capitalised(stepStateText(timeline.tracks[span.track].steps[span.row])));
+        for (const TimePart& part : partsOfWindow(timeline, span))
+            card.facts.emplaceBack(qt(partLabel(part)), qt(formatTime(part.time)));
     } else if (call != kNone<CallId>) {
         const OpGroup& group = profile.groups[profile.groupOf(call)];
         const bool namesOp = kind != TrackKind::Ops && group.owner == Owner::Op;
@@ -108,19 +149,16 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
 RichText spanDetails(const Timeline& timeline, SpanRef span) {
     const TimeRange range = timeline.range(span);
     const std::string title = elide(spanTitle(timeline, span).toStdString(), kLongestSpanName);
-    return rich::text(prose("{} for {} from {}. {}", strong(title), range.duration(),
+    const bool isIdle = timeline.tracks[span.track].kind == TrackKind::Idle;
+    return rich::text(prose("{} for {} from {}{}. {}", strong(title), range.duration(),
                             momentText(*timeline.profile, range.start),
+                            isIdle ? stepClause(timeline, span) : std::string(),
                             relationText(timeline, span)));
 }
 
-Gap gapOf(const Timeline& timeline, SpanRef span) {
-    return {
-        .range = timeline.range(span), .before = kNone<EventId>, .next = eventOf(timeline, span)};
-}
-
-RichText hostWorkText(const Profile& profile, const Gap& gap, const HostWork& work) {
+RichText hostWorkText(const Profile& profile, const IdleSlice& slice, const HostWork& work) {
     const std::vector<BusyFrame>& chain = work.chain;
-    const ThreadId thread = profile.links[gap.next].thread;
+    const ThreadId thread = profile.links[slice.next].thread;
     if (thread == kNone<ThreadId>) return {};
     const auto codeOf = [&](const BusyFrame& frame) {
         return spanNameCode(frameText(profile.text(frame.name)));

@@ -8,14 +8,14 @@
 // What the timeline says of a span.
 namespace roofwalk {
 
+QString spanTitle(const Timeline& timeline, SpanRef span);
+
 HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color);
 
-// Its name, its times, and how it relates to its launch.
+// Its name, its times, and how it relates to its launch. For idle time, its cause and its step.
 RichText spanDetails(const Timeline& timeline, SpanRef span);
 
-// Of a span on an idle track.
-Gap gapOf(const Timeline& timeline, SpanRef span);
-// What the launching thread did during a gap, from its hostWorkDuring().
-RichText hostWorkText(const Profile& profile, const Gap& gap, const HostWork& work);
+// What the launching thread did during some idle time, from its hostWorkDuring().
+RichText hostWorkText(const Profile& profile, const IdleSlice& slice, const HostWork& work);
 
 }  // namespace roofwalk

@@ -181,7 +181,7 @@ void TimelineView::pick(std::optional<SpanRef> span) {
     m_followed = {};
     if (span) {
         m_followed =
-            selectionOfSpan(*m_timeline, *span, spanLabel(*m_timeline, *span).toStdString());
+            selectionOfSpan(*m_timeline, *span, spanTitle(*m_timeline, *span).toStdString());
     }
     document().select(m_followed);
 }
@@ -192,18 +192,17 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
     showDetails();
     showMatchCount();
     if (!span || m_timeline->tracks[span->track].kind != TrackKind::Idle) return;
-    const Gap gap = gapOf(*m_timeline, *span);
+    const IdleSlice slice = sliceOf(*m_timeline, *span);
     m_explaining.start(
-        [profile = m_timeline->profile, gap](const Job&) {
-            const IdleSlice whole{gap.range, gap.next};
-            return hostWorkDuring(*profile, {&whole, 1});
+        [profile = m_timeline->profile, slice](const Job&) {
+            return hostWorkDuring(*profile, {&slice, 1});
         },
-        [this, gap](const HostWork& work) {
+        [this, slice](const HostWork& work) {
             const QString stack = qt(framesText(*m_timeline->profile, work.chain));
             const RichText copy =
                 m_details->link(rich::text(stack.isEmpty() ? "" : "Copy call stack"),
                                 [this, stack] { copyText(document(), stack, "the call stack"); });
-            showDetails(hostWorkText(*m_timeline->profile, gap, work) + rich::text(" ") + copy);
+            showDetails(hostWorkText(*m_timeline->profile, slice, work) + rich::text(" ") + copy);
         });
 }
 

@@ -49,6 +49,27 @@ TraceBuilder transformerRun() {
     return trace;
 }
 
+TraceBuilder coldStartRun() {
+    TraceBuilder trace;
+    const auto addStep = [&](int number) {
+        trace.step(number, [&] {
+            if (number == 1)
+                trace.frame("torch/_dynamo/convert_frame.py(1): _compile",
+                            [&] { trace.wait(200ms); });
+            trace.frame("load.py(7): resize", [&] { trace.wait(number == 5 ? 90ms : 30ms); });
+            addMatmul(trace, 10ms);
+            trace.synchronize();
+        });
+    };
+    for (const int first : {1, 3, 5}) {
+        trace.annotation("<b>pair</b> & co", [&] {
+            addStep(first);
+            addStep(first + 1);
+        });
+    }
+    return trace;
+}
+
 TraceBuilder cpuOnlyRun() {
     TraceBuilder trace;
     trace.opAround("aten::mm", {fp32({64, 64}), fp32({64, 64})}, [&] { trace.wait(3ms); });

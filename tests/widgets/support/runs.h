@@ -12,6 +12,11 @@ namespace roofwalk::test {
 //   aten::copy_     1 × 1 ms    Elementwise, with no FLOPs
 TraceBuilder transformerRun();
 
+// Six steps, in each of which the GPU waits 30 ms for load.py:7 and then runs a 10 ms GEMM.
+// Step 1 first compiles for 200 ms, and step 5 loads for 90 ms. The annotation "<b>pair</b> & co"
+// holds steps 1 and 2, 3 and 4, and 5 and 6.
+TraceBuilder coldStartRun();
+
 TraceBuilder cpuOnlyRun();
 TraceBuilder gpuOnlyRun();
 TraceBuilder shapelessRun();
