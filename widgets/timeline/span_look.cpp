@@ -41,8 +41,10 @@ SpanPalette::SpanPalette(const Timeline& timeline)
 QRgb SpanPalette::color(SpanRef span) const {
     switch (m_timeline.tracks[span.track].kind) {
     case TrackKind::Steps:
-    case TrackKind::GpuSteps:
-        return mixed(m_surface, m_accent, stepRowOf(m_timeline, span) % 2 == 0 ? 0.3 : 0.18);
+    case TrackKind::GpuSteps: {
+        const Step& step = m_timeline.profile->steps[stepRowOf(m_timeline, span)];
+        return mixed(m_surface, m_accent, step.number % 2 == 0 ? 0.18 : 0.3);
+    }
     case TrackKind::Annotations: return mixed(m_surface, m_accent, 0.24);
     case TrackKind::Idle: return m_causeColors[indexOf(sliceOf(m_timeline, span).cause)];
     case TrackKind::Stream:
