@@ -10,9 +10,11 @@ namespace {
 constexpr int kLeastChainOps = 2;
 constexpr std::size_t kLeastChainRepeats = 2;
 
-// Indexing and concatenating move data about, which a pointwise kernel cannot absorb.
+// Indexing and concatenating move data about, which a pointwise kernel cannot absorb. A fused
+// optimiser is one kernel already.
 bool isChainLink(const OpOutline& op) {
     return op.isIn(Category::Elementwise) && isAtenOp(op.group->name) &&
+           !op.group->name.starts_with("aten::_fused_") &&
            !op.is(Trait::Join | Trait::Index | Trait::Fill);
 }
 
