@@ -111,14 +111,19 @@ std::vector<Beats> wholeParts(const Cut& cut) {
     return parts;
 }
 
-std::vector<Step> stepsOfCut(const Cut& cut) {
-    std::vector<Beats> parts = wholeParts(cut);
-    if (parts.size() < kLeastInferredSteps || areLayers(cut)) return {};
-    const bool endsEarly = std::ranges::any_of(cut.rest, &Beat::launches);
-    if (endsEarly) parts.push_back(cut.rest);
+// What follows the last whole part is one more step, which is cut off, if it launches anything.
+std::vector<Step> stepsWithRest(std::vector<Beats> parts, Beats rest) {
+    const bool endsEarly = std::ranges::any_of(rest, &Beat::launches);
+    if (endsEarly) parts.push_back(rest);
     std::vector<Step> steps = stepsOfParts(parts);
     steps.back().isCutOff = endsEarly;
     return steps;
+}
+
+std::vector<Step> stepsOfCut(const Cut& cut) {
+    const std::vector<Beats> parts = wholeParts(cut);
+    if (parts.size() < kLeastInferredSteps || areLayers(cut)) return {};
+    return stepsWithRest(parts, cut.rest);
 }
 
 // Every `each` parts as one.
@@ -154,6 +159,8 @@ std::vector<Step> splitIntoSteps(Beats beats, std::int64_t count) {
         const std::vector<Beats> parts = wholeParts(*cut);
         if (std::ssize(parts) % count == 0)
             return stepsOfParts(joinedParts(parts, parts.size() / count));
+        if (std::ranges::any_of(cut->rest, &Beat::launches) && std::ssize(parts) + 1 == count)
+            return stepsWithRest(parts, cut->rest);
         if (repeats == 0) repeats = std::ssize(parts);
     }
     throw UsageError(fmt::format(

@@ -77,7 +77,10 @@ private:
             const Path& path = m_profile.paths[pathId];
             const OpGroup& group = m_profile.groups[path.group];
             const std::string module(m_profile.text(moduleAround(path.siteStack())));
-            return Beat{.exact = symbolOf(module + group.id),
+            // Not the group's id: a scalar such as a random offset can differ in every step.
+            const std::string work =
+                group.name + shapeText(group.args) + m_profile.nameOf(path.kernel).full;
+            return Beat{.exact = symbolOf(module + work),
                         .loose = symbolOf(module + group.name),
                         .launches = true,
                         .isRealWork = isRealWork(group),

@@ -84,6 +84,16 @@ TEST_CASE("set-up belongs to the first inferred step, and a last one may be cut 
     CHECK(eventsByStep(profileWith(withSetUp)) == std::vector{10, 9, 9});
     CHECK(eventsByStep(profileWith(cut)) == std::vector{9, 9, 9, 2});
     CHECK(profileWith(cut).steps.back().isCutOff);
+    CHECK(eventsByStep(profileWith(cut, {.count = 4})) == std::vector{9, 9, 9, 2});
+}
+
+TEST_CASE("a scalar that counts up does not hide the steps", "[steps]") {
+    TraceBuilder trace;
+    for (int step = 0; step < 3; ++step) {
+        trace.op("aten::fill_", {int64({1}), scalar(std::to_string(step * 8))}, {{"fill", 1us}});
+        addLayer(trace);
+    }
+    CHECK(eventsByStep(profileWith(trace)) == std::vector{3, 3, 3});
 }
 
 TEST_CASE("layers are no steps", "[steps]") {
