@@ -82,6 +82,24 @@ Ranges waitsForNothing(const Profile& profile, TimeRange gap, EventId near) {
     return mergedRanges(std::move(waits));
 }
 
+// From the first to the last kernel that the process launched in the gap and that never shows.
+Ranges lostLaunches(const Profile& profile, TimeRange gap, StringId process) {
+    if (gap.duration() < kLongGap ||
+        std::ranges::count(profile.warnings, "launch-without-kernel", &Warning::kind) == 0)
+        return {};
+    std::optional<TimeRange> lost;
+    for (const Thread& thread : profile.trace.threads) {
+        if (thread.process != process) continue;
+        const RuntimeCalls& calls = thread.runtime;
+        std::size_t row = std::ranges::lower_bound(calls.start, gap.start) - calls.start.begin();
+        for (; row < calls.size() && calls.end[row] < gap.end; ++row) {
+            if (profile.roles[calls.name[row]] == RuntimeRole::KernelLaunch)
+                lost = hull(lost.value_or(calls.range(row)), calls.range(row));
+        }
+    }
+    return lost ? Ranges{*lost} : Ranges{};
+}
+
 // The first call in which the launching thread waited for the GPU, and which returned after the gap
 // had begun.
 std::optional<std::uint32_t> syncBefore(const Profile& profile, Nanos gapStart, EventId next) {
@@ -113,9 +131,12 @@ void IdleJudge::split(const Gap& gap, std::vector<IdleSlice>& slices) const {
     if (launched <= gap.range.start) return slices.push_back({gap.range, near, IdleCause::Queued});
 
     GapClaims claims(gap.range, near, slices);
+    // With several devices, the host may well be waiting for recorded work on another.
+    const IdleCause unseen =
+        m_profile.trace.devices.size() > 1 ? IdleCause::Queued : IdleCause::Unrecorded;
     // Work that starts this long after its launch was waiting for something other than the host.
     if (const TimeRange late{launched, gap.range.end}; late.duration() >= kLongGap) {
-        claims.claim(waitsForNothing(m_profile, late, near), IdleCause::Unrecorded);
+        claims.claim(waitsForNothing(m_profile, late, near), unseen);
         claims.claim({late}, IdleCause::Queued);
     }
     claims.claim(m_profiler, IdleCause::Profiler);
@@ -127,7 +148,11 @@ void IdleJudge::split(const Gap& gap, std::vector<IdleSlice>& slices) const {
     if (changesThread) claims.claim(m_warmUp[earlier], IdleCause::WarmUp);
     claims.claim(m_host[links.thread].allocating, IdleCause::Allocator);
     if (changesThread) claims.claim(m_host[earlier].allocating, IdleCause::Allocator);
-    claims.claim(waitsForNothing(m_profile, gap.range, near), IdleCause::Unrecorded);
+    claims.claim(waitsForNothing(m_profile, gap.range, near), unseen);
+    const Thread& thread = m_profile.trace.threads[links.thread];
+    const TimeRange beforeLaunch{gap.range.start,
+                                 isClosed ? thread.runtime.start[links.launch] : gap.range.end};
+    claims.claim(lostLaunches(m_profile, beforeLaunch, thread.process), unseen);
     claims.claim(m_host[links.thread].loadingData, IdleCause::Data);
     if (claims.left() >= kLongGap) return claims.claimRest(IdleCause::Host);
     const auto sync = isClosed ? syncBefore(m_profile, gap.range.start, gap.next) : std::nullopt;
