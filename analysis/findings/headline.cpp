@@ -9,34 +9,48 @@
 namespace roofwalk {
 namespace {
 
-// "GPU-bound", "host-bound": as it reads inside a sentence.
-std::string verdictInSentence(Verdict verdict) {
-    return std::string(verdict == Verdict::GpuBound ? verdictLabel(verdict) : verdictKey(verdict));
+// "77.0 ms", or the spread where a median says little.
+std::string typicalTimeText(const StepTime& step) {
+    constexpr int kUnlikeFactor = 2;
+    if (step.high <= step.low * kUnlikeFactor) return formatTime(step.time);
+    return fmt::format("from {} to {}", formatTime(step.low), formatTime(step.high));
 }
 
-// "A decode step takes 77.0 ms".
-std::string stepTimeClause(const StepTime& step, StepSource source) {
-    constexpr int kUnlikeFactor = 2;  // a median says little about steps this far apart
-    return fmt::format(
-        "{} {}step takes {}", source == StepSource::Inferred ? "An inferred" : "A",
-        step.kind ? fmt::format("{} ", batchKindKey(*step.kind)) : "",
-        step.high > step.low * kUnlikeFactor
-            ? fmt::format("from {} to {}", formatTime(step.low), formatTime(step.high))
-            : formatTime(step.time));
+std::string stepName(const StepTime& step) {
+    return step.kind ? fmt::format("{} step", batchKindKey(*step.kind)) : "step";
+}
+
+// "A decode step takes 77.0 ms, a prefill step 1.20 s".
+std::string stepTimeClause(const Pace& pace, StepSource source) {
+    constexpr double kSkewedMean = 1.25;  // times the median
+    const StepTime& step = *pace.step();
+    std::string clause =
+        fmt::format("{} {} takes {}", source == StepSource::Inferred ? "An inferred" : "A",
+                    stepName(step), typicalTimeText(step));
+    for (const StepTime& other : std::span(pace.times).subspan(1))
+        clause += fmt::format(", a {} {}", stepName(other), typicalTimeText(other));
+    // The verdict is of the steps together, and so a few slow ones can decide it.
+    const Nanos mean = pace.steady.whole / pace.steadySteps;
+    if (pace.times.size() == 1 && mean > scaled(step.time, kSkewedMean) && mean > step.high)
+        clause += fmt::format(", or {} on average,", formatTime(mean));
+    return clause;
 }
 
 std::string stepAndVerdict(const Pace& pace, StepSource source) {
-    const std::string time = pace.step() ? stepTimeClause(*pace.step(), source) : "";
-    if (pace.verdict == Verdict::Unknown) return time;
-    const std::string verdict = verdictInSentence(pace.verdict);
+    std::string time = pace.step() ? stepTimeClause(pace, source) : "";
+    if (pace.verdict == Verdict::Unknown)
+        return time.ends_with(',') ? time.erase(time.size() - 1) : time;
+    const std::string verdict(verdictInSentence(pace.verdict));
     // The step time includes what the verdict sets aside, so a reader must know if that is much.
-    if (share(pace.steady.idle.setAside(), pace.steady.whole) >= kVerdictShare) {
-        const std::string_view aside = setAsideName(pace.steady.idle);
-        return time.empty()
-                   ? fmt::format("Apart from {}, the run is {}", aside, verdict)
-                   : fmt::format("{} as recorded, and apart from {} is {}", time, aside, verdict);
-    }
-    return time.empty() ? std::string(verdictLabel(pace.verdict)) : time + " and is " + verdict;
+    const bool isDistorted = share(pace.steady.idle.setAside(), pace.steady.whole) >= kVerdictShare;
+    const std::string apart =
+        isDistorted ? fmt::format("apart from {} ", setAsideName(pace.steady.idle)) : "";
+    if (time.empty())
+        return isDistorted ? capitalised(apart) + "the run is " + verdict
+                           : std::string(verdictLabel(pace.verdict));
+    if (pace.times.size() > 1)
+        return fmt::format("{}, and {}the steps together are {}", time, apart, verdict);
+    return fmt::format("{} and {}is {}", time, apart, verdict);
 }
 
 std::string verdictSentence(const Breakdown& breakdown) {
@@ -72,6 +86,8 @@ std::string Headline::text() const {
 Headline headlineOf(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
     if (breakdown.pace.verdict == Verdict::NoGpuWork) {
         if (breakdown.profile->supports(Capability::GpuWork)) return {"No GPU work in this range."};
+        if (std::ranges::count(breakdown.profile->warnings, "truncated", &Warning::kind) > 0)
+            return {"No GPU work.", "The file is cut short before any."};
         return {"No GPU work.", "This trace recorded only the CPU."};
     }
     return {verdictSentence(breakdown), largestCostSentence(breakdown, ranked)};

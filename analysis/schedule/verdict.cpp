@@ -23,6 +23,10 @@ std::string_view verdictLabel(Verdict verdict) {
     return kLabels[indexOf(verdict)];
 }
 
+std::string_view verdictInSentence(Verdict verdict) {
+    return verdict == Verdict::GpuBound ? verdictLabel(verdict) : verdictKey(verdict);
+}
+
 Verdict verdictOf(const TimeSplit& split, bool knowsCauses) {
     const IdleTimes& idle = split.idle;
     const Nanos waiting = knowsCauses ? idle.onLaunches() + idle.onHost() : idle.total();

@@ -27,8 +27,9 @@ enum class Verdict : std::uint8_t {
     NoGpuWork,
     Unknown,  // the GPU often waits, and the input cannot tell for what
 };
-std::string_view verdictKey(Verdict verdict);    // "gpu-bound"
-std::string_view verdictLabel(Verdict verdict);  // "GPU-bound"
+std::string_view verdictKey(Verdict verdict);         // "gpu-bound"
+std::string_view verdictLabel(Verdict verdict);       // "GPU-bound"
+std::string_view verdictInSentence(Verdict verdict);  // "GPU-bound", "host-bound"
 
 // The share of a step from which waiting decides the verdict.
 constexpr double kVerdictShare = 0.3;

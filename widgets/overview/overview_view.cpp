@@ -60,7 +60,9 @@ std::vector<StatTiles::Tile> figuresOf(Document& document) {
             tiles.push_back(figureTile(document, figure));
     }
     if (const auto& saving = document.findings().totalStepSaving; saving && tiles.size() < 4) {
-        tiles.push_back({"Likely saving", qt(formatTime(saving->middle())), qt(savingText(*saving)),
+        tiles.push_back({saving->isPerStep ? "Saving a step" : "Likely saving",
+                         qt(formatTime(saving->middle())),
+                         qt(savingText({saving->low, saving->high})),
                          "Of all findings together, counting each kernel once. An estimate.",
                          [&document] { document.showView("findings"); }});
     }

@@ -11,6 +11,7 @@ Found coldStart(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Pace& pace = breakdown.pace;
     const bool hasColdStep =
+        !breakdown.query.window.warmOnly &&
         std::ranges::count(pace.steps, StepState::Cold, &StepTiming::state) > 0;
     if (!hasColdStep && share(pace.steady.idle[IdleCause::WarmUp], pace.steady.whole) <= kColdShare)
         return {};

@@ -33,6 +33,7 @@ Found compilingDuringTrace(const RuleInput& input) {
     if (steady.empty()) return {};
     Finding finding =
         coverIdle(breakdown, whileCompiling(input.profile, host, pace.slices), steady);
+    blameHost(finding, input.profile, steady);
     finding.sharesItsIdle = true;
     finding.subject = "Waiting for compilation";
     finding.title =

@@ -16,13 +16,16 @@ struct StallAdvice {
     std::string_view advice;
 };
 
+constexpr std::string_view kCompileAdvice =
+    "The GPU is waiting for compilation, step after step. Look for recompiles with "
+    "`TORCH_LOGS=recompiles`.";
+
 constexpr StallAdvice kStallAdvice[] = {
     {"_MultiProcessingDataLoaderIter",
      "The GPU is waiting for data, though the `DataLoader` has workers. Add more (`num_workers`), "
      "make each sample cheaper to load, or move the preprocessing onto the GPU."},
-    {"_dynamo/convert_frame",
-     "The GPU is waiting for compilation, step after step. Look for recompiles with "
-     "`TORCH_LOGS=recompiles`."},
+    {"_dynamo/convert_frame", kCompileAdvice},
+    {"(dynamo_timed)", kCompileAdvice},
     {"serialization.py",
      "The GPU is waiting for a checkpoint. Save less often, or use "
      "`torch.distributed.checkpoint.async_save`."},
@@ -97,9 +100,9 @@ Found hostStall(const RuleInput& input) {
     }
     if (!profile.supports(Capability::Stacks))
         finding.limits = {prose("Record with `with_stack=True` to see the line responsible.")};
-    if (pace.steadySteps < 2 && finding.occurrences == 1)
+    if (finding.occurrences == 1)
         finding.limits.push_back(
-            prose("One stall cannot show that this recurs. Record a few steps."));
+            prose("One stall cannot show that this recurs. Record more steps."));
     finding.evidence.push_back(longestStalls(profile, stalls, blamed));
     finding.saving = Saving{std::min(finding.time, breakdown.activity.busy) / 2, finding.time,
                             prose("The low end overlaps the stalls with half of the GPU's work; "

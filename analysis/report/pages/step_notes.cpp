@@ -27,6 +27,15 @@ std::string stepsWhere(const Breakdown& breakdown, Predicate holds) {
     return (texts.size() == 1 ? "step " : "steps ") + listInWords(texts, kMostStepsNamed);
 }
 
+template <typename Predicate>
+Verdict verdictOfSteps(const Breakdown& breakdown, Predicate counts) {
+    TimeSplit split;
+    for (const StepTiming& step : breakdown.pace.steps) {
+        if (step.isJudged && counts(step)) split += step.split;
+    }
+    return verdictOf(split, breakdown.supports(Capability::Launches));
+}
+
 std::int64_t optimizerStepsIn(const Trace& trace) {
     std::int64_t most = 0;
     for (const auto& [name, count] : annotationCounts(trace)) {
@@ -39,7 +48,10 @@ std::string sourceNote(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     const Pace& pace = breakdown.pace;
     if (!pace.step() && profile.supports(Capability::Steps))
-        return "No whole step with GPU work lies in this range, so the range stands in for one.";
+        return breakdown.query.window.range
+                   ? "No whole step with GPU work lies in this range, so the range stands in for "
+                     "one."
+                   : "No GPU work could be tied to a step, so the whole run stands in for one.";
     if (!pace.step()) {
         return "No steps were found, so the whole run stands in for one. If it has several, say so "
                "with --step-count or --step-by.";
@@ -55,9 +67,10 @@ std::string sourceNote(const Breakdown& breakdown) {
 }
 
 std::string leftOutNote(const Breakdown& breakdown) {
-    constexpr std::pair<StepState, std::string_view> kReasons[] = {{StepState::First, "the first"},
-                                                                   {StepState::Cold, "warm-up"},
-                                                                   {StepState::CutOff, "cut off"}};
+    constexpr std::pair<StepState, std::string_view> kReasons[] = {
+        {StepState::First, "the first"},
+        {StepState::Cold, "warm-up"},
+        {StepState::CutOff, "less work, so perhaps cut off"}};
     const StepTime* typical = breakdown.pace.step();
     if (!typical) return {};
     const bool noneIsWarm = typical->warm == 0;
@@ -92,7 +105,49 @@ std::string slowStepsNote(const Breakdown& breakdown) {
     for (const StepTiming& step : breakdown.pace.steps) {
         if (step.isSlow) longest = std::max(longest, step.window.duration());
     }
-    return fmt::format("Far above the median: {}, at up to {}.", steps, formatTime(longest));
+    const Verdict verdict =
+        verdictOfSteps(breakdown, [](const StepTiming& step) { return !step.isSlow; });
+    return fmt::format("Far above the median: {}, at {}{}.{}", steps,
+                       steps.starts_with("steps") ? "up to " : "", formatTime(longest),
+                       verdict == breakdown.pace.verdict
+                           ? ""
+                           : fmt::format(" The rest are {}.", verdictInSentence(verdict)));
+}
+
+// Long prefills can hide that decoding waits for the host.
+std::string kindsNote(const Breakdown& breakdown) {
+    const Pace& pace = breakdown.pace;
+    std::vector<std::string> unlike;
+    for (const StepTime& typical : pace.times) {
+        if (!typical.kind || typical.warm == 0) continue;
+        const Verdict verdict = verdictOfSteps(breakdown, [&](const StepTiming& step) {
+            const std::optional<Batch>& batch = breakdown.profile->steps[step.row].batch;
+            return batch && batch->kind == typical.kind;
+        });
+        if (verdict == pace.verdict) continue;
+        unlike.push_back(fmt::format("the {} steps are {}", batchKindKey(*typical.kind),
+                                     verdictInSentence(verdict)));
+    }
+    if (unlike.empty()) return {};
+    return fmt::format("By themselves, {}. Choose some with --step to see their findings.",
+                       listInWords(unlike));
+}
+
+std::string emptyStepsNote(const Breakdown& breakdown) {
+    const Window& window = breakdown.query.window;
+    const Pace& pace = breakdown.pace;
+    if (!pace.step() || window.range || window.steps || window.device) return {};
+    std::set<std::uint32_t> rows;
+    for (const StepTiming& step : pace.steps) rows.insert(step.row);
+    Tally empty;
+    for (std::uint32_t row = 0; row < breakdown.profile->steps.size(); ++row) {
+        if (!rows.contains(row))
+            empty += {.calls = 1, .time = breakdown.profile->steps[row].range.duration()};
+    }
+    if (share(empty.time, pace.steady.whole) < kWorthTelling) return {};
+    return fmt::format(
+        "Step time and the verdict leave out {} with no GPU work, in which the host spends {}.",
+        counted(empty.calls, "step"), formatTime(empty.time));
 }
 
 std::string setAsideNote(const Breakdown& breakdown) {
@@ -148,6 +203,7 @@ std::string stepBasisText(const StepTime& step) {
     const std::int64_t judged = step.warm > 0 ? step.warm : step.count;
     const std::string steps = counted(judged, step.warm > 0 ? "warm step" : "step");
     if (judged == 1) return steps;
+    if (formatTime(step.low) == formatTime(step.high)) return "median of " + steps;
     return fmt::format("median of {}, {}{} to {}", steps,
                        judged > kMostForFullSpread ? "half of them " : "", formatTime(step.low),
                        formatTime(step.high));
@@ -171,8 +227,9 @@ std::string stepStateText(const StepTiming& step) {
 std::vector<std::string> stepNotes(const Breakdown& breakdown) {
     if (!breakdown.supports(Capability::Timestamps) || breakdown.activity.events == 0) return {};
     std::vector<std::string> notes;
-    for (const auto noteOf : {sourceNote, leftOutNote, outsideStepsNote, slowStepsNote,
-                              setAsideNote, queuedNote, profilingNote, devicesNote}) {
+    for (const auto noteOf :
+         {sourceNote, leftOutNote, emptyStepsNote, outsideStepsNote, slowStepsNote, kindsNote,
+          setAsideNote, queuedNote, profilingNote, devicesNote}) {
         if (std::string note = noteOf(breakdown); !note.empty()) notes.push_back(std::move(note));
     }
     return notes;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/report/pages/step_notes.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 
@@ -87,11 +88,49 @@ TEST_CASE("host code that only waits for the GPU is no stall", "[findings]") {
     });
     CHECK_FALSE(findingOf(trace, "host-stall"));
     CHECK(findingsOf(breakDown(trace.profile())).headline.verdict ==
-          "A step takes 54.0 ms as recorded, and apart from a wait for work that the trace lacks "
+          "A step takes 54.0 ms and apart from a wait for work that the trace lacks "
           "is GPU-bound.");
 }
 
 }  // namespace
+TEST_CASE("where one slow step decides the verdict, the mean and the rest are told", "[findings]") {
+    TraceBuilder trace;
+    for (int step = 0; step <= 10; ++step) {
+        trace.step(step, [&] {
+            trace.wait(step == 4 ? 500ms : 0ms);
+            trace.launch({"k", 10ms});
+            trace.wait(10ms);
+        });
+    }
+    const Breakdown breakdown = breakDown(trace.profile());
+    const Findings findings = findingsOf(breakdown);
+    CHECK(findings.headline.verdict ==
+          "A step takes 10.0 ms, or 60.0 ms on average, and is host-bound.");
+    CHECK(stepNotes(breakdown).at(1) ==
+          "Far above the median: step 4, at 510 ms. The rest are GPU-bound.");
+    CHECK_CONTAINS(findings.ranked.at(0).limits.back().plain(), "cannot show that this recurs");
+}
+
+TEST_CASE("the warm steps alone have no cold start", "[findings]") {
+    const auto profile = stepsAfter([](TraceBuilder& trace, int step) {
+                             if (step == 0) compileFor(trace, 1s);
+                         }).profile();
+    CHECK(findingsOf(breakDown(profile)).ranked.back().rule == ruleNamed("cold-start"));
+    const Findings ofWarm = findingsOf(breakDown(profile, {{.warmOnly = true}}));
+    CHECK(std::ranges::count(ofWarm.ranked, ruleNamed("cold-start"), &Finding::rule) == 0);
+}
+
+TEST_CASE("a fused optimiser is no chain to fuse", "[findings]") {
+    const auto endingIn = [](const std::string& op) {
+        return stepsAfter([&](TraceBuilder& trace, int) {
+            trace.op("aten::add_", {fp32({1024})}, {{"add", 1ms}});
+            trace.op(op, {fp32({1024})}, {{"update", 1ms}});
+        });
+    };
+    CHECK(findingOf(endingIn("aten::mul_"), "fusable-chain"));
+    CHECK_FALSE(findingOf(endingIn("aten::_fused_adamw_"), "fusable-chain"));
+}
+
 TEST_CASE("unlike steps are given as a range, and a share is then of their mean", "[findings]") {
     TraceBuilder trace;
     for (int step = 1; step <= 4; ++step) {

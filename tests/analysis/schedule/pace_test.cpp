@@ -185,7 +185,8 @@ TEST_CASE("a slow step is named, and one that is cut off or ran nothing is left 
     CHECK(breakdown.pace.step()->warm == 5);
     CHECK(breakdown.pace.step()->time < 420us);
     const std::string notes = join(stepNotes(breakdown), " ");
-    CHECK_CONTAINS(notes, "Left out: step 1 (the first) and step 8 (cut off).");
+    CHECK_CONTAINS(notes,
+                   "Left out: step 1 (the first) and step 8 (less work, so perhaps cut off).");
     CHECK_CONTAINS(notes, "Far above the median: step 3,");
     CHECK(breakDown(trace.profile(), {{.warmOnly = true}}).activity.time == 5 * 400us);
 }
@@ -211,7 +212,54 @@ TEST_CASE("serving gives prefill and decode apart", "[steps]") {
     CHECK(servingRateText(breakdown.pace.times[0]) == "2,000 tokens/s, 4.00 ms per output token");
     CHECK(servingRateText(breakdown.pace.times[1]) == "20,000 tokens/s");
     CHECK(findingsOf(breakdown).headline.verdict ==
-          "A decode step takes 4.00 ms and is GPU-bound.");
+          "A decode step takes 4.00 ms, a prefill step 50.0 ms, and the steps together are "
+          "GPU-bound.");
+}
+
+TEST_CASE("a kind of step that has another verdict by itself is named", "[steps]") {
+    TraceBuilder trace;
+    for (int step = 0; step < 6; ++step) {
+        const Nanos work = step == 2 ? 50ms : 50us;
+        trace.annotation(step == 2 ? "step[EXTEND bs=1 toks=1000]" : "step[DECODE bs=8]", [&] {
+            trace.launch({"k", work});
+            trace.wait(work + 500us);
+        });
+    }
+    const Breakdown breakdown = breakDown(trace.profile());
+    CHECK(breakdown.pace.verdict == Verdict::GpuBound);
+    CHECK_CONTAINS(stepNotes(breakdown).back(), "the decode steps are launch-bound");
+}
+
+TEST_CASE("the host's time in steps that launch nothing is told", "[steps]") {
+    TraceBuilder trace;
+    trace.step(1, [&] { trace.launch({"k", 1ms}); });
+    trace.step(2, [&] { trace.wait(20ms); });
+    trace.step(3, [&] { trace.launch({"k", 1ms}); });
+    CHECK_CONTAINS(stepNotes(breakDown(trace.profile())).at(0),
+                   "1 step with no GPU work, in which the host spends 20.0 ms");
+}
+
+TEST_CASE("the host is not blamed for kernels that the profiler lost", "[steps]") {
+    const IdleTimes idle = idleAround([](TraceBuilder& trace) {
+        for (int launch = 0; launch < 100; ++launch) {
+            trace.wait(48us);
+            trace.runtimeCall("cudaLaunchKernel", 2us);
+        }
+        trace.wait(10us);
+    });
+    CHECK(idle[Unrecorded] == 4952us);
+    CHECK(idle[Host] == 0us);
+}
+
+TEST_CASE("a wait for another device's work is not one for unrecorded work", "[steps]") {
+    const IdleTimes idle = idleAround([](TraceBuilder& trace) {
+        trace.useDevice(1);
+        trace.launch({"k", 5ms});
+        trace.runtimeCall("cudaDeviceSynchronize", 5ms);
+        trace.useDevice(0);
+    });
+    CHECK(idle[Queued] == 5ms);
+    CHECK(idle[Unrecorded] == 0ms);
 }
 
 TEST_CASE("a verdict that profiling could overturn says so", "[steps]") {
