@@ -62,9 +62,10 @@ LeadUp leadUpOf(const Profile& profile, const Ranks& ranks, std::uint32_t rank) 
     leadUp.ops.assign(timeOfOp.begin(), timeOfOp.end());
     std::ranges::stable_sort(leadUp.ops, std::greater{}, [](const auto& op) { return op.second; });
     const HostWork work = hostWorkDuring(profile, idle);
-    if (const BusyFrame* frame = frameToBlame(profile, work)) {
-        leadUp.hostWork = frameText(profile.text(frame->name));
-    }
+    // Where no frame covers most of it, the one that covers more than any other.
+    const BusyFrame* frame = frameToBlame(profile, work);
+    if (!frame && !work.chain.empty()) frame = &work.chain.front();
+    if (frame) leadUp.hostWork = frameText(profile.text(frame->name));
     return leadUp;
 }
 

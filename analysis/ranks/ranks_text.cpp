@@ -18,10 +18,10 @@ std::string leadUpText(const LeadUp& leadUp) {
     };
     mention(leadUp.beforeRecording,
             "before its recording began, so it may only have started profiling late");
-    mention(leadUp.idle,
-            leadUp.hostWork.empty()
-                ? "with its GPU idle"
-                : fmt::format("with its GPU idle and the host in {}", elide(leadUp.hostWork, 80)));
+    mention(leadUp.idle, leadUp.hostWork.empty()
+                             ? "with its GPU idle"
+                             : fmt::format("with its GPU idle and the host longest in {}",
+                                           elide(leadUp.hostWork, 80)));
     Nanos scattered{};
     for (const auto& [op, time] : leadUp.ops) {
         mention(time, fmt::format("running {}", elide(op, 80)));

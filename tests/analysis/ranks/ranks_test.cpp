@@ -54,7 +54,7 @@ TEST_CASE("the shortest duration is the transfer, and the rank that has it is la
     CHECK(ranks.stragglers[0].leadUp->idle == 1800us);
     CHECK_CONTAINS(ranksHeadline(ranks), "Rank 2 is late");
     CHECK_CONTAINS(stragglerText(ranks, ranks.stragglers[0]),
-                   "GPU idle and the host in data.py:7 decode");
+                   "GPU idle and the host longest in data.py:7 decode");
 }
 
 TEST_CASE("a rank that is late because its GPU is busy names the op", "[ranks]") {
