@@ -64,6 +64,10 @@ std::string verdictSentence(const Breakdown& breakdown) {
 }
 
 std::string largestCostSentence(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
+    constexpr double kNearlyAll = 0.8;
+    const TimeSplit& steady = breakdown.pace.steady;
+    if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)
+        return fmt::format("Warm-up takes {} of it, so record a later step.", formatPercent(part));
     if (!ranked.empty() && promiseOf(breakdown, ranked.front()) > Nanos{}) {
         const Finding& top = ranked.front();
         return fmt::format("{} takes {}.", top.subject,

@@ -111,6 +111,16 @@ TEST_CASE("where one slow step decides the verdict, the mean and the rest are to
     CHECK_CONTAINS(findings.ranked.at(0).limits.back().plain(), "cannot show that this recurs");
 }
 
+TEST_CASE("a recording of little but warm-up says that first", "[findings]") {
+    TraceBuilder trace;
+    trace.step(1, [&] {
+        compileFor(trace, 90ms);
+        trace.launch({"k", 10ms});
+    });
+    CHECK(findingsOf(breakDown(trace.profile())).headline.rest.plain() ==
+          "Warm-up takes 90% of it, so record a later step.");
+}
+
 TEST_CASE("the warm steps alone have no cold start", "[findings]") {
     const auto profile = stepsAfter([](TraceBuilder& trace, int step) {
                              if (step == 0) compileFor(trace, 1s);
