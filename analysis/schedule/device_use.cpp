@@ -14,6 +14,9 @@ void addExposure(std::vector<Exposure>& exposures, TimeRange range, EventId even
 // Takes one device's events in order of start.
 class DeviceSweep {
 public:
+    // Nearly every event has a gap before it, and growing that list would double its memory.
+    explicit DeviceSweep(std::size_t events) { m_use.gaps.reserve(events); }
+
     void add(EventId event, TimeRange range, bool isKernel, bool communicates) {
         if (m_use.lastEvent == kNone<EventId>) {
             m_use.span = {range.start, range.start};
@@ -60,7 +63,10 @@ private:
 
 Table<DeviceId, DeviceUse> deviceUseOf(const Profile& profile) {
     const Trace& trace = profile.trace;
-    Table<DeviceId, DeviceSweep> sweeps(trace.devices.size());
+    Table<DeviceId, std::size_t> counts(trace.devices.size());
+    for (const EventId event : trace.gpu.ids()) ++counts[trace.deviceOf(event)];
+    Table<DeviceId, DeviceSweep> sweeps;
+    for (const std::size_t count : counts) sweeps.add(DeviceSweep(count));
     for (const EventId event : trace.gpu.ids()) {
         sweeps[trace.deviceOf(event)].add(
             event, trace.gpu.range(event), trace.gpu.kind[event] == GpuEventKind::Kernel,

@@ -21,7 +21,7 @@ DeviceSlices slicesOfDevices(const Profile& profile, const Table<DeviceId, Devic
     DeviceSlices slices(devices.size());
     for (const DeviceId id : devices.ids()) {
         const DeviceUse& device = devices[id];
-        slices[id].reserve(device.gaps.size());
+        slices[id].reserve(device.gaps.size() * 9 / 8 + 2);  // a few gaps are split
         if (extents[id].start < device.span.start)
             judge.split({{extents[id].start, device.span.start}, kNone<EventId>, device.firstEvent},
                         slices[id]);
@@ -33,11 +33,26 @@ DeviceSlices slicesOfDevices(const Profile& profile, const Table<DeviceId, Devic
     return slices;
 }
 
-void appendSlicesIn(std::vector<IdleSlice>& to, const std::vector<IdleSlice>& slices,
-                    TimeRange range) {
+// Most slices are queued, and no rule looks at those.
+void appendUnqueuedIn(std::vector<IdleSlice>& to, const std::vector<IdleSlice>& slices,
+                      TimeRange range) {
     if (range.duration() == Nanos{}) return;
-    for (const IdleSlice& slice : stretchesIn(slices, range, &IdleSlice::range))
-        to.push_back({clipped(slice.range, range), slice.next, slice.cause, slice.sync});
+    for (const IdleSlice& slice : stretchesIn(slices, range, &IdleSlice::range)) {
+        if (slice.cause != IdleCause::Queued)
+            to.push_back({clipped(slice.range, range), slice.next, slice.cause, slice.sync});
+    }
+}
+
+// There is about one for each GPU event, so the first device's are not copied.
+void moveSlicesIn(std::vector<IdleSlice>& to, std::vector<IdleSlice> slices, TimeRange range) {
+    std::erase_if(slices,
+                  [&](const IdleSlice& slice) { return overlap(slice.range, range) <= Nanos{}; });
+    for (IdleSlice& slice : slices) slice.range = clipped(slice.range, range);
+    if (to.empty()) {
+        to = std::move(slices);
+    } else {
+        to.insert(to.end(), slices.begin(), slices.end());
+    }
 }
 
 TimeSplit splitOf(const DeviceUse& device, const std::vector<IdleSlice>& slices, TimeRange range) {
@@ -137,7 +152,7 @@ void sumJudgedSteps(Pace& pace, const Profile& profile, const DeviceSlices& slic
         ++pace.steadySteps;
         pace.steady += step.split;
         pace.steadyGpuTime += step.gpuTime;
-        appendSlicesIn(pace.steadySlices, slices[step.device], step.window);
+        appendUnqueuedIn(pace.steadySlices, slices[step.device], step.window);
     }
 }
 
@@ -153,7 +168,7 @@ Pace paceOf(const Profile& profile, const Table<DeviceId, DeviceUse>& devices, c
     Pace pace;
     if (activity.events == 0) return pace;
     const std::vector<StepWindow> windows = stepWindowsOf(profile, devices, window.device);
-    const DeviceSlices slices = slicesOfDevices(profile, devices, windows);
+    DeviceSlices slices = slicesOfDevices(profile, devices, windows);
     Table<DeviceId, std::optional<TimeRange>> extents = activity.spans;
     for (const StepWindow& step : windows) {
         if (!isStepIn(profile, window, step)) continue;
@@ -161,21 +176,21 @@ Pace paceOf(const Profile& profile, const Table<DeviceId, DeviceUse>& devices, c
         pace.steps.push_back({step, split, stateOf(step, split)});
         extents[step.device] = hull(extents[step.device].value_or(step.window), step.window);
     }
+    pace.times = judgeByKind(profile, pace.steps);
+    if (!pace.steps.empty()) sumJudgedSteps(pace, profile, slices);
     TimeSplit whole;
     for (const DeviceId device : devices.ids()) {
         if (!extents[device]) continue;
         whole += splitOf(devices[device], slices[device], *extents[device]);
-        appendSlicesIn(pace.slices, slices[device], *extents[device]);
+        if (pace.steps.empty())
+            appendUnqueuedIn(pace.steadySlices, slices[device], *extents[device]);
+        moveSlicesIn(pace.slices, std::move(slices[device]), *extents[device]);
     }
     pace.idle = whole.idle;
     pace.extent = whole.whole;
-    pace.times = judgeByKind(profile, pace.steps);
     if (pace.steps.empty()) {
         pace.steady = whole;
-        pace.steadySlices = pace.slices;
         pace.steadyGpuTime = activity.time;
-    } else {
-        sumJudgedSteps(pace, profile, slices);
     }
     if (window.warmOnly) {
         pace.slices = pace.steadySlices;
