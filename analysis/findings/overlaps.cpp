@@ -14,6 +14,21 @@ bool intersect(const std::vector<Id>& sortedA, const std::vector<Id>& sortedB) {
     return false;
 }
 
+Nanos savedInGaps(std::span<const Finding> findings, Nanos Saving::*end, bool ofOneStep) {
+    Nanos own{};
+    Nanos shared{};
+    for (const Finding& finding : findings) {
+        if (!finding.saving || !finding.coversIdle) continue;
+        const Nanos saving = *(ofOneStep ? finding.stepSaving : finding.saving).*end;
+        if (finding.sharesItsIdle) {
+            shared = std::max(shared, saving);
+        } else {
+            own += saving;
+        }
+    }
+    return std::max(own, shared);
+}
+
 // One end of the range, for all findings together.
 Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nanos Saving::*end,
               bool ofOneStep) {
@@ -33,17 +48,11 @@ Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nan
         for (const auto unit : units)
             saved[indexOf(unit)] = std::max(saved[indexOf(unit)], share(saving, covered));
     };
-    Nanos inOwnGaps{};
-    Nanos inSharedGaps{};
     for (const Finding& finding : findings) {
-        if (!finding.saving) continue;
-        const Nanos saving =
-            *(finding.coversIdle && ofOneStep ? finding.stepSaving : finding.saving).*end;
-        if (finding.coversIdle && !finding.sharesItsIdle) inOwnGaps += saving;
-        if (finding.sharesItsIdle) inSharedGaps = std::max(inSharedGaps, saving);
-        if (!finding.coversIdle)
-            profile.supports(Capability::Timestamps) ? spread(finding.events, saving)
-                                                     : spread(finding.groups, saving);
+        if (!finding.saving || finding.coversIdle) continue;
+        const Nanos saving = *finding.saving.*end;
+        profile.supports(Capability::Timestamps) ? spread(finding.events, saving)
+                                                 : spread(finding.groups, saving);
     }
     double seconds = 0;
     for (std::size_t unit = 0; unit < saved.size(); ++unit) {
@@ -54,7 +63,7 @@ Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nan
         seconds += saved[unit] * toSeconds(timeOfUnit(unit));
     }
     return fromSeconds(seconds) / (ofOneStep ? pace.steadySteps : 1) +
-           std::max(inOwnGaps, inSharedGaps);
+           savedInGaps(findings, end, ofOneStep);
 }
 
 std::optional<Saving> savingTogether(const Breakdown& breakdown, std::span<const Finding> findings,
