@@ -4,6 +4,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/bundle/csv.h"
 #include "analysis/report/caution.h"
+#include "analysis/report/pages/reported_run.h"
 #include "analysis/report/report.h"
 
 namespace roofwalk {
