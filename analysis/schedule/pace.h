@@ -22,7 +22,7 @@ std::string_view stepStateKey(StepState state);  // "cut-off"
 struct StepTiming : StepWindow {
     TimeSplit split;
     StepState state = StepState::Warm;
-    bool isJudged = false;  // it is warm, or no step of its kind is
+    bool isJudged = false;  // it is warm, or no step is
     bool isSlow = false;
 };
 
@@ -50,7 +50,7 @@ struct Pace {
 
     // The judged steps together. Without steps, the whole span stands in for one.
     TimeSplit steady;
-    std::vector<IdleSlice> steadySlices;
+    std::vector<IdleSlice> steadySlices;  // less those that are queued
     std::int64_t steadySteps = 1;
     Nanos steadyGpuTime{};
     std::vector<bool> isStepJudged;  // by row of Profile::steps; empty without steps
