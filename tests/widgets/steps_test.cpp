@@ -1,6 +1,9 @@
+#include <QMenu>
+
 #include "analysis/base/text.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/common/item_canvas.h"
+#include "widgets/theme/theme.h"
 #include "widgets/theme/time_colors.h"
 
 namespace roofwalk::test {
