@@ -66,6 +66,13 @@ std::string sourceNote(const Breakdown& breakdown) {
         "This one step holds {0} optimiser steps. To time those, give --step-count {0}.", updates);
 }
 
+// The profiler writes events by buffer and not by time, so a cut can take work from every step.
+std::string cutShortNote(const Breakdown& breakdown) {
+    if (std::ranges::count(breakdown.profile->warnings, "truncated", &Warning::kind) == 0)
+        return {};
+    return "The file is cut short, so any step may lack GPU work, and seem to wait for the host.";
+}
+
 std::string leftOutNote(const Breakdown& breakdown) {
     constexpr std::pair<StepState, std::string_view> kReasons[] = {
         {StepState::First, "the first"},
@@ -228,8 +235,8 @@ std::vector<std::string> stepNotes(const Breakdown& breakdown) {
     if (!breakdown.supports(Capability::Timestamps) || breakdown.activity.events == 0) return {};
     std::vector<std::string> notes;
     for (const auto noteOf :
-         {sourceNote, leftOutNote, emptyStepsNote, outsideStepsNote, slowStepsNote, kindsNote,
-          setAsideNote, queuedNote, profilingNote, devicesNote}) {
+         {cutShortNote, sourceNote, leftOutNote, emptyStepsNote, outsideStepsNote, slowStepsNote,
+          kindsNote, setAsideNote, queuedNote, profilingNote, devicesNote}) {
         if (std::string note = noteOf(breakdown); !note.empty()) notes.push_back(std::move(note));
     }
     return notes;

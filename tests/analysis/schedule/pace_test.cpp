@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/import/read_trace.h"
+#include "analysis/profile/build_profile.h"
 #include "analysis/report/pages/step_notes.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
@@ -189,6 +191,15 @@ TEST_CASE("a slow step is named, and one that is cut off or ran nothing is left 
                    "Left out: step 1 (the first) and step 8 (less work, so perhaps cut off).");
     CHECK_CONTAINS(notes, "Far above the median: step 3,");
     CHECK(breakDown(trace.profile(), {{.warmOnly = true}}).activity.time == 5 * 400us);
+}
+
+TEST_CASE("a verdict on a file that is cut short comes with that doubt", "[steps]") {
+    TraceBuilder trace;
+    for (int step = 1; step <= 4; ++step) addHostLateStep(trace, step);
+    const std::string whole = trace.json();
+    const auto cut = std::make_shared<const Profile>(
+        buildProfile(readTraceBytes(whole.substr(0, whole.rfind("\"ph\"")))));
+    CHECK_CONTAINS(stepNotes(breakDown(cut)).at(0), "cut short");
 }
 
 TEST_CASE("much work outside the steps is mentioned", "[steps]") {
