@@ -94,8 +94,7 @@ TEST_CASE_METHOD(UserFiles, "a GPU's figure in the wrong unit earns a warning", 
 }
 
 TEST_CASE("every GPU of the table has plausible figures", "[user-files]") {
-    for (const GpuSpec& gpu : gpuTable())
-        CHECK_FALSE(checkGpuFigures(gpu));
+    for (const GpuSpec& gpu : gpuTable()) CHECK_FALSE(checkGpuFigures(gpu));
 }
 
 TEST_CASE_METHOD(UserFiles, "a refusal names the unit or key that was meant", "[user-files]") {

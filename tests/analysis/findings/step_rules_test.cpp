@@ -117,7 +117,7 @@ TEST_CASE("a recording of little but warm-up says that first", "[findings]") {
         compileFor(trace, 90ms);
         trace.launch({"k", 10ms});
     });
-    CHECK(findingsOf(breakDown(trace.profile())).headline.rest.plain() ==
+    CHECK(findingsOf(breakDown(trace.profile())).headline.rest ==
           "Warm-up takes 90% of it, so record a later step.");
 }
 
