@@ -24,6 +24,7 @@ class Line:
     size: int  # the smaller one
     command: Callable[[Path], Command]
     times_itself: bool = False  # it prints the CPU seconds of the part that counts
+    turns: int = RUNS
 
 
 class RunFailed(Exception):
@@ -32,8 +33,9 @@ class RunFailed(Exception):
 
 def lines_of(roofwalk: Path, bench_window: Path) -> list[Line]:
     return [
+        # It is short and waits on memory, so its time swings by 40% from turn to turn.
         Line("Call stacks, opened with * in the tree", "stacks", 2_000,
-             lambda trace: [bench_window, "--expand", trace], times_itself=True),
+             lambda trace: [bench_window, "--expand", trace], times_itself=True, turns=15),
         Line("Attention shapes in a bundle", "attention", 1_000,
              lambda bundle: [roofwalk, "summary", bundle]),
         Line("Captured graphs", "graphs", 500,
@@ -74,7 +76,7 @@ def check_line(line: Line, programs: Path, folder: Path) -> bool:
     large: list[float] = []
     try:
         # In turns, so that a change in the machine's speed touches both sizes.
-        for _ in range(RUNS):
+        for _ in range(line.turns):
             # Ten in a row, or a short run would catch quiet moments that a long one cannot.
             small.append(fmean(cpu_seconds(line.command(inputs[0]), line.times_itself)
                                for _ in range(10)))
@@ -96,7 +98,7 @@ def check_growth(programs: Path, folder: Path, roofwalk: Path | None) -> bool:
     program = roofwalk or programs / "roofwalk"
     start = min(cpu_seconds([program, "--version"]) for _ in range(RUNS))
     print(f"Ten times the input may cost {MOST_GROWTH} times as much. Synthetic inputs; CPU time, "
-          f"the best of {RUNS} turns.\nStarting {program} takes {start:.3f} s.")
+          f"the best of several turns.\nStarting {program} takes {start:.3f} s.")
     missed = [line.title for line in lines_of(program, programs / "bench_window")
               if not (roofwalk and line.times_itself) and not check_line(line, programs, folder)]
     if missed:
