@@ -123,7 +123,8 @@ CostResult nllLossCost(const Inputs& in) {
     work.flopsPerElement(1, target->elements());
     work.read("target", target);
     if (in.argument("grad")) {
-        work.write("input gradient", x);
+        // The op that zeroes the whole gradient is a separate one, with its own cost.
+        work.write("input gradient at the targets", target->elements(), x->dtype);
     } else {
         work.read("input at the targets", target->elements(), x->dtype);
     }
