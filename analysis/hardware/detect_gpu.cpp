@@ -1,12 +1,13 @@
 #include "analysis/hardware/detect_gpu.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "analysis/hardware/device_fit.h"
 #include "analysis/hardware/gpu_table.h"
+#include "analysis/hardware/rtx_cards.h"
 
 namespace roofwalk {
 namespace {
@@ -14,29 +15,6 @@ namespace {
 // Reported memory varies with the driver and ECC, and a few parts ship with two unit counts.
 constexpr double kIdentityTolerance = 0.1;
 constexpr std::string_view kHowToChooseGpu = "with --gpu NAME|FILE, or in the window's GPU menu";
-
-double memoryGibOf(const DeviceProperties& device) {
-    return static_cast<double>(device.memoryBytes) / (1 << 30);
-}
-
-std::string architectureOf(const DeviceProperties& device) {
-    return fmt::format("{}.{}", device.computeMajor, device.computeMinor);
-}
-
-// As a fraction; 0 when the trace gives no size.
-double memoryMismatch(const GpuSpec& gpu, const DeviceProperties& device) {
-    if (device.memoryBytes <= 0) return 0;
-    double least = INFINITY;
-    for (const double gib : gpu.identity.memoryGib) {
-        least = std::min(least, std::abs(memoryGibOf(device) / gib - 1));
-    }
-    return least;
-}
-
-double unitMismatch(const GpuSpec& gpu, const DeviceProperties& device) {
-    if (device.units <= 0 || gpu.units <= 0) return 0;
-    return std::abs(static_cast<double>(device.units) / gpu.units - 1);
-}
 
 Vendor vendorOfDevice(const DeviceProperties& device) {
     const std::string name = toLower(device.name);
@@ -56,7 +34,8 @@ std::size_t wordsMatched(const GpuSpec& gpu, const std::vector<std::string>& wor
         const std::vector<std::string> wanted = gpuNameWords(pattern);
         // These words name other cards: an RTX 4090 Laptop GPU is half an RTX 4090.
         const auto isOtherCard = [&](const std::string& word) {
-            return isOneOf(word, {"laptop", "mobile", "ti", "super", "d", "max"}) &&
+            return isOneOf(word, {"laptop", "mobile", "embedded", "sff", "server", "ti", "super",
+                                  "d", "max"}) &&
                    std::ranges::count(wanted, word) == 0;
         };
         if (std::ranges::all_of(wanted, inName) && std::ranges::none_of(words, isOtherCard)) {
@@ -125,6 +104,23 @@ void identifyByName(DetectedGpu& detected, const GpuSpec& gpu) {
                               "GiB differ from that card's.",
                               gpu.name, device.units, memoryGibOf(device)));
     }
+    if (const std::string_view caveat = gpuCaveat(gpu); !caveat.empty()) {
+        detected.warnings.push_back(
+            {"gpu-peaks", fmt::format("The GPU is the {}. {} To use other peaks, give them {}.",
+                                      gpu.name, caveat, kHowToChooseGpu)});
+    }
+}
+
+// A listed card of the same size may be of the other line, with twice or half the matrix rate.
+bool identifyByEstimate(DetectedGpu& detected) {
+    if (!isRtxName(detected.name)) return false;
+    detected.spec = estimateRtxCard(*detected.properties, gpuTable());
+    if (!detected.spec) return false;
+    warnOfGpu(detected, "gpu-inferred",
+              fmt::format("The GPU '{}' is not in the table, so its peaks are estimates, from {}. "
+                          "They may be off by half.",
+                          detected.name, detected.spec->source));
+    return true;
 }
 
 void identifyByProperties(DetectedGpu& detected) {
@@ -154,7 +150,7 @@ DetectedGpu identifyGpu(const DeviceProperties& device) {
     DetectedGpu detected{device.name, vendorOfDevice(device), device};
     if (const GpuSpec* named = gpuByName(device)) {
         identifyByName(detected, *named);
-    } else {
+    } else if (!identifyByEstimate(detected)) {
         identifyByProperties(detected);
     }
     if (detected.vendor == Vendor::Unknown && detected.spec)
@@ -189,8 +185,10 @@ std::optional<Warning> checkGpuChoice(const DetectedGpu& detected, const GpuSpec
     const bool otherSize = device && unitMismatch(chosen, *device) > kIdentityTolerance;
     // A user's own file may well describe the traced card under another name.
     const bool fromTable = !chosen.identity.names.empty();
-    const bool otherName = fromTable && detected.spec && detected.warnings.empty() &&
-                           detected.spec->name != chosen.name;
+    const bool isSure = std::ranges::all_of(
+        detected.warnings, [](const Warning& warning) { return warning.kind == "gpu-peaks"; });
+    const bool otherName =
+        fromTable && detected.spec && isSure && detected.spec->name != chosen.name;
     if (!otherVendor && !otherSize && !otherName) return std::nullopt;
     std::string actual = fmt::format("'{}'", detected.name);
     if (detected.name.empty()) {

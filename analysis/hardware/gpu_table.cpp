@@ -14,6 +14,7 @@
 #include "analysis/base/unicode.h"
 #include "analysis/base/units.h"
 #include "analysis/hardware/gpu_figures.h"
+#include "analysis/hardware/rtx_cards.h"
 
 namespace roofwalk {
 namespace {
@@ -59,8 +60,6 @@ GpuIdentity parseIdentity(const JsonValue& object) {
 }
 
 GpuSpec parseGpu(const JsonValue& row) {
-    row.allowOnly({"format", "name", "vendor", "bandwidth_gb_s", "tflops", "measured_tflops",
-                   "link_gb_s", "cache_mib", "units", "source", "unconfirmed", "detect"});
     GpuSpec gpu{
         .name = row["name"].text(),
         .bandwidth = parseFigure(row["bandwidth_gb_s"], GpuFigure::Bandwidth) * kGiga,
@@ -82,7 +81,42 @@ GpuSpec parseGpu(const JsonValue& row) {
 
 GpuSpec gpuOfFile(const JsonValue& file) {
     file.requireFormat(kGpuFileFormat);
+    file.allowOnly({"format", "name", "vendor", "bandwidth_gb_s", "tflops", "measured_tflops",
+                    "link_gb_s", "cache_mib", "units", "source", "unconfirmed", "detect"});
     return parseGpu(file);
+}
+
+struct BuiltInGpus {
+    std::vector<GpuSpec> gpus;
+    std::map<std::string, std::string> caveats;  // by the GPU's name
+};
+
+GpuSpec gpuOfTableRow(const JsonValue& row, const JsonValue& sourceTexts) {
+    GpuSpec gpu = parseGpu(row);
+    std::vector<std::string> sources = row.texts("source");
+    if (const auto line = row.find("derive")) {
+        gpu.peaks = rtxPeaks(gpu.identity.architecture,
+                             line->text() == "geforce" ? RtxLine::GeForce : RtxLine::Professional,
+                             gpu.peaks.at(Math::VectorFp32));
+        sources.emplace_back("derived");
+    }
+    for (std::string& source : sources) source = sourceTexts[source].text();
+    gpu.source = join(sources, "; ");
+    return gpu;
+}
+
+const BuiltInGpus& builtInGpus() {
+    static const BuiltInGpus kGpus = [] {
+        const JsonValue file = JsonValue::parse(resource("gpus.json"), "GPU table", "gpus.json");
+        BuiltInGpus table;
+        for (const JsonValue& row : file["gpus"].items()) {
+            const GpuSpec& gpu = table.gpus.emplace_back(gpuOfTableRow(row, file["sources"]));
+            if (const auto caveat = row.find("caveat"))
+                table.caveats[gpu.name] = file["caveats"][caveat->text()].text();
+        }
+        return table;
+    }();
+    return kGpus;
 }
 
 // Rounded, so that 989.4 does not come back as 989.4000000000001.
@@ -99,11 +133,13 @@ nlohmann::ordered_json ratesJson(const std::map<Math, double>& rates) {
 }
 
 // The GPUs whose name has every word typed. Of these, one named by just those words wins, and
-// failing that the SXM form, which is what people mean by "H100".
+// failing that the SXM form, which is what people mean by "H100", or the one with the fewest words,
+// as "4090" does not mean the laptop's.
 std::vector<const GpuSpec*> gpusCalled(std::string_view name) {
     std::vector<std::string> typed = gpuNameWords(name);
     std::erase_if(typed, [](const std::string& word) {
-        return isOneOf(word, {"nvidia", "amd", "instinct", "geforce", "tesla", "generation"});
+        return isOneOf(word, {"nvidia", "amd", "instinct", "geforce", "tesla", "radeon",
+                              "generation", "blackwell", "edition", "gpu"});
     });
     std::vector<const GpuSpec*> fitting;
     for (const GpuSpec& gpu : gpuTable()) {
@@ -119,6 +155,10 @@ std::vector<const GpuSpec*> gpusCalled(std::string_view name) {
     }
     const auto isSxm = [](const GpuSpec* gpu) { return contains(gpu->name, "SXM"); };
     if (std::ranges::count_if(fitting, isSxm) == 1) return {*std::ranges::find_if(fitting, isSxm)};
+    const auto wordCount = [](const GpuSpec* gpu) { return gpuNameWords(gpu->name).size(); };
+    const auto plainest = std::ranges::min_element(fitting, {}, wordCount);
+    if (!fitting.empty() && std::ranges::count(fitting, wordCount(*plainest), wordCount) == 1)
+        return {*plainest};
     return fitting;
 }
 
@@ -138,18 +178,13 @@ std::vector<std::string> gpuNameWords(std::string_view name) {
 }
 
 std::span<const GpuSpec> gpuTable() {
-    static const std::vector<GpuSpec> kTable = [] {
-        const JsonValue file = JsonValue::parse(resource("gpus.json"), "GPU table", "gpus.json");
-        std::vector<GpuSpec> table;
-        for (const JsonValue& row : file["gpus"].items()) {
-            GpuSpec& gpu = table.emplace_back(parseGpu(row));
-            std::vector<std::string> sources = row.texts("source");
-            for (std::string& source : sources) source = file["sources"][source].text();
-            gpu.source = join(sources, "; ");
-        }
-        return table;
-    }();
-    return kTable;
+    return builtInGpus().gpus;
+}
+
+std::string_view gpuCaveat(const GpuSpec& gpu) {
+    const auto& caveats = builtInGpus().caveats;
+    const auto found = caveats.find(gpu.name);
+    return found == caveats.end() ? std::string_view() : found->second;
 }
 
 const GpuSpec* findGpu(std::string_view name) {

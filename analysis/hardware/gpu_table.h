@@ -12,6 +12,8 @@ std::vector<std::string> gpuNameWords(std::string_view name);
 
 // The GPUs in resources/gpus.json.
 std::span<const GpuSpec> gpuTable();
+// What the peaks of one of them do not tell, as sentences; mostly nothing.
+std::string_view gpuCaveat(const GpuSpec& gpu);
 
 // By a name as a person would type it ("h100", "MI300X"); null if none or several fit.
 const GpuSpec* findGpu(std::string_view name);

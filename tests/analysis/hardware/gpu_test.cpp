@@ -40,6 +40,10 @@ TEST_CASE("GPUs are found as people type them", "[gpu]") {
     CHECK(findGpu("rtx4090")->name == "RTX 4090");
     CHECK(findGpu("a100 80")->name == "A100 80GB SXM");
     CHECK(findGpu("A100-SXM4-40GB")->name == "A100 40GB SXM");
+    CHECK(findGpu("4090")->name == "RTX 4090");
+    CHECK(findGpu("rtx 6000")->name == "RTX 6000 Ada");
+    CHECK(findGpu("NVIDIA GeForce RTX 4090 Laptop GPU")->name == "RTX 4090 Laptop");
+    CHECK(!findGpu("rtx 4000"));
     CHECK(!findGpu(""));
     CHECK_CONTAINS(errorFrom([] { chooseGpu("a100"); }), "A100 80GB PCIe");
     CHECK_THROWS_AS(chooseGpu("voodoo"), UsageError);
@@ -68,15 +72,72 @@ TEST_CASE("a GPU is known by the whole words of its name", "[gpu]") {
     CHECK(surelyCalled(identified("AMD Instinct MI250X/MI250", 64, 9, 0, 110, 64)) == "MI250X");
 }
 
+TEST_CASE("a card is told from its namesakes", "[gpu]") {
+    const auto called = [](const char* name, double gib, int major, int minor, int units) {
+        return surelyCalled(identified(name, gib, major, minor, units));
+    };
+    CHECK(called("NVIDIA GeForce RTX 3060", 11.6, 8, 6, 28) == "RTX 3060");
+    CHECK(called("NVIDIA GeForce RTX 3060", 7.8, 8, 6, 28) == "RTX 3060 8GB");
+    CHECK(called("NVIDIA GeForce RTX 4070 Ti SUPER", 15.6, 8, 9, 66) == "RTX 4070 Ti Super");
+    CHECK(called("NVIDIA RTX 4000 SFF Ada Generation", 19.6, 8, 9, 48) == "RTX 4000 SFF Ada");
+    CHECK(called("NVIDIA RTX PRO 6000 Blackwell Server Edition", 95, 12, 0, 188) ==
+          "RTX PRO 6000 Server");
+    CHECK(called("NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition", 95, 12, 0, 188) ==
+          "RTX PRO 6000 Max-Q");
+    CHECK(called("NVIDIA GB10", 119.6, 12, 1, 48) == "GB10");
+    CHECK(called("NVIDIA GB300", 277, 10, 3, 152) == "GB300");
+    CHECK(called("Radeon RX 7900 XT", 20, 11, 0, 42) == "RX 7900 XT");
+}
+
+TEST_CASE("an RTX card's derived peaks are those that NVIDIA publishes", "[gpu]") {
+    const auto tflops = [](const char* name, Math math) {
+        return Approx(peakRate(*findGpu(name), math).value_or(0) / 1e12).epsilon(0.005);
+    };
+    CHECK(tflops("rtx 2080 ti", Math::Matrix16) == 53.8);
+    CHECK(tflops("rtx 2080 ti", Math::MatrixTf32) == 0);
+    CHECK(tflops("rtx 3080", Math::Matrix16) == 59.5);
+    CHECK(tflops("rtx 3080", Math::MatrixInt8) == 238);
+    CHECK(tflops("rtx 4080", Math::MatrixTf32) == 48.7);
+    CHECK(tflops("rtx a5000", Math::Matrix16) == 111.1);
+    // These two are published with sparsity, which doubles them.
+    CHECK(tflops("rtx 5000 ada", Math::MatrixFp8) == 1044.4 / 2);
+    CHECK(tflops("rtx pro 6000 max q", Math::MatrixFp4) == 3511 / 2.0);
+}
+
+TEST_CASE("a laptop's peaks come with a warning about its clock", "[gpu]") {
+    const DetectedGpu laptop = identified("NVIDIA GeForce RTX 4090 Laptop GPU", 16, 8, 9, 76);
+    CHECK(laptop.spec->name == "RTX 4090 Laptop");
+    CHECK(laptop.warnings.at(0).kind == "gpu-peaks");
+    CHECK_CONTAINS(laptop.warnings.at(0).message, "power limit");
+    CHECK(checkGpuChoice(laptop, *findGpu("rtx 4080")));  // which has as many units
+}
+
+TEST_CASE("an unlisted RTX card gets estimated peaks, and says so in its name", "[gpu]") {
+    // The nearest is the GeForce RTX 4070 Laptop: 36 units, 20.0 TFLOP/s and 256 GB/s.
+    const DetectedGpu gpu = identified("NVIDIA RTX 3100 Ada Generation Laptop GPU", 8, 8, 9, 40);
+    CHECK(gpu.spec->name == "Estimated RTX 3100 Ada Generation Laptop GPU");
+    CHECK(gpu.spec->bandwidth == 256e9);
+    CHECK(*peakRate(*gpu.spec, Math::Matrix16) == Approx(4 * 20e12 * 40 / 36));
+    CHECK_CONTAINS(gpu.warnings.at(0).message, "estimates, from the RTX 4070 Laptop's");
+
+    const DetectedGpu geForce = identified("NVIDIA GeForce RTX 4065 Laptop GPU", 8, 8, 9, 40);
+    CHECK(*peakRate(*geForce.spec, Math::Matrix16) == Approx(2 * 20e12 * 40 / 36));
+
+    CHECK(!identified("NVIDIA RTX A400", 4, 8, 6, 6).spec);             // none is near in size
+    CHECK(!identified("NVIDIA GeForce RTX 7080", 24, 14, 0, 84).spec);  // a new architecture
+    CHECK(!identified("NVIDIA L9", 24, 8, 9, 84).spec);  // data-centre cards follow no ratio
+}
+
 TEST_CASE("a GPU is never guessed silently", "[gpu]") {
     const DetectedGpu nameless = identified("", 192, 9, 4, 304, 64);
     CHECK(nameless.spec->name == "MI300X");
     CHECK(nameless.warnings.at(0).kind == "gpu-inferred");
 
-    const DetectedGpu laptop = identified("NVIDIA GeForce RTX 4090 Laptop GPU", 16, 8, 9, 76);
-    CHECK(!laptop.spec);
-    CHECK(laptop.vendor == Vendor::Nvidia);
-    CHECK(laptop.warnings.at(0).kind == "unknown-gpu");
+    // It has an RTX card's architecture, but no matrix units.
+    const DetectedGpu gtx = identified("NVIDIA GeForce GTX 1660 Ti", 6, 7, 5, 24);
+    CHECK(!gtx.spec);
+    CHECK(gtx.vendor == Vendor::Nvidia);
+    CHECK(gtx.warnings.at(0).kind == "unknown-gpu");
 
     const DetectedGpu slice = identified("NVIDIA A100-SXM4-40GB MIG 3g.20gb", 19.5, 8, 0, 42);
     CHECK(*peakRate(*slice.spec, Math::Matrix16) == Approx(312e12 * 42 / 108));
