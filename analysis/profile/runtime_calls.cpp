@@ -13,6 +13,8 @@ RuntimeRole roleOfCall(std::string_view name) {
     if (contains(name, "Memcpy")) return RuntimeRole::Memcpy;
     if (contains(name, "Memset")) return RuntimeRole::Memset;
     if (contains(name, "Synchronize")) return RuntimeRole::Synchronize;
+    if (contains(name, "EventRecord")) return RuntimeRole::RecordEvent;
+    if (contains(name, "StreamWaitEvent")) return RuntimeRole::MakeStreamWait;
     if (contains(name, "BeginCapture")) return RuntimeRole::BeginCapture;
     if (contains(name, "EndCapture")) return RuntimeRole::EndCapture;
     if (containsAny(name, {"Malloc", "Free", "HostAlloc", "MemAlloc", "MemCreate", "MemRelease",

@@ -14,6 +14,8 @@ enum class RuntimeRole : std::uint8_t {
     Memset,
     GraphLaunch,
     Synchronize,
+    RecordEvent,
+    MakeStreamWait,
     BeginCapture,
     EndCapture,
     Instantiate,

@@ -72,6 +72,7 @@ void sortColumns(Trace& trace, const Job& job) {
     }
     sortGpuEvents(trace, job);
     include(trace.gpu);
+    std::ranges::stable_sort(trace.syncs, {}, &SyncRecord::correlation);
     trace.extent = extent.value_or(TimeRange{});
 }
 

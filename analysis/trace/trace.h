@@ -85,6 +85,19 @@ struct GpuEvents {
     Nanos duration(EventId id) const { return end[id] - start[id]; }
 };
 
+// What a call that waits, or makes a stream wait, was waiting for. Few traces record it. Streams
+// are given by number, as they need not have run anything; a number that does not apply is
+// kNoNumber.
+struct SyncRecord {
+    std::int64_t correlation = kNoNumber;    // of that call
+    StringId process{};                      // as in Device
+    std::int64_t stream = kNoNumber;         // that is synchronised, or made to wait
+    std::int64_t awaitedStream = kNoNumber;  // on which the awaited event was recorded
+    std::int64_t awaitedRecord = kNoNumber;  // the correlation id of the call that recorded it
+
+    bool operator==(const SyncRecord&) const = default;
+};
+
 // A profiler trace as recorded, with nothing yet linked. Times are as the file states them.
 struct Trace {
     StringPool strings;
@@ -94,6 +107,7 @@ struct Trace {
     Table<DeviceId, Device> devices;
     Table<StreamId, Stream> streams;
     GpuEvents gpu;
+    std::vector<SyncRecord> syncs;  // by correlation id
     // These belong to no thread, and are in no order.
     std::vector<TimeRange> profilerWork;  // which holds up the program
     std::vector<TimeRange> moduleLoads;   // of kernels, on their first use

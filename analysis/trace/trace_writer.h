@@ -45,6 +45,7 @@ public:
     void addOp(ThreadId thread, const OpSpan& op);
     void addRuntimeCall(ThreadId thread, const LaunchSpan& call);
     void addGpuEvent(StreamId stream, GpuEventKind kind, const LaunchSpan& event);
+    void addSync(const SyncRecord& sync) { m_trace.syncs.push_back(sync); }
     void addProfilerWork(TimeRange range) { m_trace.profilerWork.push_back(range); }
     void addModuleLoad(TimeRange range) { m_trace.moduleLoads.push_back(range); }
     // Counts an event of a kind that nothing uses.

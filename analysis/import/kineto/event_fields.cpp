@@ -36,6 +36,7 @@ RawKind kindOfCategory(const EventFields& fields) {
     if (category == "kernel" || category == "Kernel") return RawKind::Kernel;
     if (category == "gpu_memcpy" || category == "Memcpy") return RawKind::Memcpy;
     if (category == "gpu_memset" || category == "Memset") return RawKind::Memset;
+    if (category == "cuda_sync") return RawKind::Sync;
     if (category == "overhead") {
         // "Runtime Triggered Module Loading" and "Lazy Function Loading" are the program's own.
         return fields.event.name.text.ends_with(" Loading") ? RawKind::ModuleLoad
@@ -96,6 +97,10 @@ void readArgument(std::string_view key, std::string_view json, EventFields& fiel
         event.device = parseId(json);
     } else if (key == "stream") {
         event.stream = parseId(json);
+    } else if (key == "wait_on_stream") {
+        event.awaitedStream = parseId(json);
+    } else if (key == "wait_on_cuda_event_record_corr_id") {
+        event.awaitedRecord = parseId(json);
     } else {
         if (key == "Input dims") key = "Input Dims";
         if (!isFactArgument(key)) return;
@@ -109,7 +114,9 @@ void addEvent(EventFields& fields, std::string& keptArgs, std::size_t offset, Ev
     RawEvent& event = fields.event;
     if (fields.phase == "X" || fields.phase.empty()) {
         event.kind = kindOfCategory(fields);
-        if (event.kind != RawKind::Ignored && !readTimes(fields, offset, batch.defects)) return;
+        // A sync record's times are those of its call.
+        const bool isTimed = event.kind != RawKind::Ignored && event.kind != RawKind::Sync;
+        if (isTimed && !readTimes(fields, offset, batch.defects)) return;
     } else if (fields.phase == "M" && event.name.text == "thread_name") {
         event.kind = RawKind::ThreadName;
         event.name.text = fields.argsName;

@@ -52,6 +52,9 @@ void EventStore::add(const RawEvent& event) {
     case RawKind::Kernel: return addGpuEvent(GpuEventKind::Kernel);
     case RawKind::Memcpy: return addGpuEvent(GpuEventKind::Memcpy);
     case RawKind::Memset: return addGpuEvent(GpuEventKind::Memset);
+    case RawKind::Sync:
+        return m_writer.addSync({event.correlation, m_writer.intern(event.pid), event.stream,
+                                 event.awaitedStream, event.awaitedRecord});
     case RawKind::ProfilerWork: return m_writer.addProfilerWork(event.range);
     case RawKind::ModuleLoad: return m_writer.addModuleLoad(event.range);
     case RawKind::ThreadName: return m_writer.nameThread(event.pid, event.tid, name);

@@ -15,6 +15,7 @@ enum class RawKind : std::uint8_t {
     Kernel,
     Memcpy,
     Memset,
+    Sync,
     ProfilerWork,
     ModuleLoad,
     ThreadName,
@@ -40,6 +41,8 @@ struct RawEvent {
     std::int64_t sequence = kNoNumber;
     std::int64_t device = kNoNumber;
     std::int64_t stream = kNoNumber;
+    std::int64_t awaitedStream = kNoNumber;
+    std::int64_t awaitedRecord = kNoNumber;
 };
 
 }  // namespace roofwalk

@@ -177,6 +177,21 @@ TEST_CASE("older spellings and text in place of numbers are understood", "[trace
     CHECK(trace.streams.front().number == 12);
 }
 
+TEST_CASE("sync records say what was waited for, and are no work", "[trace]") {
+    const Trace trace = readTraceBytes(R"({"traceEvents": [
+        {"ph": "X", "cat": "cuda_runtime", "name": "cudaStreamWaitEvent", "pid": 9, "tid": 9, "ts": 3, "dur": 1, "args": {"correlation": 40}},
+        {"ph": "X", "cat": "cuda_sync", "name": "Context Sync", "pid": 0, "tid": -1, "ts": 8, "dur": 1, "args": {"stream": -1, "correlation": 52}},
+        {"ph": "X", "cat": "cuda_sync", "name": "Stream Wait Event", "pid": 0, "tid": 24, "ts": 3, "dur": 1,
+         "args": {"wait_on_stream": 20, "wait_on_cuda_event_record_corr_id": 35, "stream": 24, "correlation": 40}}]})");
+    REQUIRE(trace.syncs.size() == 2);
+    const StringId process = trace.syncs.front().process;
+    CHECK(trace.strings[process] == "0");
+    CHECK(trace.syncs[0] == SyncRecord{40, process, 24, 20, 35});
+    CHECK(trace.syncs[1] == SyncRecord{52, process});
+    CHECK(trace.streams.empty());
+    CHECK(trace.ignored.empty());
+}
+
 TEST_CASE("the legacy bare list holds ops", "[trace]") {
     const Trace trace = readTraceBytes(
         R"([{"name": "add", "ph": "X", "ts": 2, "dur": 5, "tid": 1, "pid": "CPU functions"}])");
