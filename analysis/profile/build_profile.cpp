@@ -92,7 +92,7 @@ private:
             const TimeRange launch = thread.runtime.range(row);
             if (launch.start > openUntil) m_calls.closeRuns();
 
-            const Surroundings here = walker.around(launch);
+            const Surroundings here = walker.ofCall(row);
             CallBuilder::Run run{contextWithForward(thread, here), id, here.op,
                                  here.op == kNoOp ? launch.duration() : self[here.op]};
             run.context.launchName = thread.runtime.name[row];

@@ -93,7 +93,7 @@ std::vector<TimedLaunch> launchesOf(const Trace& capture, const RuntimeRoles& ro
         for (std::size_t row = 0; row < calls.size(); ++row) {
             const auto kind = kindLaunchedBy(roles[calls.name[row]]);
             if (!kind) continue;
-            const Surroundings here = walker.around(calls.range(row));
+            const Surroundings here = walker.ofCall(row);
             LaunchContext context = contextOf(thread, here);
             context.launchName = calls.name[row];
             context.launchFacts = calls.facts[row];

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "analysis/trace/call_index.h"
+#include "analysis/trace/rank_label.h"
 
 namespace roofwalk {
 namespace {
@@ -19,18 +20,61 @@ const CorrelatedCall& likeliestLaunch(const Trace& trace, const RuntimeRoles& ro
     });
 }
 
+// Intel records a launch twice under one id: in the runtime, and inside that in the driver.
+bool repeatsCall(const RuntimeCalls& calls, std::size_t inner, std::size_t outer) {
+    return outer < inner && calls.correlation[inner] == calls.correlation[outer] &&
+           calls.start[inner] < calls.end[outer] && calls.end[inner] <= calls.end[outer];
+}
+
+// Finds the calls that can have launched a GPU event.
+class LaunchCandidates {
+public:
+    LaunchCandidates(const Trace& trace, const RuntimeRoles& roles, const Job& job)
+        : m_trace(trace), m_roles(roles), m_calls(trace, job) {
+        StringPool labels;
+        for (const Thread& thread : trace.threads)
+            m_rankOfThread.add(labels.intern(rankLabelOf(trace.strings[thread.process])));
+        for (const Device& device : trace.devices)
+            m_rankOfDevice.add(labels.intern(rankLabelOf(trace.strings[device.process])));
+    }
+
+    // Valid until the next question.
+    std::span<const CorrelatedCall> of(EventId event) {
+        m_found.clear();
+        for (const CorrelatedCall& call : m_calls.withId(m_trace.gpu.correlation[event])) {
+            if (m_rankOfThread[call.thread] != m_rankOfDevice[m_trace.deviceOf(event)]) continue;
+            if (m_found.empty() || !repeatsLaunch(call, m_found.back())) m_found.push_back(call);
+        }
+        return m_found;
+    }
+
+    bool isLaunch(const CorrelatedCall& call) const {
+        return startsGpuWork(m_roles[m_trace.threads[call.thread].runtime.name[call.row]]);
+    }
+
+private:
+    bool repeatsLaunch(const CorrelatedCall& call, const CorrelatedCall& earlier) const {
+        return call.thread == earlier.thread && isLaunch(earlier) &&
+               repeatsCall(m_trace.threads[call.thread].runtime, call.row, earlier.row);
+    }
+
+    const Trace& m_trace;
+    const RuntimeRoles& m_roles;
+    CallIndex m_calls;
+    Table<ThreadId, StringId> m_rankOfThread;  // all alike, unless the file labels merged ranks
+    Table<DeviceId, StringId> m_rankOfDevice;
+    std::vector<CorrelatedCall> m_found;
+};
+
 }  // namespace
 
 LaunchLinks linkLaunches(const Trace& trace, const RuntimeRoles& roles, const Job& job) {
-    const CallIndex calls(trace, job);
-    const auto isLaunch = [&](const CorrelatedCall& call) {
-        return startsGpuWork(roles[trace.threads[call.thread].runtime.name[call.row]]);
-    };
+    LaunchCandidates calls(trace, roles, job);
+    const auto isLaunch = [&](const CorrelatedCall& call) { return calls.isLaunch(call); };
     LaunchLinks result{.links = Table<EventId, EventLinks>(trace.gpu.size())};
     for (const EventId event : trace.gpu.ids()) {
         job.checkStop();
-        const std::span<const CorrelatedCall> candidates =
-            calls.withId(trace.gpu.correlation[event]);
+        const std::span<const CorrelatedCall> candidates = calls.of(event);
         if (candidates.empty()) continue;
         const CorrelatedCall& launch = likeliestLaunch(trace, roles, event, candidates);
         if (std::ranges::count_if(candidates, isLaunch) > 1) ++result.ambiguous;
@@ -50,9 +94,12 @@ LaunchCount countLaunches(const Profile& profile, std::optional<TimeRange> durin
     LaunchCount count;
     for (const ThreadId id : trace.threads.ids()) {
         const RuntimeCalls& calls = trace.threads[id].runtime;
+        std::size_t lastLaunch = calls.size();
         for (std::size_t row = 0; row < calls.size(); ++row) {
             const RuntimeRole role = profile.roles[calls.name[row]];
             if (role != RuntimeRole::KernelLaunch && role != RuntimeRole::GraphLaunch) continue;
+            if (repeatsCall(calls, row, lastLaunch)) continue;
+            lastLaunch = row;
             if (during && !during->contains(calls.start[row])) continue;
             const auto capturesIt = [&](const CaptureWindow& window) {
                 return window.process == trace.threads[id].process &&

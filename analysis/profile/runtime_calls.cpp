@@ -10,9 +10,11 @@ RuntimeRole roleOfCall(std::string_view name) {
     if (contains(name, "GraphInstantiate")) return RuntimeRole::Instantiate;
     if (contains(name, "Graph")) return RuntimeRole::Other;  // cudaGraphAddMemcpyNode runs nothing
     if (contains(name, "Launch") && contains(name, "Kernel")) return RuntimeRole::KernelLaunch;
+    if (contains(name, "submit_for_execution")) return RuntimeRole::KernelLaunch;  // MTIA's
     if (contains(name, "Memcpy")) return RuntimeRole::Memcpy;
-    if (contains(name, "Memset")) return RuntimeRole::Memset;
-    if (contains(name, "Synchronize")) return RuntimeRole::Synchronize;
+    if (containsAny(name, {"Memset", "USMFill"})) return RuntimeRole::Memset;
+    if (containsAny(name, {"Synchronize", "urQueueFinish", "urEventWait"}))
+        return RuntimeRole::Synchronize;
     if (contains(name, "EventRecord")) return RuntimeRole::RecordEvent;
     if (contains(name, "StreamWaitEvent")) return RuntimeRole::MakeStreamWait;
     if (contains(name, "BeginCapture")) return RuntimeRole::BeginCapture;
@@ -38,7 +40,7 @@ RuntimeRoles::RuntimeRoles(const Trace& trace) : m_roles(trace.strings.size(), R
 
 bool blocksHost(RuntimeRole role, std::string_view name) {
     return role == RuntimeRole::Synchronize ||
-           (role == RuntimeRole::Memcpy && !contains(name, "Async"));
+           (role == RuntimeRole::Memcpy && !containsAny(name, {"Async", "Enqueue"}));
 }
 
 std::vector<CaptureWindow> captureWindows(const Trace& trace, const RuntimeRoles& roles) {

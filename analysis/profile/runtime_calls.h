@@ -6,7 +6,7 @@
 
 namespace roofwalk {
 
-// What a CUDA or HIP call does, as far as analysis cares.
+// What a call into a GPU's runtime does, as far as analysis cares.
 enum class RuntimeRole : std::uint8_t {
     Other,
     KernelLaunch,

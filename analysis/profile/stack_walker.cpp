@@ -13,6 +13,19 @@ bool reaches(Nanos spanEnd, TimeRange moment) {
     return spanEnd > moment.start || spanEnd >= moment.end;
 }
 
+// Whether an op that is open at a runtime call's start made that call. The two are timed by
+// different clocks, so a call can seem to start in the last moments of the op before it.
+bool madeCall(const Thread& thread, std::size_t op, std::size_t row) {
+    const RuntimeCalls& calls = thread.runtime;
+    const TimeRange call = calls.range(row);
+    if (thread.ops.end[op] >= call.end) return true;
+    // In some files a call's external id only repeats its correlation id.
+    const std::int64_t id = calls.externalId[row];
+    if (id > 0 && id != calls.correlation[row] && thread.ops.externalId[op] > 0)
+        return id == thread.ops.externalId[op];
+    return 2 * (thread.ops.end[op] - call.start) >= call.duration();
+}
+
 }  // namespace
 
 std::optional<std::int64_t> stepNumber(std::string_view annotation) {
@@ -46,6 +59,16 @@ Surroundings StackWalker::walkTo(TimeRange moment, std::size_t opLimit) {
         span.firstEnd = outer ? std::min(outer->firstEnd, span.range.end) : span.range.end;
     }
     return m_open.empty() ? Surroundings{} : m_open.back().inside;
+}
+
+Surroundings StackWalker::ofCall(std::size_t row) {
+    Surroundings here = around(m_thread.runtime.range(row));
+    std::size_t depth = m_open.size();
+    while (here.op != kNone<std::uint32_t> && !madeCall(m_thread, here.op, row)) {
+        --depth;
+        here = depth == 0 ? Surroundings{} : m_open[depth - 1].inside;
+    }
+    return here;
 }
 
 Nanos StackWalker::nextChange() const {

@@ -28,6 +28,8 @@ public:
     // Questions must come in order of start.
     Surroundings around(TimeRange moment) { return walkTo(moment, m_thread.ops.size()); }
     Surroundings ofOp(std::size_t row) { return walkTo(m_thread.ops.range(row), row + 1); }
+    // Of a runtime call. One that outlasts the op in which it starts need not be that op's.
+    Surroundings ofCall(std::size_t row);
 
     // When the next span starts or an open one ends.
     Nanos nextChange() const;

@@ -63,7 +63,7 @@ void sortColumns(Trace& trace, const Job& job) {
         RuntimeCalls& calls = thread.runtime;
         sortSpans(job, thread.frames);
         sortSpans(job, thread.annotations, thread.annotations.facts);
-        sortSpans(job, ops, ops.facts, ops.sequence, ops.isBackward);
+        sortSpans(job, ops, ops.facts, ops.sequence, ops.isBackward, ops.externalId);
         sortSpans(job, calls, calls.facts, calls.externalId, calls.correlation);
         include(thread.frames);
         include(thread.annotations);

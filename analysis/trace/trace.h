@@ -36,9 +36,10 @@ struct Ops : Spans {
     std::vector<OpFactsId> facts;
     std::vector<std::int64_t> sequence;  // autograd's link between forward and backward
     std::vector<bool> isBackward;        // an autograd node
+    std::vector<std::int64_t> externalId;
 };
 
-// Calls into the CUDA or HIP runtime or driver: launches, copies, synchronisation.
+// Calls into a GPU's runtime or driver: launches, copies, synchronisation.
 struct RuntimeCalls : Spans {
     std::vector<LaunchFactsId> facts;
     std::vector<std::int64_t> externalId;
@@ -98,6 +99,12 @@ struct SyncRecord {
     bool operator==(const SyncRecord&) const = default;
 };
 
+// A process group of several of the job's ranks, but not all.
+struct Subgroup {
+    std::int64_t size = 0;
+    std::string ranks;  // "[0,2]"
+};
+
 // A profiler trace as recorded, with nothing yet linked. Times are as the file states them.
 struct Trace {
     StringPool strings;
@@ -116,8 +123,9 @@ struct Trace {
     std::vector<DeviceProperties> deviceProperties;
     std::optional<std::int64_t> rank;
     std::optional<std::int64_t> worldSize;
-    bool synthetic = false;         // made up, not recorded, and says so: `"synthetic": true`
-    std::vector<Warning> warnings;  // damage found while reading
+    std::vector<Subgroup> subgroups;  // that this rank is in, each once
+    bool synthetic = false;           // made up, not recorded, and says so: `"synthetic": true`
+    std::vector<Warning> warnings;    // damage found while reading
     std::map<std::string, std::int64_t> ignored;  // how many events of each kind were not kept
 
     DeviceId deviceOf(EventId event) const { return streams[gpu.stream[event]].device; }

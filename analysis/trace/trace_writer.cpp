@@ -56,6 +56,7 @@ void TraceWriter::addOp(ThreadId thread, const OpSpan& op) {
     ops.facts.push_back(op.facts);
     ops.sequence.push_back(op.sequence);
     ops.isBackward.push_back(op.isBackward);
+    ops.externalId.push_back(op.externalId);
 }
 
 void TraceWriter::addRuntimeCall(ThreadId thread, const LaunchSpan& call) {

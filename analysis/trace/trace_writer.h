@@ -13,6 +13,7 @@ struct OpSpan {
     OpFactsId facts{};
     std::int64_t sequence = kNoNumber;
     bool isBackward = false;
+    std::int64_t externalId = kNoNumber;
 };
 
 // A GPU event is linked to the runtime call that has its correlation id.

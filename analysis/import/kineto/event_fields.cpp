@@ -26,29 +26,38 @@ std::int64_t parseId(std::string_view number) {
     return parseInteger(number).value_or(kNoNumber);
 }
 
+// MTIA files all that its device does under one category, waits for events included.
+RawKind kindOfMtiaEvent(std::string_view name) {
+    if (name.starts_with("event_")) return RawKind::Ignored;
+    return name.starts_with("dma") ? RawKind::Memcpy : RawKind::Kernel;
+}
+
 RawKind kindOfCategory(const EventFields& fields) {
     const std::string_view category = fields.category;
+    const std::string_view name = fields.event.name.text;
     if (category == "python_function") return RawKind::Frame;
     if (category == "user_annotation") return RawKind::Annotation;
-    if (category == "cuda_runtime" || category == "cuda_driver" || category == "Runtime") {
+    // Each back end has its own: cuda (for HIP too), xpu, mtia, privateuse1.
+    if (category.ends_with("_runtime") || category.ends_with("_driver") || category == "Runtime") {
         return RawKind::Runtime;
     }
-    if (category == "kernel" || category == "Kernel") return RawKind::Kernel;
+    if (category == "kernel" || category == "Kernel") {
+        // ROCm 7.1 files its copies here.
+        return name.starts_with("MEMORY_COPY_") ? RawKind::Memcpy : RawKind::Kernel;
+    }
     if (category == "gpu_memcpy" || category == "Memcpy") return RawKind::Memcpy;
     if (category == "gpu_memset" || category == "Memset") return RawKind::Memset;
     if (category == "cuda_sync") return RawKind::Sync;
     if (category == "overhead") {
         // "Runtime Triggered Module Loading" and "Lazy Function Loading" are the program's own.
-        return fields.event.name.text.ends_with(" Loading") ? RawKind::ModuleLoad
-                                                            : RawKind::ProfilerWork;
+        return name.ends_with(" Loading") ? RawKind::ModuleLoad : RawKind::ProfilerWork;
     }
     if (category == "cpu_op" || category == "Operator" || fields.event.pid == "CPU functions") {
         // Older files have no category for annotations.
-        const std::string_view name = fields.event.name.text;
         const bool annotates = name.starts_with("ProfilerStep#") || name.starts_with("Optimizer.");
         return annotates ? RawKind::Annotation : RawKind::Op;
     }
-    return RawKind::Ignored;
+    return category == "mtia_ccp_events" ? kindOfMtiaEvent(name) : RawKind::Ignored;
 }
 
 // "<built-in method x of T object at 0x7f3a>" would make each object's frames distinct.

@@ -46,7 +46,7 @@ void EventStore::add(const RawEvent& event) {
         return m_writer.addAnnotation(threadOf(event), name, event.range, opFactsOf(event));
     case RawKind::Op:
         return m_writer.addOp(threadOf(event), {name, event.range, opFactsOf(event), event.sequence,
-                                                event.isBackward});
+                                                event.isBackward, event.externalId});
     case RawKind::Runtime:
         return m_writer.addRuntimeCall(threadOf(event), launchSpanOf(event, name));
     case RawKind::Kernel: return addGpuEvent(GpuEventKind::Kernel);

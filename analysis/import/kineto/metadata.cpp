@@ -1,5 +1,7 @@
 #include "analysis/import/kineto/metadata.h"
 
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/json_fields.h"
@@ -42,6 +44,23 @@ DeviceProperties readDeviceProperties(const nlohmann::json& entry) {
     return device;
 }
 
+// Gloo's groups run nothing on a GPU.
+std::vector<Subgroup> readSubgroups(const nlohmann::json& info) {
+    std::vector<Subgroup> subgroups;
+    std::set<std::string> seen;
+    for (const nlohmann::json& group : listField(info, "pg_config")) {
+        const std::string backends = textField(group, "backend_config");
+        if (contains(backends, "gloo") && !contains(backends, "ccl")) continue;
+        const std::int64_t size = integerMember(group, "pg_size").value_or(0);
+        if (size < 2 || !(size < integerMember(info, "world_size"))) continue;
+        // A list, or the text of one.
+        std::string ranks = dumpJson(field(group, "ranks"), -1);
+        std::erase_if(ranks, [](char c) { return c == ' ' || c == '"'; });
+        if (seen.insert(ranks).second) subgroups.push_back({size, std::move(ranks)});
+    }
+    return subgroups;
+}
+
 }  // namespace
 
 bool isTopLevelKey(std::string_view key) {
@@ -57,6 +76,7 @@ void readMetadata(std::string_view key, std::string_view json, Trace& trace) {
         const nlohmann::json info = parsed();
         trace.rank = integerMember(info, "rank");
         trace.worldSize = integerMember(info, "world_size");
+        trace.subgroups = readSubgroups(info);
     } else if (key == "deviceProperties") {
         for (const nlohmann::json& entry : parsed()) {
             if (entry.is_object()) trace.deviceProperties.push_back(readDeviceProperties(entry));
