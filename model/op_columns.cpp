@@ -53,12 +53,12 @@ const OpColumn kOpColumns[]{
                 "The innermost op around the launch. A kernel with no op stands for itself.",
                 {"op", 13, 3, 0}},
      .look = CellLook::Swatch,
-     .text = [](const OpRow& row) { return row.group().name; }},
+     .text = [](const OpRow& row) { return opLabel(row.group()); }},
     {.header = {"Shape",
                 "The input tensors, as record_shapes=True records them.",
                 {"shape", 11, 4, 3}},
      .look = CellLook::Quiet,
-     .text = [](const OpRow& row) { return argumentsText(row.group()); }},
+     .text = [](const OpRow& row) { return opDetail(row.group()); }},
     {.header = {"Category", "The inspector says which rule chose it.", {"category", 8.5}},
      .text =
          [](const OpRow& row) {

@@ -18,7 +18,7 @@ std::optional<LargestOp> largestOpOf(const Breakdown& breakdown, const CategoryS
     for (const GroupStats* stats : groupsIn(breakdown, category.category)) {
         const OpGroup& group = breakdown.group(*stats);
         if (group.kind != category.kind) continue;
-        LargestOp& op = byName[group.name];
+        LargestOp& op = byName[operationName(group)];
         op = {&group, op.time + breakdown.weight(*stats)};
     }
     if (byName.empty()) return std::nullopt;

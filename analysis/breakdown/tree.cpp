@@ -111,7 +111,7 @@ private:
     }
 
     NodeId op(NodeId parent, const Path& path) {
-        return named(parent, Level::Op, m_profile.groups[path.group].name);
+        return named(parent, Level::Op, operationName(m_profile.groups[path.group]));
     }
 
     NodeId shape(NodeId parent, const Path& path) {

@@ -1,9 +1,12 @@
 #include "analysis/classify/rules.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/base/files.h"
 #include "analysis/base/text.h"
+#include "analysis/ops/collective.h"
 #include "analysis/ops/traits.h"
 
 namespace roofwalk {
@@ -39,6 +42,15 @@ bool eventOutranksOp(const PlacementEvidence& evidence, const Placement& byEvent
     // A memset or a copy on the device is part of the op's work, unless the op is only that copy.
     return traitsOf(evidence.op).has(Trait::Copy) ||
            (evidence.copy.crossesToHost() && opRule.kind != Kind::Communication);
+}
+
+// Symmetric memory's collectives, and DataParallel's, move their data with plain copies.
+bool copiesForCollective(const PlacementEvidence& evidence) {
+    const auto isCollective = [](std::string_view op) {
+        return collectiveKindIn(op) != CollectiveKind::Unknown;
+    };
+    return evidence.copy.direction == CopyDirection::ToPeer &&
+           (isCollective(evidence.op) || std::ranges::any_of(evidence.enclosingOps, isCollective));
 }
 
 Placement asUsers(Placement placement, RuleMatch match) {
@@ -79,6 +91,8 @@ Rules Rules::withUserText(std::string_view text, const std::filesystem::path& or
 
 Placement Rules::place(const PlacementEvidence& evidence) const {
     if (auto byUser = placeByUser(m_user, evidence)) return std::move(*byUser);
+    if (copiesForCollective(evidence))
+        return {Category::Other, Kind::Communication, "it copies between GPUs for a collective"};
 
     const RuleList& builtIn = builtInRules().list;
     auto byEvent = placeByEvent(evidence);

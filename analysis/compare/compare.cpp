@@ -73,10 +73,10 @@ OpChange::Side sideOf(const std::vector<const Piece*>& pieces) {
 // What one side's pieces have in common, or their longest's with a count of the others.
 template <typename TextOf>
 std::string sideText(const std::vector<const Piece*>& pieces, TextOf textOf) {
-    std::set<std::string_view> distinct;
+    std::set<std::string> distinct;
     for (const Piece* piece : pieces) distinct.insert(textOf(*piece));
     if (distinct.empty()) return {};
-    const std::string& longest = textOf(*pieces.front());
+    const std::string longest = textOf(*pieces.front());
     return distinct.size() == 1 || longest.empty()
                ? longest
                : fmt::format("{} (+{})", longest, distinct.size() - 1);
@@ -107,7 +107,9 @@ OpChange opChangeOf(const Pairing& pairing) {
         change,
         pairing.matchedBy,
         sideOf(pairing.before),
-        sideOf(pairing.after)};
+        sideOf(pairing.after),
+        pairText(pairing, [](const Piece& piece) { return opLabel(*piece.group); }),
+        pairText(pairing, [](const Piece& piece) { return opDetail(*piece.group); })};
 }
 
 // Of the time of the pieces that `counts`, the share in pairings that `holds`.

@@ -26,6 +26,8 @@ struct OpChange : TimePair {
     std::string_view matchedBy;  // "name, shapes and call site"; empty when not paired
     Side beforeSide;
     Side afterSide;
+    std::string label;  // what people see in place of the name and arguments
+    std::string detail;
 };
 
 struct CategoryChange : TimePair {

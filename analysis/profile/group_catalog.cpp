@@ -44,11 +44,13 @@ GroupId GroupCatalog::groupOf(const CallFacts& call) {
         if (sizedByEvents) launches = extend(launches, kernel);
     }
     const LaunchContext& context = call.context;
-    const OpFactsId annotation =
-        kind == Kind::Communication ? context.annotationFacts : OpFactsId{};
+    // What is around a collective can give its name and size.
+    const bool communicates = kind == Kind::Communication;
+    const OpFactsId annotation = communicates ? context.annotationFacts : OpFactsId{};
+    const StackId stack = communicates ? context.stack : kNone<StackId>;
     const std::size_t category = indexOf(call.placement.category) << 8 | indexOf(kind);
     return m_groupOfText.get([&] { return findOrAdd(call, names); }, context.owner, context.opName,
-                             context.opFacts, annotation, category, names, launches,
+                             context.opFacts, annotation, stack, category, names, launches,
                              call.carriesOpCost);
 }
 
@@ -108,20 +110,32 @@ void GroupCatalog::setCopyCost(OpGroup& group, const CallFacts& call) const {
 
 void GroupCatalog::setCollective(OpGroup& group, const CallFacts& call) const {
     const Trace& trace = m_profile.trace;
-    const GpuEvents& gpu = trace.gpu;
-    const bool ran = !call.events.empty();
-    group.cost = NoCost::Collective;
-    group.collective = describeCollective({
-        .onKernel =
-            trace.launchFacts[ran ? gpu.facts[call.events.front()] : LaunchFactsId{}].collective,
+    const std::vector<std::string_view> around = m_stackFacts.opsAroundOwner(call.context);
+    CollectiveEvidence evidence{
         .onOp = trace.opFacts[call.context.opFacts].collective,
         .annotation = m_profile.text(call.context.annotationName),
         .annotationInputs = trace.opFacts[call.context.annotationFacts].inputs,
         .opName = m_profile.text(call.context.opName),
         .opInputs = group.args,
-        .kernelName = ran ? m_profile.text(gpu.name[call.events.front()]) : "",
-        .worldSize = m_profile.trace.worldSize,
-    });
+        .enclosingOps = around,
+        .onlyCopies = !call.events.empty(),
+        .worldSize = trace.worldSize,
+        .hasSubgroups = !trace.subgroups.empty(),
+    };
+    // Copies and small kernels prepare a collective, so its last kernel speaks for it.
+    for (std::size_t at = 0; at < call.events.size(); ++at) {
+        const Kernel& kernel = m_profile.kernels[call.kernels[at]];
+        if (kernel.bytes) evidence.copiedBytes = evidence.copiedBytes.value_or(0) + *kernel.bytes;
+        const CollectiveFacts& facts =
+            trace.launchFacts[trace.gpu.facts[call.events[at]]].collective;
+        if (evidence.onKernel.name.empty()) evidence.onKernel = facts;
+        if (kernel.kind != GpuEventKind::Kernel) continue;
+        evidence.onlyCopies = false;
+        evidence.kernelName = m_profile.kernelNames[kernel.name].qualifiedName;
+        evidence.kernelSymbol = m_profile.kernelNames[kernel.name].full;
+    }
+    group.cost = NoCost::Collective;
+    group.collective = describeCollective(evidence);
 }
 
 void GroupCatalog::setOpCost(OpGroup& group, const CallFacts& call) const {

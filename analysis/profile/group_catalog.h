@@ -40,7 +40,7 @@ private:
     Memo<6, const Placement*> m_placementOf;
     Memo<2, std::uint32_t> m_kernelLists;  // a list and one more item make a longer list
     std::uint32_t m_kernelListCount = 0;
-    Memo<8, GroupId> m_groupOfText;  // by the trace's own text, which is quick but too fine
+    Memo<9, GroupId> m_groupOfText;  // by the trace's own text, which is quick but too fine
     StringPool m_keys;               // by meaning; key N is group N - 1
 };
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "analysis/profile/group_key.h"
 
 namespace roofwalk {
@@ -22,10 +23,27 @@ std::string wholeTimeName(const Profile& profile) {
     return (profile.bundleFolder.empty() ? "" : "the bundle's ") + timeName(profile);
 }
 
+const std::string& operationName(const OpGroup& group) {
+    return group.collective && !group.collective->name.empty() ? group.collective->name
+                                                               : group.name;
+}
+
+std::string opLabel(const OpGroup& group) {
+    if (!group.collective || !group.collective->bytes) return operationName(group);
+    return fmt::format("{}, {}", operationName(group), formatBytes(*group.collective->bytes));
+}
+
+std::string opDetail(const OpGroup& group) {
+    if (!group.collective) return argumentsText(group);
+    std::vector<std::string> parts;
+    if (const auto ranks = group.collective->groupSize) parts.push_back(counted(*ranks, "rank"));
+    // That op wraps every collective of PyTorch's, so it tells nothing.
+    if (group.name != "record_param_comms") parts.push_back(group.name);
+    return join(parts, ", ");
+}
+
 std::string argumentsText(const OpGroup& group) {
-    if (const auto& collective = group.collective) {
-        return collective->name + (collective->bytes ? ", " + formatBytes(*collective->bytes) : "");
-    }
+    if (group.collective) return opLabel(group);
     std::string shapes = shapeText(group.args);
     if (shapes.empty() && group.transferBytes) return formatBytes(*group.transferBytes);
     return shapes;

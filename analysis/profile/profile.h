@@ -176,6 +176,15 @@ std::string timeName(const Profile& profile);
 // The same as the whole that a share is of. A bundle may hold only some of a run's categories.
 std::string wholeTimeName(const Profile& profile);
 
+// What a group does, whatever its size: its name, but "allreduce" for `record_param_comms`.
+const std::string& operationName(const OpGroup& group);
+
+// What people see as a group's name: "aten::mm", "allreduce, 17.6 MB".
+std::string opLabel(const OpGroup& group);
+
+// What stands beside the label: the arguments, or a collective's ranks and op. May be empty.
+std::string opDetail(const OpGroup& group);
+
 // A group's arguments in a line: its tensors, else its message size. May be empty.
 std::string argumentsText(const OpGroup& group);
 

@@ -1,6 +1,9 @@
 #include "analysis/ranks/digest.h"
 
+#include <set>
+
 #include "analysis/base/text.h"
+#include "analysis/trace/rank_label.h"
 
 namespace roofwalk {
 namespace {
@@ -59,6 +62,30 @@ Table<DeviceId, DeviceWork> workByDevice(const Profile& profile) {
     return work;
 }
 
+// Numbers the ranks as SGLang does, if all have its labels. Its data-parallel attention splits the
+// tensor-parallel ranks, but plain data parallelism repeats them in replicas.
+void numberByLabels(std::vector<RankDigest>& digests, const Trace& trace,
+                    const std::vector<DeviceId>& devices) {
+    std::vector<RankPlace> places;
+    std::set<std::pair<std::int64_t, std::int64_t>> inReplica;
+    RankPlace sizes;
+    for (const DeviceId device : devices) {
+        const auto place = rankPlaceOf(trace.strings[trace.devices[device].process]);
+        if (!place) return;
+        places.push_back(*place);
+        inReplica.emplace(place->pipeline, place->tensor);
+        sizes.pipeline = std::max(sizes.pipeline, place->pipeline + 1);
+        sizes.tensor = std::max(sizes.tensor, place->tensor + 1);
+    }
+    for (std::size_t row = 0; row < places.size(); ++row) {
+        const RankPlace& place = places[row];
+        RankDigest& digest = digests[row];
+        digest.replica = inReplica.size() < places.size() ? place.data : 0;
+        digest.rank =
+            (digest.replica * sizes.pipeline + place.pipeline) * sizes.tensor + place.tensor;
+    }
+}
+
 }  // namespace
 
 std::vector<RankDigest> digestsOf(const Profile& profile, const std::filesystem::path& file) {
@@ -67,6 +94,8 @@ std::vector<RankDigest> digestsOf(const Profile& profile, const std::filesystem:
         .file = file,
         .rank = trace.rank,
         .worldSize = trace.worldSize,
+        .subgroups = trace.subgroups,
+        .hasGpuWork = profile.supports(Capability::GpuWork),
         .synthetic = trace.synthetic,
         .linkBandwidth = profile.gpu.spec ? profile.gpu.spec->linkBandwidth : std::nullopt,
         .damage = trace.warnings,
@@ -102,6 +131,7 @@ std::vector<RankDigest> digestsOf(const Profile& profile, const std::filesystem:
         digest.communication = work[id].communication;
         addRuns(digest, profile, work[id].collectives);
     }
+    numberByLabels(digests, trace, communicating);
     return digests;
 }
 

@@ -20,6 +20,9 @@ struct RankDigest {
     std::optional<std::int64_t> rank;    // as the trace states it
     std::optional<std::int64_t> device;  // Device::number, if the file holds several ranks
     std::optional<std::int64_t> worldSize;
+    std::vector<Subgroup> subgroups;  // in a file of several ranks, only the first rank's
+    std::int64_t replica = 0;         // copies of a served model share no collective
+    bool hasGpuWork = false;
     bool synthetic = false;
     std::optional<double> linkBandwidth;
     std::vector<Warning> damage;

@@ -54,7 +54,7 @@ LeadUp leadUpOf(const Profile& profile, const Ranks& ranks, std::uint32_t rank) 
             const Nanos end = std::min(trace.gpu.end[event], stretch.range.end);
             if (end <= reached) continue;
             const OpGroup& group = profile.groups[profile.groupOf(event)];
-            timeOfOp[group.collective ? group.collective->name : group.name] += end - reached;
+            timeOfOp[operationName(group)] += end - reached;
             reached = end;
         }
         idleUntil(stretch.range.end);

@@ -1,5 +1,6 @@
 #include "analysis/ranks/match.h"
 
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
@@ -24,19 +25,42 @@ struct RankSequence {
     std::vector<StringId> signatures;  // equal where two runs can be the same collective
 };
 
+struct GroupIdentity {
+    std::int64_t replica = 0;
+    std::string name;
+    std::string ranks;
+
+    bool operator<(const GroupIdentity& other) const {
+        return std::tie(replica, name, ranks) < std::tie(other.replica, other.name, other.ranks);
+    }
+};
+
 struct SequenceKey {
     std::optional<std::int64_t> step;
-    std::string group;
-    std::string members;
+    GroupIdentity group;
 
     bool operator<(const SequenceKey& other) const {
-        return std::tie(step, group, members) < std::tie(other.step, other.group, other.members);
+        return std::tie(step, group) < std::tie(other.step, other.group);
     }
 };
 
 // A send's partner is a receive on one other rank, not the same call on every rank.
-bool isPointToPoint(const Collective& collective) {
-    return isOneOf(collective.name, {"send", "recv"});
+bool mayBePointToPoint(const Collective& collective) {
+    const CollectiveKind kind = collective.kind();
+    return kind == CollectiveKind::SendReceive || kind == CollectiveKind::Coalesced;
+}
+
+// Nothing if the trace does not say which group ran the collective, and several can have.
+std::optional<GroupIdentity> groupThatRan(const Collective& collective, const RankDigest& digest) {
+    const bool isRecorded = !collective.processGroup.empty() || !collective.ranks.empty();
+    const bool spansWorld = collective.groupSize
+                                ? collective.groupSize >= digest.worldSize.value_or(0)
+                                : digest.subgroups.empty();
+    if (isRecorded || spansWorld)
+        return GroupIdentity{digest.replica, collective.processGroup, collective.ranks};
+    const auto fits = [&](const Subgroup& group) { return group.size == collective.groupSize; };
+    if (digest.device || std::ranges::count_if(digest.subgroups, fits) != 1) return std::nullopt;
+    return GroupIdentity{digest.replica, "", std::ranges::find_if(digest.subgroups, fits)->ranks};
 }
 
 std::string signatureText(const Collective& collective) {
@@ -46,6 +70,16 @@ std::string signatureText(const Collective& collective) {
     const bool isSymmetric =
         containsAny(name, {"allreduce", "broadcast", "allgather", "reducescatter"});
     return isSymmetric && collective.bytes ? fmt::format("{} {}", name, *collective.bytes) : name;
+}
+
+// The ranks of an all-to-all can each send another amount.
+std::optional<double> meanBytes(const MatchedCollective& matched) {
+    double sum = 0;
+    for (const MatchedCollective::Part& part : matched.parts) {
+        if (!part.bytes) return std::nullopt;
+        sum += *part.bytes;
+    }
+    return std::round(sum / static_cast<double>(matched.parts.size()));
 }
 
 // Process groups interleave, so the lowest rank's own order stands for the run's. Groups that it is
@@ -81,17 +115,22 @@ private:
     void addSequences(std::uint32_t rank, bool byStep) {
         const RankDigest& digest = m_digests[rank];
         std::vector<StringId> signatureOfType;
-        for (const Collective& type : digest.types)
+        std::vector<std::optional<GroupIdentity>> groupOfType;  // none for what is not matched
+        for (const Collective& type : digest.types) {
             signatureOfType.push_back(m_signatures.intern(signatureText(type)));
+            groupOfType.emplace_back();
+            if (mayBePointToPoint(type)) continue;
+            groupOfType.back() = groupThatRan(type, digest);
+            if (!groupOfType.back()) m_ungrouped.insert(*digest.rank);
+        }
         for (const CollectiveRun& run : digest.runs) {
-            const Collective& type = digest.types[run.type];
-            if (isPointToPoint(type)) continue;
-            auto& sequences =
-                m_sequences[{byStep ? run.step : std::nullopt, type.processGroup, type.ranks}];
+            const std::optional<GroupIdentity>& group = groupOfType[run.type];
+            if (!group) continue;
+            auto& sequences = m_sequences[{byStep ? run.step : std::nullopt, *group}];
             if (sequences.empty() || sequences.back().rank != rank) sequences.push_back({rank});
             sequences.back().runs.push_back(&run);
             sequences.back().signatures.push_back(signatureOfType[run.type]);
-            m_membersOfGroup[{type.processGroup, type.ranks}].insert(rank);
+            m_membersOfGroup[*group].insert(rank);
         }
     }
 
@@ -110,22 +149,24 @@ private:
     void matchSequences(const SequenceKey& key, const std::vector<RankSequence>& sequences) {
         const std::vector<StringId> usual = usualSequence(sequences);
         std::vector<MatchedCollective> matched(usual.size());
-        std::set<std::uint32_t> astray = m_membersOfGroup[{key.group, key.members}];
+        std::set<std::uint32_t> astray = m_membersOfGroup[key.group];
         for (const RankSequence& sequence : sequences) {
             if (sequence.signatures == usual) astray.erase(sequence.rank);
             const auto agreed =
                 std::ranges::mismatch(sequence.signatures, usual).in2 - usual.begin();
             for (std::ptrdiff_t at = 0; at < agreed; ++at) {
                 const CollectiveRun& run = *sequence.runs[at];
-                if (matched[at].parts.empty())
-                    matched[at] = {m_digests[sequence.rank].types[run.type], run.step};
-                matched[at].parts.push_back({sequence.rank, run.event, run.duration});
+                const Collective& type = m_digests[sequence.rank].types[run.type];
+                if (matched[at].parts.empty()) matched[at] = {type, run.step};
+                matched[at].parts.push_back({sequence.rank, run.event, run.duration, type.bytes});
             }
         }
         for (const std::uint32_t rank : astray) m_astray.insert(m_ranks.ranks[rank].rank);
         if (!astray.empty() && key.step) m_astraySteps.insert(*key.step);
         for (MatchedCollective& collective : matched) {
             if (collective.parts.size() < 2) continue;
+            collective.collective.bytes = meanBytes(collective);
+            collective.collective.ranks = key.group.ranks;
             const auto last =
                 std::ranges::min_element(collective.parts, {}, &MatchedCollective::Part::duration);
             collective.last = last - collective.parts.begin();
@@ -146,6 +187,14 @@ private:
                              steps.empty() ? "" : fmt::format(" (step {})", listInWords(steps, 4))),
                  std::ssize(m_astray)});
         }
+        if (!m_ungrouped.empty() && m_digests.size() > 1) {
+            m_ranks.warnings.push_back(
+                {"rank-group-unknown",
+                 fmt::format("Some collectives of {} name no process group, and the job has "
+                             "several. They are not matched, so their waiting is unknown.",
+                             rankListText({m_ungrouped.begin(), m_ungrouped.end()})),
+                 std::ssize(m_ungrouped)});
+        }
         std::vector<std::int64_t> silent;
         for (const RankDigest& digest : m_digests) {
             if (digest.runs.empty()) silent.push_back(*digest.rank);
@@ -163,9 +212,10 @@ private:
     Ranks& m_ranks;
     StringPool m_signatures;
     std::map<SequenceKey, std::vector<RankSequence>> m_sequences;
-    std::map<std::pair<std::string, std::string>, std::set<std::uint32_t>> m_membersOfGroup;
+    std::map<GroupIdentity, std::set<std::uint32_t>> m_membersOfGroup;
     std::set<std::int64_t> m_astray;
     std::set<std::int64_t> m_astraySteps;
+    std::set<std::int64_t> m_ungrouped;
 };
 
 void sumCollectives(Ranks& ranks) {

@@ -29,8 +29,9 @@ struct MatchedCollective {
         std::uint32_t rank = 0;  // row of Ranks::ranks
         EventId event{};         // in that rank's trace
         Nanos duration{};
+        std::optional<double> bytes;
     };
-    Collective collective;
+    Collective collective;  // with the mean of the parts' sizes
     std::optional<std::int64_t> step;
     std::vector<Part> parts;  // by rank
     std::size_t last = 0;     // the part that arrived last

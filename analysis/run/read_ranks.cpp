@@ -78,6 +78,24 @@ void explainStragglers(Ranks& ranks, const Rules& rules, const Job& job) {
     }
 }
 
+// A server's front end, such as vLLM's, writes its own trace beside those of the ranks.
+void dropBystanders(std::vector<RankDigest>& digests, std::vector<Warning>& warnings) {
+    if (std::ranges::none_of(digests, &RankDigest::hasGpuWork)) return;
+    const auto isBystander = [](const RankDigest& digest) {
+        return !digest.hasGpuWork && !digest.rank;
+    };
+    std::vector<std::string> names;
+    for (const RankDigest& digest : digests) {
+        if (isBystander(digest)) names.push_back(quotedPath(digest.file.filename()));
+    }
+    if (names.empty()) return;
+    std::erase_if(digests, isBystander);
+    warnings.push_back(
+        {"rank-bystander",
+         fmt::format("Left out, as it has no rank and no GPU work: {}.", listInWords(names, 6)),
+         std::ssize(names)});
+}
+
 // Each trace's own times do, but the ranks' are summed as well.
 void requireTimesToAddUp(const std::vector<RankDigest>& digests, const fs::path& folder) {
     TimeTotal total;
@@ -114,6 +132,7 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
              fmt::format("Left out, as not a .json or .json.gz file: {}.", listInWords(strays, 6)),
              std::ssize(strays)});
     }
+    dropBystanders(digests, warnings);
     requireTimesToAddUp(digests, folder);
     Ranks ranks = matchRanks(std::move(digests));
     ranks.name = inputName(folder);

@@ -29,7 +29,8 @@ public:
         }
         if (range.end > m_use.span.end) m_use.lastEvent = event;
         m_use.span.end = std::max(m_use.span.end, range.end);
-        if (isKernel && range.end > m_kernelsEnd) {
+        // A collective on the copy engines counts as one that runs as a kernel does.
+        if ((isKernel || communicates) && range.end > m_kernelsEnd) {
             m_kernelsEnd = range.end;
             m_lastKernel = event;
         }

@@ -31,7 +31,7 @@ doc::Blocks opsPage(const Breakdown& breakdown, std::span<const GroupStats* cons
     for (const GroupStats* stats : rows) {
         const OpGroup& group = breakdown.group(*stats);
         const auto& efficiency = stats->efficiency;
-        table.rows.push_back({group.id, elide(group.name, 36), elide(argumentsText(group), 36),
+        table.rows.push_back({group.id, elide(opLabel(group), 36), elide(opDetail(group), 36),
                               categoryLabel(group.category, group.kind), formatCount(stats->calls),
                               formatTime(breakdown.weight(*stats)),
                               formatPercent(breakdown.shareOf(*stats)),

@@ -47,8 +47,8 @@ doc::Blocks replayablePage(const Breakdown& breakdown) {
     for (const GroupStats& stats : breakdown.groups) {
         const OpGroup& group = breakdown.group(stats);
         if (table.rows.size() == kMostRows || whyNotReplayable(group)) continue;
-        table.rows.push_back({group.id, formatTime(breakdown.weight(stats)), elide(group.name, 36),
-                              elide(shapeText(group.args), 44)});
+        table.rows.push_back({group.id, formatTime(breakdown.weight(stats)),
+                              elide(opLabel(group), 36), elide(shapeText(group.args), 44)});
     }
     if (table.rows.empty())
         return doc::paragraph("No op here can be replayed. --op ID says why for any one.");

@@ -46,6 +46,19 @@ TEST_CASE_METHOD(TwoRankJob, "compare exits with 3 only above the limit", "[cli]
     CHECK(printed()["ops"][0]["after_us"] == 300);
 }
 
+TEST_CASE_METHOD(TwoRankJob, "people see a collective's label, and programs its name", "[cli]") {
+    REQUIRE(run({"ops", traces[0], "--json"}) == 0);
+    CHECK(printed()["ops"][0]["name"] == "record_param_comms");
+    CHECK(printed()["ops"][0]["label"] == "allreduce, 1.00 MB");
+    for (const std::vector<std::string>& line : {std::vector<std::string>{"ops", traces[0]},
+                                                 {"summary", traces[0]},
+                                                 {"compare", traces[0], traces[1]}}) {
+        REQUIRE(run(line) == 0);
+        CHECK_CONTAINS(last.out, "allreduce");
+        CHECK_FALSE(contains(last.out, "record_param_comms"));
+    }
+}
+
 TEST_CASE_METHOD(TwoRankJob, "ranks prints the split, and other commands open one rank", "[cli]") {
     REQUIRE(run({"ranks", job, "--json"}) == 0);
     CHECK(printed()["stragglers"] == nlohmann::json::array({1}));

@@ -1,13 +1,20 @@
 #include "tests/support/rank_traces.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace roofwalk::test {
 
-TraceBuilder rankTrace(int rank, int worldSize) {
+TraceBuilder rankTrace(int rank, int worldSize, const std::vector<std::vector<int>>& groups) {
+    std::string listed = fmt::format(R"({{"pg_size": {}, "ranks": []}})", worldSize);
+    for (const std::vector<int>& ranks : groups) {
+        listed += fmt::format(R"(, {{"pg_size": {}, "ranks": [{}]}})", ranks.size(),
+                              fmt::join(ranks, ", "));
+    }
     TraceBuilder trace;
-    trace.setHeader(fmt::format(R"({}, "distributedInfo": {{"rank": {}, "world_size": {}}})",
-                                TraceBuilder::kH100, rank, worldSize));
+    trace.setHeader(
+        fmt::format(R"({}, "distributedInfo": {{"rank": {}, "world_size": {}, "pg_config": [{}]}})",
+                    TraceBuilder::kH100, rank, worldSize, listed));
     trace.wait(std::chrono::seconds(rank * 37 % 11));
     return trace;
 }

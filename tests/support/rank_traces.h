@@ -5,7 +5,8 @@
 namespace roofwalk::test {
 
 // A synthetic trace of one rank of `worldSize`, whose clock is unrelated to the other ranks'.
-TraceBuilder rankTrace(int rank, int worldSize);
+// `groups` are the ranks of each process group that it is in, beside the world's.
+TraceBuilder rankTrace(int rank, int worldSize, const std::vector<std::vector<int>>& groups = {});
 
 // Launches a collective of fp32 elements in a process group of `groupSize` ranks.
 void addCollective(TraceBuilder& trace, Nanos duration, int groupSize,

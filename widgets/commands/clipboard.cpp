@@ -27,7 +27,7 @@ void copyFocused(Document& document) {
     QStringList lines;
     for (const GroupStats* stats : selectedGroups(document.breakdown(), document.selection())) {
         const OpGroup& group = document.breakdown().group(*stats);
-        lines << qt(group.name + " " + argumentsText(group)).trimmed();
+        lines << qt(opLabel(group) + " " + opDetail(group)).trimmed();
     }
     if (!lines.isEmpty()) copyText(document, lines.join('\n'), "the ops' names");
 }

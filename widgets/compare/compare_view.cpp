@@ -71,8 +71,8 @@ DifferenceList::Row opChangeRow(Document& document, const OpChange& op) {
     const std::string site = callSiteText(op.site);
     const std::string pairing =
         op.matchedBy.empty() ? "" : "\nPaired by " + std::string(op.matchedBy);
-    DifferenceList::Row row{.label = qt(op.name),
-                            .detail = qt(op.arguments + "  " + site).trimmed(),
+    DifferenceList::Row row{.label = qt(op.label),
+                            .detail = qt(op.detail + "  " + site).trimmed(),
                             .time = op,
                             .status = qt(changeText(op)),
                             .swatch = colorOf(op.category, op.kind),

@@ -160,8 +160,8 @@ void Inspector::showHeading(Groups groups) {
     }
     const OpGroup& group = document().breakdown().group(*groups.front());
     heading(rich::swatch(colorOf(group.category, group.kind)) +
-                rich::large(rich::text(elide(group.name, 120))),
-            rich::paragraph(rich::muted(code(elide(argumentsText(group), 160))), 2) +
+                rich::large(rich::text(elide(opLabel(group), 120))),
+            rich::paragraph(rich::muted(code(elide(opDetail(group), 160))), 2) +
                 rich::paragraph(focusNote(document(), *groups.front(), m_paths)));
 }
 
@@ -269,7 +269,7 @@ void Inspector::showOps(Groups groups) {
     std::vector<BarList::Row> rows;
     const auto add = [&](const GroupStats& stats) {
         const OpGroup& group = breakdown.group(stats);
-        rows.push_back({qt(group.name), qt(argumentsText(group)),
+        rows.push_back({qt(opLabel(group)), qt(opDetail(group)),
                         qt(formatTime(breakdown.weight(stats))), breakdown.shareOf(stats),
                         colorOf(group.category, group.kind), qt(counted(stats.calls, "call")),
                         [&run, id = stats.id] { run.select(selectionOfGroups({id})); }});

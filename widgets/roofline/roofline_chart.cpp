@@ -22,14 +22,14 @@ constexpr double kNarrowestDecades = 0.25;
 constexpr double kDecadesBeyondFit = 6;
 
 QString dotName(const OpGroup& group) {
-    return qt(elide(withoutAten(group.name), 30));
+    return qt(elide(withoutAten(opLabel(group)), 30));
 }
 
 HoverCard hoverCardOf(const Snapshot& snapshot, GroupId id) {
     const GroupStats& stats = *snapshot.unsearched->find(id);
     const OpGroup& group = snapshot.unsearched->group(stats);
     HoverCard card{
-        colorOf(group.category, group.kind), qt(group.name), qt(argumentsText(group)), {}};
+        colorOf(group.category, group.kind), qt(opLabel(group)), qt(opDetail(group)), {}};
     const auto add = [&](const char* name, const std::string& value) {
         card.facts.append({name, qt(value)});
     };

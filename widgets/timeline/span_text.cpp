@@ -89,7 +89,7 @@ Prose relationText(const Timeline& timeline, SpanRef span) {
     case TrackKind::Stream: return launchText(timeline, eventOf(timeline, span));
     case TrackKind::ExposedCommunication:
         return prose("No compute kernel hides this part of {}.",
-                     spanNameCode(profile.groups[profile.groupOf(call)].name));
+                     spanNameCode(opLabel(profile.groups[profile.groupOf(call)])));
     case TrackKind::Runtime: {
         const SpanRef work = spanOf(timeline, eventOf(timeline, span));
         return prose("Launched {}.", spanNameCode(spanLabel(timeline, work).toStdString()));
@@ -138,7 +138,9 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
     } else if (call != kNone<CallId>) {
         const OpGroup& group = profile.groups[profile.groupOf(call)];
         const bool namesOp = kind != TrackKind::Ops && group.owner == Owner::Op;
-        card.subtitle = qt((namesOp ? group.name + " " : "") + argumentsText(group));
+        card.subtitle =
+            qt(group.collective ? opLabel(group)
+                                : (namesOp ? group.name + " " : "") + argumentsText(group));
         card.facts.emplaceBack("Category", qt(categoryLabel(group.category, group.kind)));
     } else if (kind == TrackKind::Frames || kind == TrackKind::OwnFrames) {
         card.subtitle = qt(elide(profile.text(recordedName(timeline, span)), 52));

@@ -133,6 +133,7 @@ OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
     const auto input = [&](const char* key) { return OutputJson(field(inputs, key)); };
     OutputJson op{{"id", group.id},
                   {"name", group.name},
+                  {"label", opLabel(group)},
                   {"category", categoryKey(group.category)},
                   {"kind", textOrNull(kindKey(group.kind))},
                   {"placed_by", group.placedBy},

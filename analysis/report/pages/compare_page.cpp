@@ -80,7 +80,7 @@ doc::Blocks opChangesTable(const Comparison& comparison, std::size_t mostRows) {
     table.columns.push_back({"Called from", doc::Column::Aside});
     const auto [shown, rest] = shownAndRest(comparison.ops, mostRows);
     for (const OpChange& op : shown) {
-        table.rows.push_back({code(elide(op.name, 72)), code(elide(op.arguments, 72)),
+        table.rows.push_back({code(elide(op.label, 72)), code(elide(op.detail, 72)),
                               formatTime(op.before), formatTime(op.after),
                               differenceText(op.difference()), changeText(op), callsText(op),
                               callSiteText(op.site)});

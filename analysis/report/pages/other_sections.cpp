@@ -72,7 +72,7 @@ doc::Blocks collectivesSection(const ReportedRun& run) {
         const Collective collective = group.collective.value_or(Collective{});
         hasBandwidth |= stats->busBandwidth.has_value();
         table.rows.push_back(
-            {(collective.name.empty() ? opCell(group) : code(collective.name)) +
+            {operationCell(group) +
                  (group.owner == Owner::NoLaunch ? ", launched before recording" : ""),
              collective.bytes ? formatBytes(*collective.bytes) : "not recorded",
              collective.groupSize ? formatCount(*collective.groupSize) : "",

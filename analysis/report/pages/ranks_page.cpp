@@ -29,7 +29,7 @@ doc::Blocks byRankBlocks(const Ranks& ranks, std::size_t mostRows) {
     if (hasUnmatched) {
         notes += doc::paragraph(
             "Unmatched time is in collectives that were launched before recording "
-            "began, are point-to-point, or have no partner.");
+            "began, are point-to-point, or have no known partner.");
     }
     doc::Table table;
     for (const char* title : {"Rank", "Compute", "Communication", "Transfer", "Waiting",
@@ -59,11 +59,11 @@ doc::Blocks byCollectiveBlocks(const Ranks& ranks, std::size_t mostRows) {
                                             mostRows, ranks.transfers.size()));
     }
     const auto lacksGroup = [](const MatchedCollective& matched) {
-        return matched.collective.processGroup.empty();
+        return matched.collective.processGroup.empty() && matched.collective.ranks.empty();
     };
     if (std::ranges::all_of(ranks.collectives, lacksGroup)) {
         notes += doc::paragraph(
-            "The traces name no process groups, so every collective is taken to span all ranks.");
+            "The traces name no process groups, so these are taken to span all ranks.");
     }
     doc::Table table;
     table.columns.push_back({"Collective", doc::Column::LongName});

@@ -68,12 +68,16 @@ doc::Blocks limitsSection(std::span<const Warning> warnings, const std::vector<P
     return doc::section("Limits", doc::bullets(std::move(items)));
 }
 
+Prose operationCell(const OpGroup& group) {
+    return code(elide(operationName(group), kLongestCell));
+}
+
 Prose opCell(const OpGroup& group) {
-    return code(elide(group.name, kLongestCell));
+    return code(elide(opLabel(group), kLongestCell));
 }
 
 Prose argumentsCell(const OpGroup& group) {
-    return code(elide(argumentsText(group), kLongestCell));
+    return code(elide(opDetail(group), kLongestCell));
 }
 
 std::string rateCell(const GroupStats& stats) {

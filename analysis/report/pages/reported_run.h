@@ -26,6 +26,7 @@ doc::Blocks partlySynthetic(bool isSynthetic);
 doc::Blocks limitsSection(std::span<const Warning> warnings, const std::vector<Prose>& more = {});
 
 // Cells of a table of op groups.
+Prose operationCell(const OpGroup& group);  // whatever its size
 Prose opCell(const OpGroup& group);
 Prose argumentsCell(const OpGroup& group);
 std::string rateCell(const GroupStats& stats);

@@ -109,12 +109,13 @@ void drawDots(svg::LogChart& chart, const Breakdown& breakdown, const std::vecto
     for (const Dot& dot : dots) {
         const OpGroup& group = breakdown.profile->groups[dot.group];
         chart.dot({dot.x, dot.y}, radiusOf(dot), categoryColor(group.category, group.kind),
-                  fmt::format("{} {}: {}", group.name, argumentsText(group), formatTime(dot.time)));
+                  fmt::format("{} {}: {}", opLabel(group), opDetail(group), formatTime(dot.time)));
     }
     const std::vector<const GroupStats*> rows =
         only ? groupsIn(breakdown, *only) : std::vector<const GroupStats*>{};
     for (const Dot& dot : firstOf(dots, kMostLabelledDots)) {
-        const std::string_view name = withoutAten(breakdown.profile->groups[dot.group].name);
+        const std::string label = opLabel(breakdown.profile->groups[dot.group]);
+        const std::string_view name = withoutAten(label);
         const auto row = std::ranges::find(rows, dot.group, &GroupStats::id);
         const std::string number =
             row == rows.end() ? "" : fmt::format("#{} ", row - rows.begin() + 1);

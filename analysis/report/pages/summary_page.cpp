@@ -15,7 +15,7 @@ namespace {
 
 Prose largestOpCell(const ReportedRun& run, const CategoryStats& category) {
     const std::optional<LargestOp> op = largestOpOf(run.breakdown, category);
-    return op ? prose("{} ({})", opCell(*op->example), run.shareText(op->time)) : Prose();
+    return op ? prose("{} ({})", operationCell(*op->example), run.shareText(op->time)) : Prose();
 }
 
 doc::Blocks categoriesTable(const ReportedRun& run) {

@@ -1,9 +1,12 @@
+#include <regex>
+
 #include <fmt/format.h>
 
 #include "analysis/findings/finding.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
+#include "tests/support/queries.h"
 #include "tests/support/rank_traces.h"
 #include "tests/support/temp_folder.h"
 
@@ -102,6 +105,110 @@ TEST_CASE("collectives are matched within their process group, leaving out what 
     CHECK(ranks.ranks[1].transfer == 100us);
     CHECK(ranks.ranks[3].transfer == 300us);
     CHECK(ranks.ranks[3].waiting == 100us);
+}
+
+TEST_CASE("a batch that may be sends and receives blames nobody", "[ranks]") {
+    const auto [kernel, isMatched] =
+        GENERATE(table<std::string, bool>({{"ncclDevKernel_SendRecv", false},
+                                           {"ncclDevKernel_Generic", false},
+                                           {"ncclDevKernel_AllGather_RING_LL", true}}));
+    const TempFolder folder;
+    for (int rank = 0; rank < 4; ++rank) {
+        TraceBuilder trace = rankTrace(rank, 4);
+        const Work work{kernel, rank < 2 ? 700us : 50us};
+        trace.annotation("nccl:coalesced", [&] { trace.launch(work); });
+        folder.write(fmt::format("{}.json", rank), trace.json());
+    }
+    const Ranks ranks = openRanks({folder.path()});
+    CHECK(ranks.warnings.empty());
+    CHECK(ranks.ranks[0].waiting == (isMatched ? 650us : 0us));
+    CHECK(ranks.stragglers.empty() != isMatched);
+}
+
+// Ranks 0 and 1 take 500 and 450 µs, and ranks 2 and 3 take 100 and 50 µs.
+Ranks ranksInPairs(const std::string& kernel, bool alsoCrosswise) {
+    const TempFolder folder;
+    for (int rank = 0; rank < 4; ++rank) {
+        std::vector<std::vector<int>> groups{{rank & 2, rank | 1}};
+        if (alsoCrosswise) groups.push_back({rank & 1, rank | 2});
+        TraceBuilder trace = rankTrace(rank, 4, groups);
+        trace.launch({kernel, (rank < 2 ? 500us : 100us) - 50us * (rank & 1)});
+        folder.write(fmt::format("{}.json", rank), trace.json());
+    }
+    return openRanks({folder.path()});
+}
+
+TEST_CASE("a collective that names no group is matched only if one group fits it", "[ranks]") {
+    const std::string ofTwo = "void vllm::cross_device_reduce_1stage<__half, 2>(int)";
+    const Ranks paired = ranksInPairs(ofTwo, false);
+    CHECK(paired.warnings.empty());
+    CHECK(paired.ranks[0].waiting == 50us);
+    CHECK(paired.ranks[2].waiting == 50us);
+    CHECK(ranksInPairs("void vllm::cross_device_reduce_1stage<__half, 4>(int)", true)
+              .ranks[0]
+              .waiting == 450us);
+
+    for (const Ranks& unsure :
+         {ranksInPairs(ofTwo, true), ranksInPairs("ncclDevKernel_AllGather", false)}) {
+        CHECK(warningKinds(unsure.warnings) == std::vector<std::string>{"rank-group-unknown"});
+        CHECK(unsure.ranks[0].unmatched() == 500us);
+        CHECK(unsure.stragglers.empty());
+    }
+}
+
+TEST_CASE("an uneven all-to-all is measured by its mean rank", "[ranks]") {
+    const TempFolder folder;
+    for (int rank = 0; rank < 2; ++rank) {
+        TraceBuilder trace = rankTrace(rank, 2);
+        addCollective(trace, 100us, 2, rank == 0 ? 1000 : 499'000, "all_to_allv");
+        folder.write(fmt::format("{}.json", rank), trace.json());
+    }
+    const TransferStats stats = openRanks({folder.path()}).transfers.at(0);
+    CHECK(stats.collective.bytes == 1e6);
+    CHECK(stats.busBandwidth.value() == Approx(1e6 * 0.5 / 100e-6));
+}
+
+TEST_CASE("a trace with no rank and no GPU work is no rank", "[ranks]") {
+    const bool statesRank = GENERATE(false, true);
+    const TempFolder folder;
+    writeLateLoaderJob(folder);
+    TraceBuilder idle = statesRank ? rankTrace(4, 5) : TraceBuilder();
+    idle.frame("server.py(3): generate", [] {});
+    folder.write("a-worker0.front.json", idle.json());
+    const Ranks ranks = openRanks({folder.path()});
+    CHECK(ranks.ranks.size() == (statesRank ? 5 : 4));
+    CHECK(ranks.ranks[0].waiting == 1800us);
+    CHECK(warningKinds(ranks.warnings) ==
+          std::vector<std::string>{statesRank ? "rank-silent" : "rank-bystander"});
+}
+
+// One all-reduce on each rank, merged as SGLang does it. All use device 0 and the same ids.
+std::shared_ptr<const Profile> mergedByLabel(
+    const std::vector<std::pair<std::string, Nanos>>& ranks) {
+    TraceBuilder merged;
+    for (const auto& [label, duration] : ranks) {
+        TraceBuilder trace;
+        addCollective(trace, duration, 2);
+        merged.raw(std::regex_replace(trace.takeEvents(), std::regex(R"("pid": (\d+))"),
+                                      R"("pid": "[)" + label + R"(] $1")"));
+    }
+    const TempFolder folder;
+    return openRun({folder.write("merged.json", merged.json())});
+}
+
+TEST_CASE("labels in a merged trace number its ranks, and tie kernels to launches", "[ranks]") {
+    const auto profile = mergedByLabel({{"TP01-DP01", 30us}, {"TP00-DP00", 400us}});
+    CHECK(profile->peers.value().stragglers == std::vector<std::int64_t>{1});
+    CHECK(warningKinds(profile->warnings) == std::vector<std::string>{"no-shapes"});
+    CHECK(profile->links.front().thread != profile->links.back().thread);
+}
+
+TEST_CASE("replicas in a merged trace do not wait for each other", "[ranks]") {
+    const auto profile = mergedByLabel(
+        {{"TP00-DP00", 400us}, {"TP01-DP00", 400us}, {"TP00-DP01", 30us}, {"TP01-DP01", 30us}});
+    const Ranks& ranks = *profile->peers.value().all;
+    CHECK(ranks.total(&RankStats::waiting) == 0us);
+    CHECK(ranks.ranks.at(2).transfer == 30us);
 }
 
 TEST_CASE("a rank out of sequence is named, and spoils only that step", "[ranks]") {
