@@ -13,6 +13,8 @@ constexpr const char* kOwnKey = "roofwalk";
 constexpr std::string_view kSummaryFile = "summary.md";
 constexpr std::string_view kDataFolder = "category_data";
 constexpr std::string_view kMetadataFolder = "metadata";
+// A second bundle inside an export, with TraceLens's file names and its meaning of the roofline.
+constexpr std::string_view kTraceLensFolder = "for_tracelens";
 constexpr std::string_view kOpsSuffix = "_ops.csv";
 constexpr std::string_view kTreeSuffix = "_tree_data.json";
 constexpr std::string_view kMetadataSuffix = "_metadata.json";

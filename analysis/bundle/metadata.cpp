@@ -159,7 +159,8 @@ Metadata readMetadata(std::span<const std::filesystem::path> files) {
     return metadata;
 }
 
-std::string metadataText(const Metadata& metadata, Category category, const Tally& total) {
+std::string metadataText(const Metadata& metadata, Category category, std::string_view name,
+                         const Tally& total) {
     json own{{"format", kFormat},
              {"scope", metadata.scope},
              {"synthetic", metadata.synthetic},
@@ -171,7 +172,7 @@ std::string metadataText(const Metadata& metadata, Category category, const Tall
     json stored{{"platform", metadata.gpu.name},
                 {"trace_path", metadata.source},
                 {"category", categoryLabel(category)},
-                {"category_name", categoryKey(category)},
+                {"category_name", name},
                 {"gpu_utilization", storedUtilisation(metadata)},
                 {"time_breakdown",
                  {{"gpu_kernel_time_ms", toMicros(total.time) / 1e3},

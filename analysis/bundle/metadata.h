@@ -30,7 +30,8 @@ struct Metadata {
 // From the first of `files` that is there; with none, the GPU is unknown. Throws Error.
 Metadata readMetadata(std::span<const std::filesystem::path> files);
 
-// The text of one category's metadata file.
-std::string metadataText(const Metadata& metadata, Category category, const Tally& total);
+// The text of one category's metadata file. `name` is what its file names start with.
+std::string metadataText(const Metadata& metadata, Category category, std::string_view name,
+                         const Tally& total);
 
 }  // namespace roofwalk::bundle

@@ -153,8 +153,9 @@ void placeRow(Row& row, const RowClaims& claims, const Rules& rules, Vendor vend
     const NoCost* missing = std::get_if<NoCost>(&group.cost);
     if (!claims.hasDetail) {
         costRow(row, claims, rules, vendor);
-    } else if (missing && *missing == NoCost::NoModel) {
-        group.cost = modelledCost(row, rules, vendor);  // a user's rule may supply one now
+    } else if (missing && *missing == NoCost::NoModel && rules.userRules().matchCost(group.name)) {
+        // Not a built-in model: the row may be the part of an op that does not carry its cost.
+        group.cost = modelledCost(row, rules, vendor);
     }
 }
 

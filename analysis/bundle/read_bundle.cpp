@@ -170,7 +170,8 @@ void warnIfShapeless(Profile& profile) {
 bool isPartOfExport(const fs::path& entry) {
     std::error_code ignored;
     return isOneOf(entry.filename().string(),
-                   {bundle::kSummaryFile, bundle::kDataFolder, bundle::kMetadataFolder}) &&
+                   {bundle::kSummaryFile, bundle::kDataFolder, bundle::kMetadataFolder,
+                    bundle::kTraceLensFolder}) &&
            fs::is_directory(entry.parent_path() / bundle::kDataFolder, ignored);
 }
 

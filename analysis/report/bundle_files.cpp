@@ -79,22 +79,28 @@ std::vector<std::string> siteFrames(const bundle::Row& row) {
 
 using NamedCells = std::vector<std::pair<std::string_view, std::string>>;
 
+constexpr std::string_view kBoundColumn = "Roofline Bound";
+constexpr std::string_view kRooflineColumn = "Pct Roofline_mean";
+constexpr std::string_view kFileCategoryColumn = "enhanced_category";
+
+std::string boundCell(bool underComputeRoof) {
+    return underComputeRoof ? "COMPUTE_BOUND" : "MEMORY_BOUND";
+}
+
 NamedCells costCells(const OpGroup& group, const GroupStats& stats) {
     const auto over = [](std::optional<double> value, double unit) {
         return value ? csvNumber(*value / unit) : "";
     };
     const Cost* cost = group.knownCost();
     const auto& efficiency = stats.efficiency;
-    const char* roof =
-        efficiency && efficiency->underComputeRoof ? "COMPUTE_BOUND" : "MEMORY_BOUND";
     return {{bundle::kGigaFlops, cost ? over(cost->flops, kGiga) : ""},
             {bundle::kMebibytes, cost ? over(cost->bytes, bundle::kMebibyte) : ""},
             {"FLOPS/Byte", csvNumber(stats.intensity)},
             {bundle::kComputeSpec, std::string(cost ? bundle::computeSpecOf(cost->math) : "")},
-            {"Roofline Bound", efficiency ? roof : ""},
+            {kBoundColumn, efficiency ? boundCell(efficiency->underComputeRoof) : ""},
             {"TB/s_mean", cost ? over(stats.bandwidth, kTera) : ""},
             {"TFLOPS/s_mean", over(stats.flopRate, kTera)},
-            {"Pct Roofline_mean", efficiency ? csvNumber(100 * efficiency->ofPeak) : ""},
+            {kRooflineColumn, efficiency ? csvNumber(100 * efficiency->ofPeak) : ""},
             {"has_perf_model", cost ? "True" : "False"}};
 }
 
@@ -131,7 +137,7 @@ NamedCells rowCells(const Breakdown& breakdown, const GroupStats& stats, const b
         {bundle::kKernels, pythonLiteral(kernelDetails(breakdown, stats), Sequences::AsLists)},
         {bundle::kEntryPoint, frame.empty() ? "Not found" : frame},
         {bundle::kCallStack, pythonLiteral(stack, Sequences::AsLists)},
-        {"enhanced_category", category},
+        {kFileCategoryColumn, category},
         {"display_name", std::string(categoryLabel(group.category))},
         {bundle::kId, group.id},
         {bundle::kKind, std::string(kindKey(group.kind))},
@@ -140,6 +146,38 @@ NamedCells rowCells(const Breakdown& breakdown, const GroupStats& stats, const b
         cells.insert(cells.end(), more.begin(), more.end());
     }
     return cells;
+}
+
+// TraceLens's roofs are the achievable rate, and the data sheet's bandwidth.
+NamedCells traceLensCells(NamedCells cells, std::string_view name, const Breakdown& breakdown,
+                          const GroupStats& stats) {
+    const auto cell = [&](std::string_view column) -> std::string& {
+        return std::ranges::find(cells, column, &NamedCells::value_type::first)->second;
+    };
+    cell(bundle::kCategory) = cell(kFileCategoryColumn) = name;
+    if (stats.efficiency) {
+        const Cost& cost = *breakdown.group(stats).knownCost();
+        const std::optional<double> rate = achievableRate(*breakdown.gpu, cost.math);
+        const double computing = rate ? cost.flops.value_or(0) / *rate : 0;
+        const double moving = cost.bytes / breakdown.gpu->bandwidth;
+        const double seconds = toSeconds(stats.time) / static_cast<double>(stats.calls);
+        cell(kBoundColumn) = boundCell(computing > moving);
+        cell(kRooflineColumn) = csvNumber(100 * std::max(computing, moving) / seconds);
+    }
+    // Without its id, the row is read as TraceLens's own, with no tree file beside it.
+    std::erase_if(cells, [](const auto& named) { return named.first == bundle::kId; });
+    return cells;
+}
+
+// The first row brings the header.
+void appendRow(std::string& csv, const NamedCells& named) {
+    std::vector<std::string> header, cells;
+    for (const auto& [column, cell] : named) {
+        header.emplace_back(column);
+        cells.push_back(cell);
+    }
+    if (csv.empty()) csv = csvLine(header);
+    csv += csvLine(cells);
 }
 
 Table<GroupId, bool> fusableGroups(const Profile& profile, const Findings& findings) {
@@ -192,26 +230,36 @@ bundle::Metadata metadataOf(const Breakdown& breakdown) {
 BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, Category category) {
     BundleFiles files;
     std::string entries;
+    const std::vector<std::string_view> names = traceLensNames(category);
+    std::map<std::string_view, Tally> totals;
     const Table<GroupId, bool> fusable = fusableGroups(*breakdown.profile, findings);
     for (const GroupStats* stats : groupsIn(breakdown, category)) {
         const std::size_t uid = breakdown.rowOfGroup[stats->id];
         const bundle::Row row = bundleRowOf(breakdown, *stats);
-        std::vector<std::string> header, cells;
-        for (auto& [column, cell] : rowCells(breakdown, *stats, row, uid)) {
-            header.emplace_back(column);
-            cells.push_back(std::move(cell));
-        }
-        if (files.ops.empty()) files.ops = csvLine(header);
-        files.ops += csvLine(cells);
+        NamedCells cells = rowCells(breakdown, *stats, row, uid);
+        appendRow(files.ops, cells);
+        const std::string_view name =
+            row.routes.front().phase == Phase::Backward ? names.back() : names.front();
+        appendRow(files.traceLens[name].ops,
+                  traceLensCells(std::move(cells), name, breakdown, *stats));
+        totals[name] += *stats;
         // One entry to a line, in the CSV's order.
         const nlohmann::json entry = treeEntryOf(breakdown, fusable[stats->id], *stats, row, uid);
         entries +=
             fmt::format("{}\"{}\": {}", entries.empty() ? "" : ",\n", uid, dumpJson(entry, -1));
     }
     files.tree = "{\n" + entries + "\n}\n";
-    files.metadata =
-        bundle::metadataText(metadataOf(breakdown), category, categoryTotal(breakdown, category));
+    const bundle::Metadata metadata = metadataOf(breakdown);
+    files.metadata = bundle::metadataText(metadata, category, categoryKey(category),
+                                          categoryTotal(breakdown, category));
+    for (const auto& [name, total] : totals)
+        files.traceLens[name].metadata = bundle::metadataText(metadata, category, name, total);
     return files;
+}
+
+std::vector<std::string_view> traceLensNames(Category category) {
+    if (category == Category::Sdpa) return {"sdpa_fwd", "sdpa_bwd"};
+    return {category == Category::Moe ? "moe_fused" : categoryKey(category)};
 }
 
 }  // namespace roofwalk

@@ -32,6 +32,13 @@ CategoryPaths pathsOf(Category category) {
             fs::path(bundle::kMetadataFolder) / named(bundle::kMetadataSuffix)};
 }
 
+// In a folder of their own: a program that adds up every ops file would count these rows twice.
+std::pair<fs::path, fs::path> traceLensPathsOf(std::string_view name) {
+    const fs::path folder = bundle::kTraceLensFolder;
+    return {folder / bundle::kDataFolder / (std::string(name) += bundle::kOpsSuffix),
+            folder / bundle::kMetadataFolder / (std::string(name) += bundle::kMetadataSuffix)};
+}
+
 // Every path that an export of this sort can write. No other is ever touched.
 std::vector<fs::path> possiblePaths(bool findingsOnly) {
     std::vector<fs::path> paths;
@@ -39,7 +46,12 @@ std::vector<fs::path> possiblePaths(bool findingsOnly) {
     for (const Category category : kCategories) {
         const CategoryPaths of = pathsOf(category);
         paths.insert(paths.end(), {of.markdown, of.svg});
-        if (!findingsOnly) paths.insert(paths.end(), {of.ops, of.tree, of.metadata});
+        if (findingsOnly) continue;
+        paths.insert(paths.end(), {of.ops, of.tree, of.metadata});
+        for (const std::string_view name : traceLensNames(category)) {
+            const auto [ops, metadata] = traceLensPathsOf(name);
+            paths.insert(paths.end(), {ops, metadata});
+        }
     }
     return paths;
 }
@@ -66,6 +78,11 @@ std::vector<OutputFile> reportFiles(const Breakdown& breakdown, const Findings& 
         files.push_back({paths.ops, std::move(data.ops)});
         files.push_back({paths.tree, std::move(data.tree)});
         files.push_back({paths.metadata, std::move(data.metadata)});
+        for (auto& [name, texts] : data.traceLens) {
+            const auto [ops, metadata] = traceLensPathsOf(name);
+            files.push_back({ops, std::move(texts.ops)});
+            files.push_back({metadata, std::move(texts.metadata)});
+        }
     }
     return files;
 }

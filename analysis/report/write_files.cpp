@@ -80,15 +80,19 @@ private:
 };
 
 // The folder that the user names may be a link. One inside it leads to what they did not name.
-bool isBehindLink(const fs::path& folder, const fs::path& name) {
+std::optional<fs::path> linkAbove(const fs::path& folder, const fs::path& name) {
     std::error_code ignored;
-    return name.has_parent_path() && fs::is_symlink(folder / name.parent_path(), ignored);
+    for (fs::path above = name.parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+        if (fs::is_symlink(folder / above, ignored)) return folder / above;
+    }
+    return std::nullopt;
 }
 
 std::vector<fs::path> filesToRemove(const fs::path& folder, const FolderUpdate& update) {
     std::vector<fs::path> paths;
     for (const fs::path& name : update.outdated) {
-        if (isBehindLink(folder, name)) continue;
+        if (linkAbove(folder, name)) continue;
         const Authorship authorship = authorshipOf(folder / name);
         if (authorship != Authorship::Absent && authorship != Authorship::Foreign)
             paths.push_back(folder / name);
@@ -100,11 +104,11 @@ std::vector<fs::path> filesToRemove(const fs::path& folder, const FolderUpdate& 
 void requireHarmless(const fs::path& folder, const std::vector<OutputFile>& files,
                      const std::vector<fs::path>& removed, const ReplacementGuard& guard) {
     for (const OutputFile& file : files) {
-        if (isBehindLink(folder, file.name)) {
+        if (const auto link = linkAbove(folder, file.name)) {
             throw Error(
                 fmt::format("Cannot write into {}: it is a link, which an export does not "
                             "follow. Remove the link, or write somewhere else.",
-                            quotedPath(folder / file.name.parent_path())));
+                            quotedPath(*link)));
         }
         guard.requireNoSlip(folder / file.name, kindNamedBy(file.name));
     }

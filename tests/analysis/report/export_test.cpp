@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "analysis/breakdown/group_details.h"
+#include "analysis/bundle/csv.h"
 #include "analysis/report/bundle_files.h"
 #include "analysis/report/write_files.h"
 #include "analysis/run/open_run.h"
@@ -53,6 +54,56 @@ TEST_CASE("an export is the same bytes every time, and says in every file that i
         INFO(name);
         CHECK(containsAny(content, {"Synthetic data", "\"synthetic\": true"}));
     }
+}
+
+TEST_CASE("TraceLens's scripts get their names and their roofline, apart from the bundle",
+          "[report]") {
+    TraceBuilder trace;
+    trace.op("aten::mm", {bf16({4096, 4096}), bf16({4096, 4096})}, {{"gemm", 200us}});
+    trace.op("aten::relu", {bf16({1000, 3350})}, {{"relu", 8us}});
+    trace.op("mine::attention", {}, {{"flash_fwd_kernel", 30us}});
+    trace.backwardNode("AttentionBackward", 1, [&] { trace.launch({"flash_bwd_kernel", 70us}); });
+    trace.op("mine::moe", {}, {{"fused_moe_kernel", 12us}});
+    const TempFolder folder;
+    exportProfile(trace.profile(), folder.path());
+    const auto files = filesBelow(folder.path());
+    const auto only = [&](const std::string& file, std::string_view column) {
+        const std::array required{column};
+        const CsvTable table(files.at(file), file, {required, required});
+        REQUIRE(table.rows().size() == 1);
+        return table.number(table.rows()[0], column).value();
+    };
+    const std::string theirs = "for_tracelens/category_data/";
+    CHECK(only(theirs + "sdpa_fwd_ops.csv", "Kernel Time (µs)_sum") == 30);
+    CHECK(only(theirs + "sdpa_bwd_ops.csv", "Kernel Time (µs)_sum") == 70);
+    CHECK(only(theirs + "moe_fused_ops.csv", "Kernel Time (µs)_sum") == 12);
+    CHECK(files.contains("for_tracelens/metadata/moe_fused_metadata.json"));
+    // 687.2 TFLOP/s, of an achievable 821.2 and a peak of 989.4.
+    CHECK(only(theirs + "gemm_ops.csv", "Pct Roofline_mean") == Approx(83.68).epsilon(1e-3));
+    CHECK(only("category_data/gemm_ops.csv", "Pct Roofline_mean") == Approx(69.46).epsilon(1e-3));
+    // 13.4 MB take 4 µs at the data sheet's bandwidth.
+    CHECK(only(theirs + "elementwise_ops.csv", "Pct Roofline_mean") == Approx(50));
+    for (const fs::path& bundle : {folder.path(), folder.path() / "for_tracelens"})
+        CHECK(breakDown(openRun({bundle})).total.time == 320us);
+
+    exportProfile(loneMatmul(), folder.path());
+    CHECK(!fs::exists(folder.path() / theirs / "sdpa_fwd_ops.csv"));
+}
+
+TEST_CASE("an export follows no link on the way to TraceLens's files", "[report]") {
+    const TempFolder folder, elsewhere;
+    fs::create_directory_symlink(elsewhere.path(), folder.path() / "for_tracelens");
+    CHECK_CONTAINS(errorFrom([&] { exportProfile(loneMatmul(), folder.path()); }), "it is a link");
+    CHECK(fs::is_empty(elsewhere.path()));
+}
+
+TEST_CASE("reopening an export costs an op of two categories once", "[report]") {
+    TraceBuilder trace;
+    trace.op("aten::mm", {bf16({64, 64}), bf16({64, 64})},
+             {{"gemm", 9us}, {"triton_poi_fused_0", 5us}});
+    const TempFolder folder;
+    exportProfile(trace.profile(), folder.path());
+    CHECK(std::ranges::count_if(openRun({folder.path()})->groups, &OpGroup::knownCost) == 1);
 }
 
 TEST_CASE("a warning reaches every exported file, and survives reopening", "[report]") {
@@ -157,7 +208,7 @@ TEST_CASE("exporting one category keeps the other files of the same run", "[repo
                      bundleFilesOf(breakdown, findingsOf(breakdown), Category::Gemm).ops);
     }
     CHECK(exportProfile(mixedWorkload().profile(), folder.path(), {.only = Category::Reduce})
-              .size() == 5);
+              .size() == 7);
     CHECK(filesBelow(folder.path()).size() == count);
 }
 
