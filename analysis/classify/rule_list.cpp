@@ -57,14 +57,19 @@ std::optional<CostFormulas> parseRuleCost(const JsonValue& object) {
 }
 
 Rule parseRule(const JsonValue& object) {
-    object.allowOnly({"ops", "kernels", "category", "kind", "outranks_op", "flops", "bytes", "math",
-                      "equivalent"});
+    object.allowOnly({"ops", "kernels", "category", "kind", "outranks_op", "composite", "flops",
+                      "bytes", "math", "equivalent"});
     Rule rule{.ops = patternsAt(object, "ops"),
               .kernels = patternsAt(object, "kernels"),
               .cost = parseRuleCost(object),
               .equivalent = object.texts("equivalent")};
     parseRuleCategory(object, rule);
     if (const auto outranks = object.find("outranks_op")) rule.outranksOp = outranks->flag();
+    if (const auto composite = object.find("composite")) {
+        rule.isComposite = composite->flag();
+        if (rule.isComposite && (rule.ops.empty() || !rule.category))
+            composite->fail("it needs \"ops\", and the \"category\" of their main work");
+    }
     if (rule.ops.empty() && rule.kernels.empty()) {
         object.fail("a rule needs \"ops\" or \"kernels\" to match");
     }

@@ -16,7 +16,8 @@ struct Rule {
     std::vector<std::string> kernels;
     std::optional<Category> category;
     Kind kind = Kind::None;
-    bool outranksOp = false;  // its kernels keep this category whichever op launched them
+    bool outranksOp = false;   // its kernels keep this category whichever op launched them
+    bool isComposite = false;  // its ops launch kernels of other categories too, which keep those
     std::optional<CostFormulas> cost;
     std::vector<std::string> equivalent;
 };

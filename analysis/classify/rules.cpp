@@ -53,6 +53,15 @@ bool copiesForCollective(const PlacementEvidence& evidence) {
            (isCollective(evidence.op) || std::ranges::any_of(evidence.enclosingOps, isCollective));
 }
 
+// The op's own category is for its main work, and for what no kernel rule knows.
+Placement placeInOp(const RuleList& list, RuleMatch match, std::string_view subject,
+                    const PlacementEvidence& evidence) {
+    const Rule& rule = list.rules()[match.rule];
+    auto byEvent = rule.isComposite ? placeByEvent(evidence) : std::nullopt;
+    if (!byEvent || byEvent->kind == Kind::Memory) return placeByOp(list, match, subject);
+    return std::move(*byEvent);
+}
+
 Placement asUsers(Placement placement, RuleMatch match) {
     placement.userRule = match.rule;
     return placement;
@@ -64,12 +73,50 @@ std::optional<Placement> placeByUser(const RuleList& user, const PlacementEviden
     const auto byKernel =
         kernel ? user.matchKernel({kernel->shortName, kernel->qualifiedName, kernel->full})
                : std::nullopt;
-    if (byKernel &&
-        (!byOp || byKernel->rule < byOp->rule || user.rules()[byKernel->rule].outranksOp)) {
+    if (byKernel && (!byOp || byKernel->rule < byOp->rule || user.rules()[byOp->rule].isComposite ||
+                     user.rules()[byKernel->rule].outranksOp)) {
         return asUsers(placeByKernel(user, *byKernel, "your rule: kernel name"), *byKernel);
     }
-    if (byOp) return asUsers(placeByOp(user, *byOp, "your rule: op name"), *byOp);
+    if (byOp) return asUsers(placeInOp(user, *byOp, "your rule: op name", evidence), *byOp);
     return std::nullopt;
+}
+
+// The user's rule for an op, if there is one, else the built-in one.
+const Rule* ruleOfOp(const RuleList& user, std::string_view op) {
+    for (const RuleList* list : {&user, &builtInRules().list}) {
+        if (const auto match = list->matchOp(op)) return &list->rules()[match->rule];
+    }
+    return nullptr;
+}
+
+Placement placeByAll(const RuleList& user, const PlacementEvidence& evidence) {
+    if (auto byUser = placeByUser(user, evidence)) return std::move(*byUser);
+    if (copiesForCollective(evidence))
+        return {Category::Other, Kind::Communication, "it copies between GPUs for a collective"};
+
+    const RuleList& builtIn = builtInRules().list;
+    auto byEvent = placeByEvent(evidence);
+    const auto byOp = builtIn.matchOp(evidence.op);
+    if (byEvent && (!byOp || eventOutranksOp(evidence, *byEvent, builtIn.rules()[byOp->rule]))) {
+        return std::move(*byEvent);
+    }
+    if (byOp) return placeInOp(builtIn, *byOp, "op name", evidence);
+
+    for (const std::string_view op : evidence.enclosingOps) {
+        // A composite op says nothing of what the ops inside it do.
+        if (const Rule* rule = ruleOfOp(user, op); !rule || rule->isComposite) continue;
+        if (const auto match = user.matchOp(op)) {
+            return asUsers(placeByOp(user, *match, "your rule: enclosing op"), *match);
+        }
+        if (const auto match = builtIn.matchOp(op))
+            return placeByOp(builtIn, *match, "enclosing op");
+    }
+    if (evidence.triton != TritonOrigin::None) {
+        return {Category::Triton, Kind::None, "it is a Triton kernel that no rule claims"};
+    }
+    if (evidence.replayed)
+        return {Category::Other, Kind::Graph, "no rule matches; a graph replayed it"};
+    return {Category::Other, Kind::Misc, "no rule matches"};
 }
 
 }  // namespace
@@ -90,31 +137,10 @@ Rules Rules::withUserText(std::string_view text, const std::filesystem::path& or
 }
 
 Placement Rules::place(const PlacementEvidence& evidence) const {
-    if (auto byUser = placeByUser(m_user, evidence)) return std::move(*byUser);
-    if (copiesForCollective(evidence))
-        return {Category::Other, Kind::Communication, "it copies between GPUs for a collective"};
-
-    const RuleList& builtIn = builtInRules().list;
-    auto byEvent = placeByEvent(evidence);
-    const auto byOp = builtIn.matchOp(evidence.op);
-    if (byEvent && (!byOp || eventOutranksOp(evidence, *byEvent, builtIn.rules()[byOp->rule]))) {
-        return std::move(*byEvent);
-    }
-    if (byOp) return placeByOp(builtIn, *byOp, "op name");
-
-    for (const std::string_view op : evidence.enclosingOps) {
-        if (const auto match = m_user.matchOp(op)) {
-            return asUsers(placeByOp(m_user, *match, "your rule: enclosing op"), *match);
-        }
-        if (const auto match = builtIn.matchOp(op))
-            return placeByOp(builtIn, *match, "enclosing op");
-    }
-    if (evidence.triton != TritonOrigin::None) {
-        return {Category::Triton, Kind::None, "it is a Triton kernel that no rule claims"};
-    }
-    if (evidence.replayed)
-        return {Category::Other, Kind::Graph, "no rule matches; a graph replayed it"};
-    return {Category::Other, Kind::Misc, "no rule matches"};
+    Placement placement = placeByAll(m_user, evidence);
+    const Rule* rule = ruleOfOp(m_user, evidence.op);
+    placement.isSideWork = rule && rule->isComposite && rule->category != placement.category;
+    return placement;
 }
 
 CostResult Rules::costOf(const OpCall& call) const {

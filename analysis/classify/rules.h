@@ -16,6 +16,7 @@ struct Placement {
     Kind kind = Kind::Misc;
     std::string reason;                   // for the inspector: "op name matches aten::_softmax"
     std::optional<std::size_t> userRule;  // the one that decided, if any
+    bool isSideWork = false;  // of a composite op, whose cost is that of its main work alone
 };
 
 constexpr std::size_t kMostEnclosingOps = 16;

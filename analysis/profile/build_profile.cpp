@@ -11,6 +11,7 @@
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/launch_links.h"
 #include "analysis/profile/profile_warnings.h"
+#include "analysis/profile/tf32_evidence.h"
 #include "analysis/profile/traced_gpu.h"
 
 namespace roofwalk {
@@ -75,7 +76,10 @@ private:
 
     LaunchContext contextWithForward(const Thread& thread, const Surroundings& here) const {
         LaunchContext context = contextOf(thread, here);
-        context.forwardStack = m_forwardOps.stackFor(thread, here);
+        const ForwardOps::Op forward = m_forwardOps.find(thread, here);
+        context.forwardStack = forward.stack;
+        context.forwardName = forward.name;
+        context.forwardFacts = forward.facts;
         return context;
     }
 
@@ -174,6 +178,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.trace.gpu.size() == 0 ? owners.addCpuOps() : owners.addGpuWork();
     if (profile.capture) requireCaptureToFit(*profile.capture);
 
+    recogniseTf32(profile);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
     findSteps(profile, steps);

@@ -22,7 +22,7 @@ void CallBuilder::add(std::uint32_t key, const Run& run, EventId event) {
 
 std::uint32_t CallBuilder::pieceFor(std::uint32_t key, const Run& run, const Placement& placement,
                                     DeviceId device) {
-    Piece fresh{run, &placement, device};
+    Piece fresh{run, &placement, device, !placement.isSideWork};
     const auto [first, last] = m_piecesOfRun.equal_range(key);
     for (auto entry = first; entry != last; ++entry) {
         const Piece& piece = m_pieces[entry->second];
@@ -31,7 +31,7 @@ std::uint32_t CallBuilder::pieceFor(std::uint32_t key, const Run& run, const Pla
             return entry->second;
         }
         fresh.run.cpuTime = {};
-        if (isCompute(piece.placement->kind)) fresh.carriesOpCost = false;
+        if (piece.carriesOpCost && isCompute(piece.placement->kind)) fresh.carriesOpCost = false;
     }
     const auto row = static_cast<std::uint32_t>(m_pieces.size());
     m_pieces.push_back(fresh);

@@ -24,8 +24,11 @@ ForwardOps::ForwardOps(const Trace& trace, Stacks& stacks, const Job& job) {
             if (thread.ops.sequence[row] == kNoNumber || thread.ops.isBackward[row]) continue;
             job.checkStop();
             const Surroundings here = walker.ofOp(row);
-            m_entries.push_back({thread.process, thread.ops.sequence[row], thread.ops.start[row],
-                                 here.stack, here.backwardDepth > 0});
+            m_entries.push_back({thread.process,
+                                 thread.ops.sequence[row],
+                                 thread.ops.start[row],
+                                 {here.stack, thread.ops.name[row], thread.ops.facts[row]},
+                                 here.backwardDepth > 0});
         }
     }
     sortRuns(
@@ -33,8 +36,8 @@ ForwardOps::ForwardOps(const Trace& trace, Stacks& stacks, const Job& job) {
         [](const Entry& a, const Entry& b) { return kForwardOrder(a) < kForwardOrder(b); }, job);
 }
 
-StackId ForwardOps::stackFor(const Thread& thread, const Surroundings& here) const {
-    if (here.backwardNode == kNone<std::uint32_t>) return kNone<StackId>;
+ForwardOps::Op ForwardOps::find(const Thread& thread, const Surroundings& here) const {
+    if (here.backwardNode == kNone<std::uint32_t>) return {};
     const std::int64_t sequence = thread.ops.sequence[here.backwardNode];
     const std::tuple node(thread.process, sequence, thread.ops.start[here.backwardNode]);
 
@@ -44,9 +47,9 @@ StackId ForwardOps::stackFor(const Thread& thread, const Surroundings& here) con
     while (entry != m_entries.begin()) {
         --entry;
         if (entry->process != thread.process || entry->sequence != sequence) break;
-        if (entry->isRecompute == (here.backwardDepth > 1)) return entry->stack;
+        if (entry->isRecompute == (here.backwardDepth > 1)) return entry->op;
     }
-    return kNone<StackId>;
+    return {};
 }
 
 }  // namespace roofwalk

@@ -10,15 +10,20 @@ class ForwardOps {
 public:
     ForwardOps(const Trace& trace, Stacks& stacks, const Job& job);
 
-    // The forward op's stack, for work on `thread` with these surroundings; else none.
-    StackId stackFor(const Thread& thread, const Surroundings& here) const;
+    struct Op {
+        StackId stack = kNone<StackId>;
+        StringId name{};
+        OpFactsId facts{};
+    };
+    // The forward op of work on `thread` with these surroundings; with no stack if there is none.
+    Op find(const Thread& thread, const Surroundings& here) const;
 
 private:
     struct Entry {
         StringId process;
         std::int64_t sequence;
         Nanos start;
-        StackId stack;
+        Op op;
         bool isRecompute;
     };
     std::vector<Entry> m_entries;  // by process, sequence and start

@@ -1,6 +1,9 @@
 #include "analysis/profile/group_catalog.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
@@ -14,7 +17,7 @@ const Placement& GroupCatalog::place(const LaunchContext& context, KernelId kern
                                                       : m_profile.kernels[kernelId];
     const auto decide = [&] {
         const std::vector<std::string_view> around = m_stackFacts.opsAroundOwner(context);
-        return &m_placements.emplace_back(m_rules.place({
+        const Placement& placement = m_placements.emplace_back(m_rules.place({
             .op = m_profile.text(context.opName),
             .enclosingOps = around,
             .kernel = kernelId == kNone<KernelId> ? nullptr : &m_profile.kernelNames[kernel.name],
@@ -23,11 +26,41 @@ const Placement& GroupCatalog::place(const LaunchContext& context, KernelId kern
             .triton = kernel.triton,
             .replayed = context.owner == Owner::GraphReplay,
         }));
+        if (placement.kind == Kind::Communication && kernelId != kNone<KernelId>)
+            noteGather(m_profile.nameOf(kernelId).shortName, m_profile.text(context.opName),
+                       around);
+        return &placement;
     };
     const StackId op =
         context.owner == Owner::Op ? m_stackFacts.of(context.stack).innermostOp : kNone<StackId>;
     return *m_placementOf.get(decide, op, context.owner, kernel.name, kernel.kind,
                               kernel.copy.direction, kernel.triton);
+}
+
+// RCCL's kernels do not name their collective, but an op around them does.
+void GroupCatalog::noteGather(std::string_view kernel, std::string_view op,
+                              std::span<const std::string_view> around) {
+    const auto gathers = [](std::string_view name) { return contains(toLower(name), "gather"); };
+    // Transformer Engine's own all-gather ends in "_ag".
+    if (!gathers(kernel) && !kernel.ends_with("_ag") && std::ranges::none_of(around, gathers))
+        return;
+    m_opsThatGather.emplace(op);
+    for (const std::string_view name : around) m_opsThatGather.emplace(name);
+}
+
+// Only their grids tell apart the calls on lists that are too long to be recorded.
+bool GroupCatalog::isSizedByLaunches(const CallFacts& call) const {
+    return !call.kernels.empty() &&
+           m_profile.nameOf(call.kernels.front()).shortName.starts_with("multi_tensor_apply") &&
+           m_profile.trace.opFacts[call.context.opFacts].inputs.shapes == Shapes::Recorded;
+}
+
+// Null unless the op's cost needs them.
+const OpArgs* GroupCatalog::forwardArguments(const LaunchContext& context) const {
+    const bool isNeeded =
+        context.forwardName != StringId{} &&
+        usesForwardArguments(m_profile.text(context.opName), m_profile.text(context.forwardName));
+    return isNeeded ? &m_profile.trace.opFacts[context.forwardFacts].inputs : nullptr;
 }
 
 GroupId GroupCatalog::groupOf(const CallFacts& call) {
@@ -37,11 +70,12 @@ GroupId GroupCatalog::groupOf(const CallFacts& call) {
     // A copy's or a collective's size is on its GPU events and not on its op.
     const Kind kind = call.placement.kind;
     const bool sizedByEvents = !isCompute(kind);
+    const bool sizedByLaunches = isSizedByLaunches(call);
     std::uint32_t names = 0;
     std::uint32_t launches = 0;
     for (const KernelId kernel : call.kernels) {
         names = extend(names, m_profile.kernels[kernel].name);
-        if (sizedByEvents) launches = extend(launches, kernel);
+        if (sizedByEvents || sizedByLaunches) launches = extend(launches, kernel);
     }
     const LaunchContext& context = call.context;
     // What is around a collective can give its name and size.
@@ -49,8 +83,9 @@ GroupId GroupCatalog::groupOf(const CallFacts& call) {
     const OpFactsId annotation = communicates ? context.annotationFacts : OpFactsId{};
     const StackId stack = communicates ? context.stack : kNone<StackId>;
     const std::size_t category = indexOf(call.placement.category) << 8 | indexOf(kind);
+    const OpFactsId forward = forwardArguments(context) ? context.forwardFacts : OpFactsId{};
     return m_groupOfText.get([&] { return findOrAdd(call, names); }, context.owner, context.opName,
-                             context.opFacts, annotation, stack, category, names, launches,
+                             context.opFacts, annotation, stack, forward, category, names, launches,
                              call.carriesOpCost);
 }
 
@@ -71,7 +106,10 @@ GroupId GroupCatalog::findOrAdd(const CallFacts& call, std::uint32_t kernelList)
     if (isCopy) setCopyCost(group, call);
     if (group.kind == Kind::Communication) setCollective(group, call);
 
-    const StringId key = m_keys.intern(fmt::format("{}|{}", kernelList, groupKey(group)));
+    std::string text = fmt::format("{}|{}", kernelList, groupKey(group));
+    if (const OpArgs* forward = forwardArguments(context)) text += groupKey({.args = *forward});
+    if (isSizedByLaunches(call)) text += fmt::format("|{}", fmt::join(gridsOf(call), ","));
+    const StringId key = m_keys.intern(text);
     const auto id = static_cast<GroupId>(indexOf(key) - 1);
     if (indexOf(id) < m_profile.groups.size()) return id;
     if (!isCopy && !group.collective) setOpCost(group, call);
@@ -138,6 +176,15 @@ void GroupCatalog::setCollective(OpGroup& group, const CallFacts& call) const {
     group.collective = describeCollective(evidence);
 }
 
+std::vector<std::int64_t> GroupCatalog::gridsOf(const CallFacts& call) const {
+    std::vector<std::int64_t> grids;
+    for (const KernelId kernel : call.kernels) {
+        const std::optional<LaunchShape>& launch = m_profile.kernels[kernel].launch;
+        grids.push_back(launch ? launch->grid[0] : 0);
+    }
+    return grids;
+}
+
 void GroupCatalog::setOpCost(OpGroup& group, const CallFacts& call) const {
     std::vector<std::string_view> kernels;
     for (const KernelId kernel : call.kernels) kernels.push_back(m_profile.nameOf(kernel).full);
@@ -145,21 +192,23 @@ void GroupCatalog::setOpCost(OpGroup& group, const CallFacts& call) const {
     if (group.equivalentOps.empty() && !kernels.empty()) {
         group.equivalentOps = m_rules.equivalentOps(kernels.front());
     }
-    const std::optional<LaunchShape> launch =
-        call.kernels.empty() ? std::nullopt : m_profile.kernels[call.kernels.back()].launch;
+    const std::vector<std::int64_t> grids = gridsOf(call);
     group.cost = m_rules.costOf({
         .name = group.name,
         .args = group.args,
         .kernels = kernels,
         .tritonSettings = group.triton ? std::string_view(group.triton->settings) : "",
         .vendor = m_profile.gpu.vendor,
-        .gridX = launch ? launch->grid[0] : 0,
+        .gridsX = grids,
         .recordedFlops = group.triton ? group.triton->flops : std::nullopt,
         .recordedBytes = group.triton ? group.triton->bytes : std::nullopt,
+        .forward = forwardArguments(call.context),
+        .gathersFromRanks = m_opsThatGather.contains(group.name),
     });
     // A user's rule can cost a kernel that has no op.
     if (group.owner != Owner::Op && !group.knownCost()) group.cost = NoCost::NoOp;
-    if (!call.carriesOpCost && group.knownCost()) group.cost = NoCost::NoModel;
+    if (call.placement.isSideWork || (!call.carriesOpCost && group.knownCost()))
+        group.cost = NoCost::NoModel;
 }
 
 }  // namespace roofwalk

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "analysis/classify/rules.h"
 #include "analysis/profile/stack_facts.h"
@@ -27,9 +28,14 @@ public:
     GroupId groupOf(const CallFacts& call);
 
 private:
+    void noteGather(std::string_view kernel, std::string_view op,
+                    std::span<const std::string_view> around);
+    bool isSizedByLaunches(const CallFacts& call) const;
+    const OpArgs* forwardArguments(const LaunchContext& context) const;
     GroupId findOrAdd(const CallFacts& call, std::uint32_t kernelList);
     void setCopyCost(OpGroup& group, const CallFacts& call) const;
     void setCollective(OpGroup& group, const CallFacts& call) const;
+    std::vector<std::int64_t> gridsOf(const CallFacts& call) const;  // blocks along x
     void setOpCost(OpGroup& group, const CallFacts& call) const;
 
     Profile& m_profile;
@@ -38,9 +44,10 @@ private:
 
     std::deque<Placement> m_placements;
     Memo<6, const Placement*> m_placementOf;
+    std::set<std::string, std::less<>> m_opsThatGather;  // names, as far as seen
     Memo<2, std::uint32_t> m_kernelLists;  // a list and one more item make a longer list
     std::uint32_t m_kernelListCount = 0;
-    Memo<9, GroupId> m_groupOfText;  // by the trace's own text, which is quick but too fine
+    Memo<10, GroupId> m_groupOfText;  // by the trace's own text, which is quick but too fine
     StringPool m_keys;               // by meaning; key N is group N - 1
 };
 

@@ -14,7 +14,9 @@ struct LaunchContext {
     StringId annotationName{};
     OpFactsId annotationFacts{};
     StackId stack = kNone<StackId>;
-    StackId forwardStack = kNone<StackId>;
+    StackId forwardStack = kNone<StackId>;  // of the forward op, as are the next two
+    StringId forwardName{};
+    OpFactsId forwardFacts{};
     bool isBackward = false;
 };
 

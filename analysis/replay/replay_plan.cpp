@@ -61,6 +61,13 @@ std::optional<std::string_view> hiddenSetting(const OpGroup& group) {
     return std::nullopt;
 }
 
+// It has a cost, but not its indices or its lists.
+bool hidesItsInputs(const OpGroup& group) {
+    const std::vector<Argument>& slots = group.args.slots;
+    return traitsOf(group.name).has(Trait::HiddenIndices) || group.name.starts_with("fbgemm::") ||
+           (!slots.empty() && slots[0].kind == ArgKind::TensorList && slots[0].list.empty());
+}
+
 [[noreturn]] void refuseReplay(std::string_view what, std::string_view why) {
     throw Error(fmt::format("Cannot replay {}. {}", elide(what, 120), why));
 }
@@ -95,9 +102,9 @@ std::optional<std::string> whyNotReplayable(const OpGroup& group) {
     if (!group.triton && !isForeachOp(group.name) && argumentNames(group.name).empty()) {
         return whyUncosted(group, NoCost::NoModel);
     }
-    if (traitsOf(group.name).has(Trait::HiddenIndices)) {
-        return whyUncosted(group, NoCost::HiddenArgument);  // costed, but its indices are hidden
-    }
+    // An autograd class is no entry of torch.ops.
+    if (!group.triton && !contains(group.name, "::")) return whyUncosted(group, NoCost::NoModel);
+    if (hidesItsInputs(group)) return whyUncosted(group, NoCost::HiddenArgument);
     if (const auto name = hiddenSetting(group)) {
         return fmt::format(
             "The value of its argument '{}' was not recorded. Record with PyTorch "

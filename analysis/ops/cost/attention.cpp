@@ -100,9 +100,15 @@ void noteAttentionAssumptions(Working& work, const Inputs& in, const AttentionSh
     }
 }
 
+// Against a paged or preallocated cache, the keys' shape is the pool's and not the context's.
+bool readsKeyPool(const Inputs& in) {
+    const Tensor *q = in.tensor("query"), *k = in.tensor("key");
+    const bool hasPages = q && k && in.tensor("offsets_q") && k->dims.size() > q->dims.size();
+    return hasPages || in.tensor("block_table") || in.tensor("used_k");
+}
+
 CostResult attentionCost(const Inputs& in, AttentionLayout layout) {
-    // Against a paged or preallocated cache, the keys' shape is the pool's and not the context's.
-    if (in.tensor("block_table") || in.tensor("used_k")) return NoCost::HiddenArgument;
+    if (readsKeyPool(in)) return NoCost::HiddenArgument;
     const auto shape = attentionShape(in, layout);
     if (!shape) return NoCost::ShapesDisagree;
     const Tensor *q = in.tensor("query"), *k = in.tensor("key"), *v = in.tensor("value");
@@ -115,7 +121,7 @@ CostResult attentionCost(const Inputs& in, AttentionLayout layout) {
     for (const std::string_view name : {"query", "key", "value", "bias"}) {
         work.read(name, in.tensor(name));
     }
-    if (in.argument("grad")) {
+    if (in.argument("grad") || in.call().forward) {
         work.flops("2 × batch × heads × query-key pairs × (3 Dqk + 2 Dv)",
                    {2, shape->batch, shape->heads, pairs, 3 * dk + 2 * dv});
         work.read("output and its gradient", 2 * rows * dv, output);
@@ -137,6 +143,54 @@ CostResult bhsdCost(const Inputs& in) {
 
 CostResult bshdCost(const Inputs& in) {
     return attentionCost(in, AttentionLayout::SequenceFirst);
+}
+
+// FlashAttention 2, 3 and 4 and aiter give their autograd classes the same names but other
+// arguments, and move those between releases. What holds in all is their kinds and their order.
+// Nothing if a tensor picks the keys, or is a second query.
+std::optional<std::vector<std::string_view>> flashClassSlots(const OpArgs& args) {
+    std::vector<std::string_view> names{"query", "key", "value"};
+    const Tensor* query = args.tensor(0);
+    const auto addOnce = [&](std::string_view name) {
+        const bool isNew = std::ranges::count(names, name) == 0;
+        if (isNew) names.back() = name;
+        return isNew;
+    };
+    for (std::size_t slot = names.size(); slot < args.slots.size(); ++slot) {
+        names.emplace_back();
+        const Tensor* tensor = args.tensor(slot);
+        const Argument& given = args.slots[slot];
+        // In a trace too old to hold values, any scalar stands for the hidden flag.
+        if (given.kind == ArgKind::Scalar && (given.value.empty() || args.flag(slot).has_value()))
+            addOnce("is_causal");
+        if (given.kind == ArgKind::ScalarList) addOnce("window");
+        if (!tensor || !query) continue;
+        if (tensor->dtype == DType::Int32) {
+            if (query->dims.size() != 3 || !(addOnce("offsets_q") || addOnce("offsets_k")))
+                return std::nullopt;
+        } else if (tensor->dims.size() == query->dims.size()) {
+            return std::nullopt;
+        }
+    }
+    return names;
+}
+
+CostResult flashClassCost(const Inputs& in) {
+    const OpCall& call = in.call();
+    if (call.name.ends_with("Backward") && !call.forward) return NoCost::HiddenArgument;
+    const OpCall whole{.name = call.name,
+                       .args = call.forward ? *call.forward : call.args,
+                       .kernels = call.kernels,
+                       .vendor = call.vendor,
+                       .forward = call.forward};
+    const auto names = flashClassSlots(whole.args);
+    if (!names) return NoCost::HiddenArgument;
+    const Inputs named(whole, *names);
+    const Tensor *starts = named.tensor("offsets_q"), *keyStarts = named.tensor("offsets_k");
+    // One shorter, the second holds the keys in use of each sequence.
+    const bool isWhole = !starts || (keyStarts && keyStarts->dims == starts->dims);
+    if (!isWhole || !named.argument("is_causal")) return NoCost::HiddenArgument;
+    return bshdCost(named);
 }
 
 CostResult pagedAttentionCost(const Inputs&) {
@@ -193,7 +247,8 @@ std::vector<OpModel> attentionModels() {
          bshdCost},
         {"flash_attn::_flash_attn_forward aiter::fmha_v3_fwd aiter::mha_fwd",
          "query key value dropout scale is_causal window_left window_right", bshdCost},
-        {"FlashAttnFunc", "query key value dropout scale is_causal window", bshdCost},
+        {"FlashAttnFunc FlashAttnVarlenFunc", "query key value", flashClassCost},
+        {"FlashAttnFuncBackward FlashAttnVarlenFuncBackward", "grad", flashClassCost},
         {"flash_attn::_flash_attn_backward",
          "grad query key value output lse dq dk dv dropout scale is_causal window_left "
          "window_right",
@@ -201,9 +256,6 @@ std::vector<OpModel> attentionModels() {
         {"flash_attn::_flash_attn_varlen_forward",
          "query key value offsets_q offsets_k max_q max_k dropout scale is_causal window_left "
          "window_right softcap alibi_slopes return_softmax block_table leftpad_k used_k",
-         bshdCost},
-        {"FlashAttnVarlenFunc",
-         "query key value offsets_q offsets_k max_q max_k dropout scale is_causal window",
          bshdCost},
         {"flash_attn::_flash_attn_varlen_backward",
          "grad query key value output lse dq dk dv offsets_q offsets_k max_q max_k dropout scale "
@@ -221,6 +273,17 @@ std::vector<OpModel> attentionModels() {
         {"flash_attn_3::_flash_attn_backward",
          "grad query key value output lse offsets_q offsets_k used_q used_k max_q max_k dq dk dv "
          "scale is_causal window_left window_right",
+         bshdCost},
+        {"aiter::mha_bwd aiter::fmha_v3_bwd",
+         "grad query key value output lse dropout scale is_causal window_left window_right",
+         bshdCost},
+        {"aiter::mha_varlen_fwd aiter::fmha_v3_varlen_fwd",
+         "query key value offsets_q offsets_k max_q max_k min_q dropout scale softcap zero_tensors "
+         "is_causal window_left window_right",
+         bshdCost},
+        {"aiter::mha_varlen_bwd aiter::fmha_v3_varlen_bwd",
+         "grad query key value output lse offsets_q offsets_k max_q max_k dropout scale "
+         "zero_tensors is_causal window_left window_right",
          bshdCost},
         {"vllm::unified_attention vllm::unified_attention_with_output aiter::mha_batch_prefill "
          "_vllm_fa2_C::varlen_fwd _vllm_fa3_C::fwd",

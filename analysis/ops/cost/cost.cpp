@@ -38,9 +38,10 @@ bool isAbsurdlyLarge(const Tensor& tensor) {
 
 std::vector<OpModel> opModels() {
     std::vector<OpModel> all;
-    for (const auto& family : {gemmModels(), attentionModels(), convolutionModels(), normModels(),
-                               reduceModels(), poolingModels(), elementwiseModels(),
-                               indexingModels(), tensorListModels(), servingModels()}) {
+    for (const auto& family :
+         {gemmModels(), attentionModels(), convolutionModels(), normModels(), reduceModels(),
+          poolingModels(), elementwiseModels(), indexingModels(), tensorListModels(),
+          servingModels(), transformerEngineModels(), fbgemmModels()}) {
         all.insert(all.end(), family.begin(), family.end());
     }
     return all;
@@ -87,8 +88,14 @@ std::optional<NoCost> unusableShapes(const OpArgs& args) {
     return std::nullopt;
 }
 
+bool usesForwardArguments(std::string_view op, std::string_view forwardOp) {
+    return op.starts_with(forwardOp) && op.substr(forwardOp.size()) == "Backward" && modelOf(op);
+}
+
 CostResult opCost(const OpCall& call) {
-    if (const auto reason = unusableShapes(call.args)) return *reason;
+    for (const OpArgs* args : {&call.args, call.forward}) {
+        if (const auto reason = args ? unusableShapes(*args) : std::nullopt) return *reason;
+    }
     if (const NamedModel* model = modelOf(call.name)) return model->cost({call, model->slots});
     if (isForeachOp(call.name)) return foreachCost(call);
     if (launchesTriton(call)) return tritonCost(call);

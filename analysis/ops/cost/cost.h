@@ -39,14 +39,20 @@ struct OpCall {
     std::span<const std::string_view> kernels;  // full names: TF32 shows only there
     std::string_view tritonSettings;            // "XBLOCK=2,R0_BLOCK=2048", if recorded
     Vendor vendor = Vendor::Unknown;
-    std::int64_t gridX = 0;  // blocks along x of the last kernel; 0 when not recorded
+    std::span<const std::int64_t> gridsX;  // each kernel's blocks along x; 0 when not recorded
     // What Inductor counted itself, which it does only under TORCHINDUCTOR_BENCHMARK_KERNEL=1.
     std::optional<double> recordedFlops;
     std::optional<double> recordedBytes;
+    const OpArgs* forward = nullptr;  // the forward op's arguments, if usesForwardArguments
+    bool gathersFromRanks = false;    // ops of this name have an all-gather inside them
 };
 
 // Every figure in a Cost is finite and not negative, whatever the arguments.
 CostResult opCost(const OpCall& call);
+
+// The backward of an autograd class records only its gradients. Whether `op` is the one of
+// `forwardOp`, and has a model that makes up the rest from that op's arguments.
+bool usesForwardArguments(std::string_view op, std::string_view forwardOp);
 
 // Why no model can use these arguments, if none can: they are absent, malformed or absurdly large.
 std::optional<NoCost> unusableShapes(const OpArgs& args);

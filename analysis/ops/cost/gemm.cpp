@@ -100,6 +100,14 @@ CostResult matmulCost(const Inputs& in) {
         .finish(matrixMath(shape->a->dtype, in.call()));
 }
 
+// The overload that takes an output dtype puts it before beta and alpha.
+CostResult addMatmulCost(const Inputs& in) {
+    constexpr std::string_view kWithDtype[] = {"bias", "A", "B", "out_dtype", "beta", "alpha"};
+    const Inputs withDtype(in.call(), kWithDtype);
+    const Argument* last = withDtype.argument("alpha");
+    return matmulCost(last && last->kind == ArgKind::Scalar ? withDtype : in);
+}
+
 // The groups split one of M, N and K, so they add no FLOPs unless both operands are batched.
 CostResult groupedMatmulCost(const Inputs& in) {
     const auto shape = operandsShape(in);
@@ -142,7 +150,7 @@ CostResult linearCost(const Inputs& in) {
 std::vector<OpModel> gemmModels() {
     return {
         {"mm bmm _int_mm mv dot vdot", "A B", matmulCost, productShape},
-        {"addmm baddbmm addbmm addmv", "bias A B beta alpha", matmulCost, productShape},
+        {"addmm baddbmm addbmm addmv", "bias A B beta alpha", addMatmulCost, productShape},
         {"_addmm_activation", "bias A B beta alpha use_gelu", matmulCost, productShape},
         {"_scaled_mm", "A B scale_a scale_b bias scale_result out_dtype use_fast_accum", matmulCost,
          productShape},

@@ -34,8 +34,8 @@ CostResult gatherCost(const Inputs& in) {
 
 // The elements that PyTorch's indexing kernels write, going by how many blocks they launched.
 std::optional<double> elementsLaunched(const OpCall& call, const Tensor& x) {
-    if (call.gridX <= 0 || call.kernels.size() != 1) return std::nullopt;
-    const auto blocks = static_cast<double>(call.gridX);
+    if (call.kernels.size() != 1 || call.gridsX.empty() || call.gridsX[0] <= 0) return std::nullopt;
+    const auto blocks = static_cast<double>(call.gridsX[0]);
     // One block along x for each row taken.
     if (contains(call.kernels[0], "vectorized_gather_kernel<")) return blocks * extentFrom(x, 1);
     // 128 threads of 4 elements each. The last block may be nearly empty.

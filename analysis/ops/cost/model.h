@@ -71,6 +71,8 @@ std::vector<OpModel> elementwiseModels();
 std::vector<OpModel> indexingModels();
 std::vector<OpModel> tensorListModels();
 std::vector<OpModel> servingModels();
+std::vector<OpModel> transformerEngineModels();
+std::vector<OpModel> fbgemmModels();
 std::vector<OpModel> opModels();  // of all the families above
 
 // These two families are known by the form of their names.

@@ -15,6 +15,20 @@ CostResult mapIntoCost(const Inputs& in) {
     return work.finish(Math::VectorFp32);
 }
 
+// Older releases put the packed output before the input.
+CostResult fp4QuantCost(const Inputs& in) {
+    constexpr double kValuesPerScale = 16;
+    const Tensor* x = in.tensor("input");
+    if (x && byteSize(x->dtype) == 1) x = in.call().args.tensor(1);
+    if (!x) return NoCost::ShapesDisagree;
+    Working work;
+    work.flopsPerElement(1, x->elements());
+    work.read("input", x);
+    work.write("output", x->elements() / 2, DType::Fp4Pair);
+    work.write("scales", x->elements() / kValuesPerScale, DType::Fp8);
+    return work.finish(Math::VectorFp32);
+}
+
 CostResult rotaryCost(const Inputs& in) {
     const Tensor *positions = in.tensor("positions"), *table = in.tensor("cos_sin_cache");
     const Tensor *query = in.tensor("query"), *key = in.tensor("key");
@@ -57,8 +71,9 @@ std::vector<OpModel> servingModels() {
          "out input", mapIntoCost},
         {"_C::static_scaled_fp8_quant _C::dynamic_scaled_fp8_quant "
          "_C::dynamic_per_token_scaled_fp8_quant _C::static_scaled_int8_quant "
-         "_C::dynamic_scaled_int8_quant _C::scaled_fp4_quant",
+         "_C::dynamic_scaled_int8_quant",
          "out input scale", mapIntoCost},
+        {"_C::scaled_fp4_quant", "input scale is_swizzled out out_scales", fp4QuantCost},
         {"_C::per_token_group_fp8_quant _moe_C::moe_sum", "input out", mapIntoCost},
         {"_C::rotary_embedding sgl_kernel::rotary_embedding",
          "positions query key head_size cos_sin_cache is_neox", rotaryCost},

@@ -1,6 +1,7 @@
 // Triton kernels under torch.compile. Their op lists every buffer, read or written, and then the
 // element counts, all without names.
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -151,6 +152,20 @@ CostResult handWrittenCost(const Buffers& buffers) {
     return work.finish(Math::VectorFp32);
 }
 
+// Inductor counts once, for the sizes that it compiled with, and a dynamic kernel runs with others.
+// Its counts are this call's if its bytes are one of the sums that this call's buffers allow.
+bool recordedCountsFit(const OpCall& call, const Buffers& buffers, const CostResult& modelled) {
+    constexpr double kTolerance = 1e-3;
+    if (!call.recordedBytes) return false;
+    double whole = 0;
+    for (const Tensor* buffer : buffers) whole += buffer->bytes();
+    std::vector sums{whole, whole + buffers.front()->bytes()};
+    if (const Cost* cost = std::get_if<Cost>(&modelled))
+        sums.insert(sums.end(), {cost->bytes, cost->bytesAtMost.value_or(cost->bytes)});
+    return std::ranges::any_of(
+        sums, [&](double sum) { return std::abs(*call.recordedBytes - sum) <= kTolerance * sum; });
+}
+
 }  // namespace
 
 bool launchesTriton(const OpCall& call) {
@@ -171,15 +186,16 @@ CostResult tritonCost(const OpCall& call) {
     if (buffers.empty()) return NoCost::HiddenArgument;
     const auto name = parseInductorName(call.name);
     const bool isTemplate = name && name->code == "tem";
-    if (call.recordedBytes && (call.recordedFlops || !isTemplate)) {
-        Working work;
-        if (call.recordedFlops) work.flops("Inductor's count", {*call.recordedFlops});
-        work.addBytes("Inductor's count of bytes", *call.recordedBytes);
-        const DType dtype = buffers.front()->dtype;
-        return work.finish(isTemplate ? matrixMath(dtype, call) : vectorMath(dtype));
-    }
-    if (!name) return handWrittenCost(buffers);
-    return (isTemplate ? matmulTemplateCost : fusedKernelCost)(call, *name, buffers);
+    CostResult modelled = !name        ? handWrittenCost(buffers)
+                          : isTemplate ? matmulTemplateCost(call, *name, buffers)
+                                       : fusedKernelCost(call, *name, buffers);
+    if (!recordedCountsFit(call, buffers, modelled) || (isTemplate && !call.recordedFlops))
+        return modelled;
+    Working work;
+    if (call.recordedFlops) work.flops("Inductor's count", {*call.recordedFlops});
+    work.addBytes("Inductor's count of bytes", *call.recordedBytes);
+    const DType dtype = buffers.front()->dtype;
+    return work.finish(isTemplate ? matrixMath(dtype, call) : vectorMath(dtype));
 }
 
 }  // namespace roofwalk

@@ -159,6 +159,20 @@ TEST_CASE("the index of patterns finds the first rule that fits", "[rules]") {
     }
 }
 
+TEST_CASE("a user's composite op leaves known kernels their categories", "[rules]") {
+    const auto placed = [](const std::string& more, std::string_view kernel) {
+        const KernelName name = decodeKernelName(kernel);
+        return userRules(R"({"ops": "MyBlock", "category": "gemm")" + more + "}")
+            .place({.op = "MyBlock", .kernel = &name});
+    };
+    const std::string composite = R"(, "composite": true)";
+    CHECK(placed("", "rms_norm_kernel").category == Category::Gemm);
+    CHECK(placed(composite, "rms_norm_kernel").category == Category::Norm);
+    CHECK(placed(composite, "rms_norm_kernel").isSideWork);
+    CHECK(placed(composite, "mystery").category == Category::Gemm);
+    CHECK(!placed(composite, "mystery").isSideWork);
+}
+
 TEST_CASE("a user's formulas cost a custom op", "[rules]") {
     const Rules rules = userRules(R"json({"ops": "mine::linear", "category": "gemm",
         "flops": "2 * numel(0) * dim(1, -2) * max(value(3), 1)",
@@ -188,6 +202,8 @@ TEST_CASE("a mistake in a rules file is reported with its place", "[rules]") {
                    "rules[1].ops[1]: expected text");
     CHECK_CONTAINS(mistake(R"("category": "gemm")"), "needs \"ops\" or \"kernels\"");
     CHECK_CONTAINS(mistake(R"("ops": "a", "category": "gemm", "kind": "misc")"), "rules[1].kind");
+    CHECK_CONTAINS(mistake(R"("kernels": "a", "category": "gemm", "composite": true)"),
+                   "rules[1].composite");
     CHECK_CONTAINS(mistake(R"("ops": "a", "flops": 1)"), "\"bytes\" is missing");
     CHECK_CONTAINS(mistake(R"("ops": "a", "bytes": "2 * (3")"),
                    "rules[1].bytes: expected ')' at character 7");

@@ -19,7 +19,7 @@ std::vector<std::string> everyModelledOp() {
                                  "triton_red_fused_sum_1", "triton_tem_fused_bmm_2", "kernel_3"};
     for (const OpModel& row : opModels()) {
         for (const std::string_view op : split(row.ops, ' ')) {
-            const bool isAten = !contains(op, "::") && !op.starts_with("Flash");
+            const bool isAten = !contains(op, "::") && toLower(op) == op;
             ops.push_back((isAten ? "aten::" : "") + std::string(op));
         }
     }
@@ -99,13 +99,22 @@ TEST_CASE("costs agree with PyTorch's flop counter and with the sizes of its res
 
 TEST_CASE("hostile arguments give a sane cost or none", "[cost]") {
     HostileArguments hostile;
-    const std::array<std::string_view, 2> kernels{"kernel", "apply<Functor<float, 1>>"};
+    const std::array<std::string_view, 2> kernels{
+        "gemm_codegen_forward<float, float, float, 1>",
+        "multi_tensor_apply<Metadata<4>, Functor<float, 1>>"};
+    const std::array<std::int64_t, 2> grids{1, 2000};
     const auto isSane = [](double amount) { return std::isfinite(amount) && amount >= 0; };
     int costed = 0;
     for (const std::string& op : everyModelledOp()) {
         for (int round = 0; round < 60; ++round) {
             const OpArgs args = hostile.next(argumentNames(op));
-            const CostResult result = opCost({op, args, kernels, round % 2 ? "XBLOCK=1" : ""});
+            const CostResult result =
+                opCost({.name = op,
+                        .args = args,
+                        .kernels = kernels,
+                        .tritonSettings = round % 2 ? "XBLOCK=1" : "",
+                        .gridsX = grids,
+                        .forward = op.ends_with("Backward") ? &args : nullptr});
             const Cost* cost = std::get_if<Cost>(&result);
             if (!cost) continue;
             ++costed;

@@ -54,14 +54,17 @@ TEST_CASE("indexing never reads a whole table", "[cost]") {
     CHECK(costOf("aten::index_add_", {table, scalar("0"), int64({3}), bf16({3, 64})}).bytes ==
           24 + 3 * 192 * 2);
     CHECK(costOf("aten::nll_loss_forward", {table, int64({50'000})}).bytes == 50'000 * (8 + 2));
+    CHECK(costOf("aten::nll_loss_backward", {bf16({}), table, int64({50'000})}).bytes ==
+          50'000 * (8 + 2));
 }
 
 TEST_CASE("advanced indexing is sized by its kernel's grid", "[cost]") {
     const auto bytesWith = [](std::string_view kernel) {
         const OpArgs args = argsOf({bf16({1000, 64}), none()});
-        return std::get<Cost>(
-                   opCost(
-                       {.name = "aten::index", .args = args, .kernels = {&kernel, 1}, .gridX = 3}))
+        return std::get<Cost>(opCost({.name = "aten::index",
+                                      .args = args,
+                                      .kernels = {&kernel, 1},
+                                      .gridsX = std::array<std::int64_t, 1>{3}}))
             .bytes;
     };
     CHECK(bytesWith("vectorized_gather_kernel<16, long>") == 2 * (3 * 64) * 2);
@@ -73,9 +76,9 @@ TEST_CASE("Inductor's own counts are used where it recorded them", "[cost]") {
     const Cost cost = std::get<Cost>(opCost({.name = "triton_tem_fused_flex_attention_0",
                                              .args = args,
                                              .recordedFlops = 900,
-                                             .recordedBytes = 70}));
+                                             .recordedBytes = 128}));
     CHECK(cost.flops == 900);
-    CHECK(cost.bytes == 70);
+    CHECK(cost.bytes == 128);
     CHECK(cost.math == Math::Matrix16);
 }
 
