@@ -49,16 +49,16 @@ Nanos leastChangeOf(const Pairing& pairing, const TimePair& time) {
     return least;
 }
 
-Change changeOf(const Pairing& pairing, const TimePair& time) {
-    if (pairing.before.empty()) return Change::Appeared;
-    if (pairing.after.empty()) return Change::Vanished;
-    if (time.difference() == Nanos{}) return Change::Same;
+Trend changeOf(const Pairing& pairing, const TimePair& time) {
+    if (pairing.before.empty()) return Trend::Appeared;
+    if (pairing.after.empty()) return Trend::Vanished;
+    if (time.difference() == Nanos{}) return Trend::Same;
     // More or fewer calls is a change in the program, however small.
     const auto [before, after] = pairing.counts();
     if (std::abs(before - after) < kLeastCallsChanged &&
         (time.isNoise || std::chrono::abs(time.difference()) <= leastChangeOf(pairing, time)))
-        return Change::Noise;
-    return time.difference() < Nanos{} ? Change::Faster : Change::Slower;
+        return Trend::Noise;
+    return time.difference() < Nanos{} ? Trend::Faster : Trend::Slower;
 }
 
 OpChange::Side sideOf(const std::vector<const Piece*>& pieces) {
@@ -94,8 +94,8 @@ OpChange opChangeOf(const Pairing& pairing) {
     const Piece& latest = *(pairing.after.empty() ? pairing.before : pairing.after).front();
     const bool onlyBeforeHasSite = latest.site.empty() && !pairing.before.empty();
     TimePair time = timesOf(pairing);
-    const Change change = changeOf(pairing, time);
-    time.isNoise = change == Change::Noise;
+    const Trend change = changeOf(pairing, time);
+    time.isNoise = change == Trend::Noise;
     return {
         time,
         pairText(pairing,
@@ -288,7 +288,7 @@ void addStepTimes(Comparison& comparison) {
 
 }  // namespace
 
-std::string_view changeKey(Change change) {
+std::string_view changeKey(Trend change) {
     constexpr std::string_view kKeys[] = {"same",   "noise",    "faster",
                                           "slower", "appeared", "vanished"};
     return kKeys[indexOf(change)];

@@ -7,8 +7,8 @@
 // run.
 namespace roofwalk {
 
-enum class Change : std::uint8_t { Same, Noise, Faster, Slower, Appeared, Vanished };
-std::string_view changeKey(Change change);  // "faster"
+enum class Trend : std::uint8_t { Same, Noise, Faster, Slower, Appeared, Vanished };
+std::string_view changeKey(Trend change);  // "faster"
 
 // The ops that stand for one piece of work in the two runs.
 struct OpChange : TimePair {
@@ -22,7 +22,7 @@ struct OpChange : TimePair {
     CallSite site;
     Category category = Category::Other;
     Kind kind = Kind::None;
-    Change change = Change::Same;
+    Trend change = Trend::Same;
     std::string_view matchedBy;  // "name, shapes and call site"; empty when not paired
     Side beforeSide;
     Side afterSide;

@@ -100,7 +100,7 @@ std::string stepNounOf(const StepChange& step) {
 
 bool isEveryOpSame(const Comparison& comparison) {
     return std::ranges::all_of(comparison.ops,
-                               [](const OpChange& op) { return op.change == Change::Same; });
+                               [](const OpChange& op) { return op.change == Trend::Same; });
 }
 
 std::string perStepHeadline(const Comparison& comparison) {
@@ -129,7 +129,7 @@ std::string wholeRunHeadline(const Comparison& comparison) {
     if (comparison.span && std::abs(comparison.span->realGrowth()) >= kAboutTheSame)
         return fmt::format("The span {}. {}", movementText(*comparison.span), headline);
     if (isEveryOpSame(comparison)) return "No change. " + headline;
-    const auto isQuiet = [](const OpChange& op) { return op.change == Change::Same || op.isNoise; };
+    const auto isQuiet = [](const OpChange& op) { return op.change == Trend::Same || op.isNoise; };
     return std::ranges::all_of(comparison.ops, isQuiet) ? "No change beyond noise. " + headline
                                                         : headline;
 }
@@ -178,7 +178,7 @@ std::string growthText(const TimePair& time) {
 }
 
 std::string changeText(const OpChange& op) {
-    const bool moved = op.change == Change::Faster || op.change == Change::Slower;
+    const bool moved = op.change == Trend::Faster || op.change == Trend::Slower;
     return moved ? growthText(op) : std::string(changeKey(op.change));
 }
 

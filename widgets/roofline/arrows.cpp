@@ -30,7 +30,7 @@ Plot withArrows(Plot plot, const Baseline& baseline) {
 
     std::set<std::pair<GroupId, GroupId>> joined;
     for (const OpChange& op : comparison->ops) {
-        if (op.matchedBy.empty() || op.change == Change::Same ||
+        if (op.matchedBy.empty() || op.change == Trend::Same ||
             plot.arrows.size() == kMostChangeArrows)
             continue;
         if (share(std::max(op.before, op.after), comparison->time.after) < kLeastArrowShare)
@@ -42,7 +42,7 @@ Plot withArrows(Plot plot, const Baseline& baseline) {
             continue;
         const QColor color = op.difference() < Nanos{} ? theme().good : theme().bad;
         plot.arrows.push_back(
-            {{before.at(from), after.at(to)}, op.change == Change::Noise ? theme().faint : color});
+            {{before.at(from), after.at(to)}, op.change == Trend::Noise ? theme().faint : color});
         const QRectF reach = QRectF(before.at(from), after.at(to)).normalized();
         plot.bounds |= reach.adjusted(-0.1, -0.1, 0.1, 0.1);
     }

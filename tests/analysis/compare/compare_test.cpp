@@ -59,17 +59,17 @@ TEST_CASE("ops pair by call site first, and by coarser keys after a code change"
     before.op("aten::gelu", {bf16({64})}, {{"gelu", 20us}});
     after.op("aten::relu", {bf16({64})}, {{"relu", 10us}});
 
-    using Row = std::tuple<std::string, Nanos, std::string_view, Change>;
+    using Row = std::tuple<std::string, Nanos, std::string_view, Trend>;
     std::vector<Row> rows;
     for (const OpChange& op : compareTraces(before, after).ops)
         rows.emplace_back(op.name, op.difference(), op.matchedBy, op.change);
-    CHECK(rows == std::vector<Row>{{"aten::mm", 60us, "name, shapes and call site", Change::Slower},
-                                   {"aten::mm", -50us, "name, shapes and module", Change::Faster},
-                                   {"aten::mm", -40us, "name and module", Change::Faster},
+    CHECK(rows == std::vector<Row>{{"aten::mm", 60us, "name, shapes and call site", Trend::Slower},
+                                   {"aten::mm", -50us, "name, shapes and module", Trend::Faster},
+                                   {"aten::mm", -40us, "name and module", Trend::Faster},
                                    {"aten::cudnn_convolution → aten::miopen_convolution", -30us,
-                                    "category and shapes", Change::Faster},
-                                   {"aten::gelu", -20us, "", Change::Vanished},
-                                   {"aten::relu", 10us, "", Change::Appeared}});
+                                    "category and shapes", Trend::Faster},
+                                   {"aten::gelu", -20us, "", Trend::Vanished},
+                                   {"aten::relu", 10us, "", Trend::Appeared}});
 }
 
 TEST_CASE("a change within the calls' own spread is noise", "[compare]") {
@@ -81,8 +81,8 @@ TEST_CASE("a change within the calls' own spread is noise", "[compare]") {
         }
         return compareTraces(before, after).ops.at(0).change;
     };
-    CHECK(changeAfter(15us) == Change::Noise);  // the standard deviation is 20 to 28 µs
-    CHECK(changeAfter(30us) == Change::Slower);
+    CHECK(changeAfter(15us) == Trend::Noise);  // the standard deviation is 20 to 28 µs
+    CHECK(changeAfter(30us) == Trend::Slower);
 }
 
 TEST_CASE("runs with different numbers of steps are compared per step", "[compare]") {

@@ -90,7 +90,7 @@ TEST_CASE("a change within the steps' spread is noise wherever it shows", "[comp
     CHECK_CONTAINS(compareHeadline(comparison),
                    "No change beyond noise. Step time is within noise, at 400 µs before and 440");
     CHECK(growthText(comparison.categories.at(0)) == "noise");
-    CHECK(comparison.ops.at(0).change == Change::Noise);
+    CHECK(comparison.ops.at(0).change == Trend::Noise);
     CHECK(compareMarkdown(comparison, 10).find("+10%") == std::string::npos);
     CHECK_FALSE(gateOn(comparison, 1).regression);
 
@@ -237,7 +237,7 @@ TEST_CASE("every kernel of an op pairs with it when a graph replays them", "[com
     for (const Comparison& both :
          {compareStepped(eager, graphed), compareStepped(graphed, eager)}) {
         REQUIRE(both.ops.size() == 1);
-        CHECK(both.ops[0].change == Change::Same);
+        CHECK(both.ops[0].change == Trend::Same);
     }
 }
 
@@ -251,7 +251,7 @@ TEST_CASE("ops that share a replayed kernel share a row", "[compare]") {
                          {"gemm_reduction", 10us}});
     const Comparison comparison = compareStepped(eager, graphed);
     REQUIRE(comparison.ops.size() == 1);
-    CHECK(comparison.ops[0].change == Change::Same);
+    CHECK(comparison.ops[0].change == Trend::Same);
 }
 
 TEST_CASE("attention's forward and backward kernels keep their ops in a graph", "[compare]") {
@@ -262,7 +262,7 @@ TEST_CASE("attention's forward and backward kernels keep their ops in a graph", 
     graphed.graphLaunch({forward, backward});
     const Comparison comparison = compareStepped(eager, graphed);
     REQUIRE(comparison.ops.size() == 2);
-    for (const OpChange& op : comparison.ops) CHECK(op.change == Change::Same);
+    for (const OpChange& op : comparison.ops) CHECK(op.change == Trend::Same);
 }
 
 TEST_CASE("a replaced kernel is found inside a graph", "[compare]") {
