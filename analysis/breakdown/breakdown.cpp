@@ -203,6 +203,8 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     job.checkStop();
     addActivityAndPace(breakdown);
     job.checkStop();
+    breakdown.stepModel =
+        stepModelOf(breakdown.profile, query.window, breakdown.activity, breakdown.pace);
     addSteps(breakdown);
     addRunRates(breakdown);
 

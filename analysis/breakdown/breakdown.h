@@ -7,6 +7,7 @@
 #include "analysis/profile/profile.h"
 #include "analysis/query/query.h"
 #include "analysis/schedule/pace.h"
+#include "analysis/schedule/whatif/step_model.h"
 
 namespace roofwalk {
 
@@ -64,6 +65,7 @@ struct Breakdown {
     Nanos wholeWeight{};  // see weight()
     Activity activity;
     Pace pace;
+    StepModel stepModel;
     std::vector<CallId> calls;  // in the profile's order
     std::vector<StepStats> steps;
     std::optional<Nanos> stepTime;    // the median of the host's time in a step

@@ -74,6 +74,7 @@ struct Finding {
     std::vector<Prose> evidence;        // measured against expected, with the threshold
     std::optional<Saving> saving;       // over the whole range
     std::optional<Saving> stepSaving;   // what people see: in one judged step, if there are steps
+    std::optional<Change> fix;          // what Path A does to the step
     Prose pathA;                        // change the algorithm, or fuse
     Prose pathB;                        // tune the kernel, starting from a replay
     std::vector<Prose> limits;          // what the trace cannot tell

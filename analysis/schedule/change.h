@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "analysis/base/ids.h"
@@ -25,6 +26,9 @@ struct WorkEdit {
     // Fused into a neighbour, or removed: its launch goes, and the host's time before that.
     bool losesLaunch = false;
     bool stopsBlocking = false;  // a copy that the host no longer waits for
+
+    // Takes in another edit to the same event: whichever leaves less of it wins.
+    void absorb(const WorkEdit& other);
 };
 
 // Time in which the launching thread does something that the fix moves away or removes.
@@ -38,8 +42,16 @@ struct Change {
     bool compiles = false;
     bool dropsSyncs = false;
     bool dropsLoader = false;
+    bool dropsWaiting =
+        false;  // of collectives for a later rank, as the other ranks' traces show it
     std::vector<WorkEdit> work;  // sorted by event, each once
     std::vector<HostCut> host;
 };
+
+// Both at once.
+Change combined(const Change& one, const Change& other);
+
+// The same edit to each of `events`, which must be sorted; the edit's own event is ignored.
+Change changeOfEvents(std::span<const EventId> events, const WorkEdit& edit);
 
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/base/text.h"
+#include "analysis/schedule/device_use.h"
 
 namespace roofwalk {
 namespace {
@@ -51,6 +52,12 @@ Ranges mergedRanges(std::vector<TimeRange> ranges) {
         merged.back().end = std::max(merged.back().end, range.end);
     }
     return merged;
+}
+
+Nanos timeIn(const Ranges& ranges, TimeRange window) {
+    Nanos time{};
+    for (const TimeRange range : stretchesIn(ranges, window)) time += overlap(range, window);
+    return time;
 }
 
 Table<ThreadId, HostSpans> hostSpansOf(const Profile& profile) {

@@ -8,6 +8,7 @@ namespace roofwalk {
 using Ranges = std::vector<TimeRange>;
 
 Ranges mergedRanges(std::vector<TimeRange> ranges);
+Nanos timeIn(const Ranges& ranges, TimeRange window);
 
 // When one thread did each of the things that can keep a GPU waiting.
 struct HostSpans {

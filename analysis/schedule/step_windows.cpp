@@ -68,6 +68,7 @@ void judgeEnds(const Profile& profile, std::span<StepWindow* const> steps) {
                steps.first(steps.size() - 1).subspan(first.isFirst ? 1 : 0));
     markCutOff(profile, first, steps.subspan(1));
     if (steps.size() > 1 || !startsAtItsMark(profile.stepSource)) return;
+    first.runsToMark = true;
     first.window.end = std::max(first.window.end, profile.steps[first.row].range.end);
 }
 

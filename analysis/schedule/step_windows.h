@@ -13,6 +13,7 @@ struct StepWindow {
     std::int64_t events = 0;
     bool isFirst = false;  // of three or more in its process
     bool isCutOff = false;
+    bool runsToMark = false;  // the window lasts at least to the end of the step's mark
 };
 
 // Of each step that ran something on this device, or on any, in the order of Profile::steps.

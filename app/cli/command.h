@@ -33,7 +33,9 @@ struct Option {
     std::string names;      // "-o,--output", or "INPUT" for a positional argument
     std::string valueName;  // "DIR"
     std::string help;
-    std::variant<bool*, std::string*, std::optional<std::int64_t>*, std::optional<double>*> target;
+    std::variant<bool*, std::string*, std::optional<std::int64_t>*, std::optional<double>*,
+                 std::vector<std::string>*>
+        target;
     bool required = false;
 };
 
@@ -48,6 +50,7 @@ struct Command {
 Command summaryCommand();
 Command opsCommand();
 Command findingsCommand();
+Command whatIfCommand();
 Command reportCommand();
 Command replayCommand();
 Command compareCommand();

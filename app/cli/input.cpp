@@ -96,4 +96,15 @@ std::optional<Category> categoryFrom(const std::string& value) {
     throw UsageError(fmt::format("'{}' is no category. They are: {}.", value, categoryNames()));
 }
 
+const Finding& chosenFinding(const Findings& findings, const std::string& idOrNumber) {
+    std::vector<std::string> known;
+    for (const Finding& finding : findings.ranked) {
+        const std::int64_t number = std::ssize(known) + 1;
+        if (finding.id == idOrNumber || parseInteger(idOrNumber) == number) return finding;
+        known.push_back(fmt::format("{} ({})", finding.id, number));
+    }
+    throw UsageError(fmt::format("There is no finding '{}'. With these options the run has {}.",
+                                 idOrNumber, known.empty() ? "none" : listInWords(known)));
+}
+
 }  // namespace roofwalk::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/breakdown/breakdown.h"
+#include "analysis/findings/finding.h"
 #include "analysis/run/open_run.h"
 #include "app/cli/command.h"
 
@@ -36,5 +36,8 @@ void printWarnings(Console& console, std::span<const Warning> warnings);
 Option categoryOption(std::string& target);
 // Nothing for an empty value. Throws UsageError for a name that is no category.
 std::optional<Category> categoryFrom(const std::string& value);
+
+// Throws UsageError, listing the findings that there are.
+const Finding& chosenFinding(const Findings& findings, const std::string& idOrNumber);
 
 }  // namespace roofwalk::cli

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
@@ -57,17 +55,6 @@ doc::Blocks replayablePage(const Breakdown& breakdown) {
                formatPercent(replayableShare(breakdown)) +
                " of the time is in ops that can be replayed; these are the longest. Write one "
                "with --op ID -o DIR, or a finding with --finding ID -o DIR.");
-}
-
-const Finding& chosenFinding(const Findings& findings, const std::string& idOrNumber) {
-    std::vector<std::string> known;
-    for (const Finding& finding : findings.ranked) {
-        const std::int64_t number = std::ssize(known) + 1;
-        if (finding.id == idOrNumber || parseInteger(idOrNumber) == number) return finding;
-        known.push_back(fmt::format("{} ({})", finding.id, number));
-    }
-    throw UsageError(fmt::format("There is no finding '{}'. With these options the run has {}.",
-                                 idOrNumber, known.empty() ? "none" : listInWords(known)));
 }
 
 ReplayPlan chosenReplay(const ReplayCommandOptions& options, const Breakdown& breakdown) {

@@ -13,7 +13,7 @@ namespace {
 
 std::vector<Command> allCommands() {
     return {
-        summaryCommand(), opsCommand(),     findingsCommand(), reportCommand(),
+        summaryCommand(), opsCommand(),     findingsCommand(), whatIfCommand(), reportCommand(),
         replayCommand(),  compareCommand(), ranksCommand(),    gpusCommand(),
     };
 }
@@ -35,6 +35,8 @@ void addOption(CLI::App& app, const Option& option) {
     CLI::Option* added = std::visit(add, option.target);
     if (std::holds_alternative<std::optional<std::int64_t>*>(option.target))
         added->transform(withoutLeadingZeros);
+    // A repeated option takes one value each time, and leaves the input alone.
+    added->allow_extra_args(false);
     added->type_name(option.valueName)->required(option.required);
 }
 

@@ -44,6 +44,58 @@ TEST_CASE_METHOD(SampleOnDisk, "the summary gives the verdict, categories and fi
     CHECK(runCommandLine({trace}).out == result.out);
 }
 
+TEST_CASE("whatif predicts the step after each change, and after all of them", "[cli][whatif]") {
+    TraceBuilder trace;
+    for (int number = 1; number <= 4; ++number) {
+        // 1000 µs with the edges of the spans, the launch and the return from the wait.
+        trace.step(number, [&] {
+            trace.annotation("enumerate(DataLoader)#next", [&] { trace.wait(596'500ns); });
+            trace.op("aten::mm", {}, {{"gemm", 400us}});
+            trace.synchronize();
+        });
+    }
+    const TempFolder folder;
+    const std::string file = folder.write("run.json", trace.json());
+    const CommandResult both = runCommandLine(
+        {"whatif", "--change", "faster:MM=4", file, "--change", "compile", "--json"});
+    const auto answer = nlohmann::json::parse(both.out);
+    CHECK(answer["step_us"] == 1000);
+    CHECK(answer["predicted_step_us"]["likely"] == 700);
+    CHECK(answer["limited_by"] == "host");
+    CHECK(answer["withheld"].is_null());
+    CHECK(answer["changes"][1]["changes_anything"] == false);
+    CHECK(answer["critical_path"][0]["name"] == "Data loader");
+
+    const std::string page = runCommandLine({"whatif", file, "--change", "faster:nothing=2"}).out;
+    CHECK_CONTAINS(page, "touches nothing");
+    CHECK_CONTAINS(page, "profiled time");
+    const auto ops = nlohmann::json::parse(runCommandLine({"ops", file, "--json"}).out);
+    CHECK(ops["ops"][0]["critical_path_us"] == 400);
+}
+
+TEST_CASE_METHOD(SampleOnDisk, "whatif says what is wrong with a change", "[cli][whatif]") {
+    const auto [change, hint] = GENERATE(table<std::string, std::string>({
+        {"graphs", "graph, compile, no-sync, loader, faster:TEXT=N or finding:ID"},
+        {"finding:", "is no change"},
+        {"faster:gemm", "faster:gemm=2"},
+        {"faster:=2", "faster:gemm=2"},
+        {"faster:gemm=0", "from 0.1 up"},
+        {"finding:nothing", "unfused-attention"},
+    }));
+    const CommandResult result = runCommandLine({"whatif", trace, "--change", change});
+    CHECK(result.code == 2);
+    CHECK_CONTAINS(result.err, hint);
+}
+
+TEST_CASE_METHOD(SampleOnDisk, "a bundle gets no prediction, and is told why", "[cli][whatif]") {
+    const std::string bundle = (folder.path() / "bundle").string();
+    REQUIRE(runCommandLine({"report", trace, "-o", bundle}).code == 0);
+    CHECK_CONTAINS(readTextFile(bundle + "/summary.md"), "## The critical path");
+    const auto answer = nlohmann::json::parse(runCommandLine({"whatif", bundle, "--json"}).out);
+    CHECK(answer["predicted_step_us"].is_null());
+    CHECK_CONTAINS(answer["withheld"].get<std::string>(), "no timestamps");
+}
+
 TEST_CASE("the summary's rate is followed by how little of the time it covers", "[cli]") {
     TraceBuilder trace;
     trace.op("aten::mm", {bf16({1000, 1000}), bf16({1000, 1000})}, {{"gemm", 1ms}});

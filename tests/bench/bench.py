@@ -130,6 +130,7 @@ def bench_speed(programs: Path, folder: Path, trace: Path | None) -> None:
     else:
         compare_readers(programs, *both_forms(trace, folder))
     subprocess.run([programs / "bench_cancel", trace], check=True)
+    subprocess.run([programs / "bench_predict", trace], check=True)
     bench_window(programs, trace)
 
 

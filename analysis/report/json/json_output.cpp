@@ -6,6 +6,7 @@
 #include "analysis/import/kineto/inputs.h"
 #include "analysis/report/json/json_document.h"
 #include "analysis/report/json/steps_json.h"
+#include "analysis/schedule/whatif/critical_path.h"
 
 namespace roofwalk {
 namespace {
@@ -241,8 +242,14 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
 
 std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* const> rows) {
     OutputJson document = newJsonDocument();
-    document["ops"] =
-        listOf(rows, [&](const GroupStats* stats) { return opJson(breakdown, *stats); });
+    CriticalPath path = criticalPathOf(breakdown.stepModel);
+    document["ops"] = listOf(rows, [&](const GroupStats* stats) {
+        OutputJson op = opJson(breakdown, *stats);
+        op["critical_path_us"] = breakdown.stepModel.predicts()
+                                     ? OutputJson(toMicros(path.groups[stats->id]))
+                                     : OutputJson();
+        return op;
+    });
     document["warnings"] = warningsJson(breakdown.warnings);
     return jsonText(document);
 }

@@ -9,6 +9,7 @@
 #include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
+#include "analysis/report/pages/whatif_page.h"
 
 namespace roofwalk {
 namespace {
@@ -74,6 +75,12 @@ doc::Blocks systemFindings(const ReportedRun& run) {
     return written;
 }
 
+doc::Blocks criticalPathSection(const StepModel& model) {
+    constexpr std::size_t kMostRows = 6;
+    return doc::section("The critical path",
+                        criticalPathBlocks(model, criticalPathOf(model), kMostRows));
+}
+
 doc::Blocks allRanksSection(const Profile& profile) {
     constexpr std::size_t kMostRows = 16;
     if (!profile.peers) return {};
@@ -98,6 +105,7 @@ doc::Blocks summaryPage(const ReportedRun& run) {
         runIntroduction(breakdown) + doc::paragraph(strong(run.findings.headline.text())) +
             doc::section("Findings", rankedFindings(run)) +
             doc::section(breakdown.pace.step() ? "The step" : "The span", stepBlocks(breakdown)) +
+            criticalPathSection(breakdown.stepModel) +
             doc::section("Where the time goes", totalSentences(breakdown) + categoriesTable(run)) +
             doc::section("The whole run", systemFindings(run)) + allRanksSection(run.profile()) +
             summaryLimits(run));

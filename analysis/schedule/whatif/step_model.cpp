@@ -1,0 +1,115 @@
+#include "analysis/schedule/whatif/step_model.h"
+
+#include <fmt/format.h>
+
+#include "analysis/base/format.h"
+#include "analysis/base/median.h"
+#include "analysis/schedule/whatif/modelled_steps.h"
+
+namespace roofwalk {
+namespace {
+
+// With more of a step spent on GPU work that the trace lacks, a prediction would be a guess.
+constexpr double kMostUnrecordedShare = 0.1;
+
+std::string whyNothingToModel(const Profile& profile, const Activity& activity) {
+    if (!profile.supports(Capability::GpuWork) || activity.events == 0)
+        return "There is no GPU work to replay.";
+    if (!profile.supports(Capability::Timestamps))
+        return fmt::format("A {} has no timestamps, so its step cannot be replayed.",
+                           profile.noun());
+    return {};
+}
+
+std::string whyNotModelled(const std::optional<StepSample>& sample, bool isWholeRun) {
+    if (!sample) return "No launch call was recorded, so nothing says what the GPU waits for.";
+    if (sample->events > kMostModelledEvents) {
+        return fmt::format(
+            "{} has {}, and at most {} are replayed. Say what a step is with --step-count or "
+            "--step-by.",
+            isWholeRun ? "With no steps the whole run stands in for one, but it" : "A step",
+            counted(sample->events, "GPU event"), formatCount(kMostModelledEvents));
+    }
+    if (sample->unrecordedShare > kMostUnrecordedShare) {
+        return fmt::format("For {} of the step the host waits for GPU work that the trace lacks.",
+                           formatPercent(sample->unrecordedShare));
+    }
+    return {};
+}
+
+double replayErrorOf(const ModelledSteps& steps) {
+    const Nanos recorded = medianOf(steps.ofCounted(
+        [&](std::uint32_t row) { return steps.graph.steps[row].window.duration(); }));
+    const Nanos replayed =
+        medianOf(steps.ofCounted([&](std::uint32_t row) { return steps.unchangedTime(row); }));
+    return share(replayed - recorded, recorded);
+}
+
+bool hasCollectives(const ModelledSteps& steps) {
+    const Profile& profile = *steps.profile;
+    return std::ranges::any_of(steps.graph.gpu, [&](const GpuNode& node) {
+        return profile.groups[profile.groupOf(node.event)].kind == Kind::Communication;
+    });
+}
+
+}  // namespace
+
+StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& window,
+                      const Activity& activity, const Pace& pace) {
+    StepModel model{.withheld = whyNothingToModel(*profile, activity), .isWholeRun = !pace.step()};
+    if (!model.withheld.empty()) return model;
+    const std::optional<StepSample> sample = pace.step()
+                                                 ? sampleOfSteps(*profile, pace, window)
+                                                 : sampleOfWholeRun(*profile, pace, activity);
+    if (sample) model.step = pace.step() ? pace.step()->time : sample->extent().duration();
+    model.withheld = whyNotModelled(sample, model.isWholeRun);
+    if (model.step == Nanos{}) model.withheld = "The step takes no time.";
+    if (!model.withheld.empty()) return model;
+
+    ModelledSteps steps{.graph = stepGraphOf(*profile, *sample)};
+    steps.unchanged = replaySteps(profile->trace, steps.graph, steps.graph.recorded);
+    steps.profile = std::move(profile);
+    for (std::uint32_t row = 0; row < sample->steps.size(); ++row) {
+        if (sample->steps[row].counts) steps.counted.push_back(row);
+    }
+    if (pace.step() && pace.step()->warm > 0) model.warmSteps = std::ssize(steps.counted);
+    model.replayError = replayErrorOf(steps);
+    if (std::abs(*model.replayError) > kMostReplayError) {
+        model.withheld = fmt::format(
+            "Replayed with no change, the step comes out {} too {}, so the GPU waits for something "
+            "that the trace does not show.",
+            formatPercent(std::abs(*model.replayError)), *model.replayError < 0 ? "short" : "long");
+    } else {
+        model.modelled = std::make_shared<const ModelledSteps>(std::move(steps));
+    }
+    return model;
+}
+
+std::vector<std::string> predictionNotes(const StepModel& model) {
+    if (!model.predicts()) return {};
+    std::vector<std::string> notes{
+        "Predictions are of profiled time, and profiling slows the host."};
+    if (model.isWholeRun) {
+        notes.emplace_back("There are no steps, so the whole run stands in for one.");
+    } else if (model.warmSteps == 0) {
+        notes.emplace_back("They rest on no warm step, so they may include warm-up.");
+    } else if (model.warmSteps < kEnoughSteps) {
+        notes.push_back(
+            fmt::format("They rest on only {}.", counted(model.warmSteps, "warm step")));
+    }
+    if (hasCollectives(*model.modelled))
+        notes.emplace_back("One rank is replayed, as if every rank gained as much.");
+    return notes;
+}
+
+std::string_view stepLimitKey(StepLimit limit) {
+    constexpr std::string_view kKeys[] = {"gpu", "host", "communication"};
+    return kKeys[indexOf(limit)];
+}
+
+std::string_view stepLimitName(StepLimit limit) {
+    constexpr std::string_view kNames[] = {"the GPU", "the host", "communication"};
+    return kNames[indexOf(limit)];
+}
+
+}  // namespace roofwalk
