@@ -48,6 +48,8 @@ struct FindingChange : TimePair {
     FindingFate fate = FindingFate::Remains;
     Prose title;               // of the latest run that has it
     bool onlyInforms = false;  // so more time is not worse
+    // Of a resolved one: what the earlier run predicted for Comparison::stepTime().
+    std::optional<Estimate<Nanos>> predicted;
 };
 
 // Eager ops or library kernels that gave way to a Triton or fused kernel at one call site.
@@ -93,11 +95,15 @@ struct Comparison : ComparedRuns {
     std::vector<ModuleChange> modules;  // none unless both runs record modules
     std::vector<OpChange> ops;
     std::vector<FindingChange> findings;        // resolved, new, then remaining
+    std::optional<Estimate<Nanos>> predicted;   // for the resolved findings' fixes together
     std::vector<std::string> rulesNotCompared;  // fired on one run, and the other cannot feed them
     std::vector<Replacement> replacements;
     bool hasCollectives = false;
     std::vector<CollectiveChange> collectives;  // none if both runs use the same
     TimePair replayed;                          // GPU time launched by graphs
+
+    // What predictions are of: the step, or the span where whole runs are compared.
+    std::optional<TimePair> stepTime() const { return steps.empty() ? span : steps.front().time; }
 };
 
 // Throws UsageError if only one of the runs has GPU work.

@@ -5,6 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
@@ -256,6 +257,24 @@ std::vector<Warning> compareWarnings(const Breakdown& before, const Breakdown& a
 
 std::vector<Warning> compareWarnings(const Comparison& comparison) {
     return compareWarnings(comparison.before.breakdown, comparison.after.breakdown);
+}
+
+std::string predictedAgainstMeasured(const Comparison& comparison) {
+    if (!comparison.predicted) return {};
+    const Estimate<Nanos>& predicted = *comparison.predicted;
+    std::vector<std::string> rules;
+    for (const FindingChange& finding : comparison.findings) {
+        if (finding.predicted) rules.emplace_back(finding.rule->name);
+    }
+    const Nanos measured = comparison.stepTime()->after;
+    const std::string_view standing = measured < predicted.low    ? "better than"
+                                      : measured > predicted.high ? "worse than"
+                                                                  : "within";
+    return fmt::format(
+        "With {} fixed, the {} was predicted to take {}. It takes {}, which is {} that range. "
+        "Whatever else changed is in that figure too.",
+        listInWords(rules), comparison.isPerStep() ? "step" : "run", estimateText(predicted),
+        formatTime(measured), standing);
 }
 
 }  // namespace roofwalk

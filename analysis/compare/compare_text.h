@@ -38,4 +38,7 @@ std::vector<std::string> compareBasis(const Comparison& comparison);
 std::vector<Warning> compareWarnings(const Breakdown& before, const Breakdown& after);
 std::vector<Warning> compareWarnings(const Comparison& comparison);
 
+// What had been predicted for the resolved findings, against what was measured. May be empty.
+std::string predictedAgainstMeasured(const Comparison& comparison);
+
 }  // namespace roofwalk

@@ -51,6 +51,7 @@ struct RuleTally {
     const FindingRule* rule = nullptr;
     Prose title;
     bool onlyInforms = false;
+    std::optional<Change> fix;  // in the earlier run
 };
 
 void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side side,
@@ -72,6 +73,8 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
         tally.rule = finding->rule;
         tally.title = finding->title;
         tally.onlyInforms = finding->onlyInforms;
+        if (side == PairSum::Before && finding->prediction && !finding->partOf)
+            tally.fix = combined(tally.fix.value_or(Change{}), *finding->fix);
     }
 }
 
@@ -80,23 +83,43 @@ FindingFate fateOf(const RuleTally& tally) {
     return tally.isIn[PairSum::Before] ? FindingFate::Remains : FindingFate::New;
 }
 
+// In the comparison's unit, which may be several of the earlier run's steps. Nothing if that run
+// predicts for another unit: a step where whole runs are compared, or another kind of step.
+std::optional<Estimate<Nanos>> predictedBy(const Comparison& comparison, const Change& fix) {
+    const Breakdown& before = comparison.before.breakdown;
+    const StepTime* step = before.pace.step();
+    const std::optional<TimePair> compared = comparison.stepTime();
+    if (!compared ||
+        (step && (!comparison.isPerStep() || (comparison.kind && step->kind != comparison.kind))))
+        return std::nullopt;
+    const Estimate<Nanos> after = predict(before.stepModel, fix)->step;
+    const double units = share(compared->before, *before.stepModel.step);
+    return Estimate<Nanos>{scaled(after.low, units), scaled(after.likely, units),
+                           scaled(after.high, units)};
+}
+
 }  // namespace
 
 void addFindingChanges(Comparison& comparison, const Job& job) {
     std::map<std::string_view, RuleTally> byRule;
     tallyFindings(byRule, PairSum::Before, comparison.before, job);
     tallyFindings(byRule, PairSum::After, comparison.after, job);
+    std::optional<Change> resolved;
     for (const auto& [name, tally] : byRule) {
         const FindingFate fate = fateOf(tally);
         if (fate != FindingFate::Remains &&
             !findsAlike(*tally.rule, comparison.before.breakdown.capabilities,
                         comparison.after.breakdown.capabilities)) {
             comparison.rulesNotCompared.emplace_back(name);
-        } else {
-            comparison.findings.push_back(
-                {tally.time.total(), tally.rule, fate, tally.title, tally.onlyInforms});
+            continue;
         }
+        comparison.findings.push_back(
+            {tally.time.total(), tally.rule, fate, tally.title, tally.onlyInforms});
+        if (fate != FindingFate::Resolved || !tally.fix) continue;
+        comparison.findings.back().predicted = predictedBy(comparison, *tally.fix);
+        resolved = combined(resolved.value_or(Change{}), *tally.fix);
     }
+    if (resolved) comparison.predicted = predictedBy(comparison, *resolved);
 }
 
 }  // namespace roofwalk

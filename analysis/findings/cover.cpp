@@ -77,8 +77,25 @@ Nanos timeOf(const Groups& groups) {
     return time;
 }
 
-bool isUnderRoof(const GroupStats& stats, double fraction) {
-    const auto& efficiency = stats.efficiency;
+Nanos timeOf(const Profile& profile, std::span<const CallId> calls) {
+    Nanos time{};
+    for (const CallId call : calls) time += profile.calls[call].time;
+    return time;
+}
+
+Nanos typicalCallTime(const GroupStats& stats) {
+    return stats.spread ? stats.spread->median
+                        : stats.time / std::max<std::int64_t>(stats.calls, 1);
+}
+
+std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const GroupStats& stats) {
+    if (!stats.efficiency || !stats.spread) return stats.efficiency;
+    return efficiencyOf(*breakdown.group(stats).knownCost(), toSeconds(stats.spread->median),
+                        *breakdown.gpu);
+}
+
+bool isUnderRoof(const Breakdown& breakdown, const GroupStats& stats, double fraction) {
+    const auto efficiency = typicalEfficiency(breakdown, stats);
     return efficiency && efficiency->bound != Bound::Latency &&
            efficiency->ofPeakAtMost.value_or(efficiency->ofPeak) < fraction;
 }
@@ -101,25 +118,6 @@ Finding coverPaths(const Breakdown& breakdown, std::span<const PathId> paths) {
     }
     std::ranges::sort(finding.events);
     return finding;
-}
-
-std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& groups) {
-    if (!breakdown.gpu) return std::nullopt;
-    Nanos distance{};
-    for (const GroupStats* stats : groups) {
-        const Cost* known = breakdown.group(*stats).knownCost();
-        if (!known) continue;
-        Cost cost = *known;
-        cost.bytes = cost.bytesAtMost.value_or(cost.bytes);
-        const std::optional<double> seconds = achievableSeconds(cost, *breakdown.gpu);
-        if (!seconds) continue;
-        const Nanos atRoof = fromSeconds(*seconds * static_cast<double>(stats->calls));
-        distance += std::max(Nanos{}, stats->time - atRoof);
-    }
-    if (distance == Nanos{}) return std::nullopt;
-    return Saving{
-        distance / 2, distance,
-        prose("Assumes that half to all of the distance to the achievable roof is closed.")};
 }
 
 Finding coverGroups(const Breakdown& breakdown, const Groups& groups) {

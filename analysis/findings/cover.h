@@ -23,12 +23,15 @@ inline bool isWorthListing(Nanos item, Nanos finding) {
 }
 
 Nanos timeOf(const Groups& groups);
+Nanos timeOf(const Profile& profile, std::span<const CallId> calls);
+
+// A group is judged by its median call, so that one outlier cannot make it slow. A bundle has only
+// the mean.
+Nanos typicalCallTime(const GroupStats& stats);
+std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const GroupStats& stats);
 
 // Under this share of its data-sheet roof beyond doubt. A latency-bound group is never slow.
-bool isUnderRoof(const GroupStats& stats, double fraction);
-
-// From half of the distance to the achievable roof, to all of it. Nothing without a GPU or costs.
-std::optional<Saving> savingToRoof(const Breakdown& breakdown, const Groups& groups);
+bool isUnderRoof(const Breakdown& breakdown, const GroupStats& stats, double fraction);
 
 Finding coverGroups(const Breakdown& breakdown, const Groups& groups);
 Finding coverCalls(const Breakdown& breakdown, std::span<const CallId> calls);

@@ -47,6 +47,20 @@ std::string savingText(const Saving& saving) {
     return savingRangeText(saving) + (saving.isPerStep ? " a step" : "");
 }
 
+std::vector<Prose> evidenceLines(const Finding& finding) {
+    std::vector<Prose> lines = finding.evidence;
+    for (const std::vector<Prose>& row : finding.listing.rows) {
+        std::vector<Prose> cells;
+        for (std::size_t at = 0; at < row.size(); ++at) {
+            if (!row[at].empty())
+                cells.push_back(prose("{} {}", finding.listing.columns[at].title, row[at]));
+        }
+        lines.push_back(asSentence(joinProse(cells, "; ")));
+    }
+    lines.insert(lines.end(), finding.remarks.begin(), finding.remarks.end());
+    return lines;
+}
+
 bool lengthensSpan(const Finding& finding) {
     return finding.coversIdle || finding.explains == Verdict::CommunicationBound;
 }
@@ -82,9 +96,16 @@ std::string findingSizeText(const Breakdown& breakdown, const Finding& finding) 
                        findingShareText(breakdown, finding));
 }
 
-Nanos promiseOf(const Breakdown& breakdown, const Finding& finding) {
+Nanos ownSavingOf(const Breakdown& breakdown, const Finding& finding) {
     if (finding.stepSaving) return finding.stepSaving->middle();
     return finding.onlyInforms ? Nanos{} : timePerStep(breakdown, finding) / 10;
+}
+
+Nanos promiseOf(const Breakdown& breakdown, const Finding& finding) {
+    // The mean shows what a fix does for a stall that only some steps have.
+    if (const auto& after = finding.prediction)
+        return std::max(*breakdown.stepModel.step - after->step.likely, after->meanSaving);
+    return finding.gainPerTenth.value_or(ownSavingOf(breakdown, finding));
 }
 
 }  // namespace roofwalk

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "analysis/base/prose.h"
+#include "analysis/base/text_table.h"
 #include "analysis/breakdown/breakdown.h"
 #include "analysis/findings/headline.h"
+#include "analysis/schedule/change.h"
 #include "analysis/schedule/host_work.h"
 
 namespace roofwalk {
@@ -37,9 +38,8 @@ struct FindingRule {
     Capabilities uses;
     Capabilities usesWithoutOrder;  // the same, only where a run has no timestamps
     // More general rules. They run after this one, see its findings, and leave to it what it
-    // explains.
+    // explains. A finding of theirs that lies within one of this rule's is part of it.
     std::vector<const FindingRule*> outranks;
-    bool replaysBothForms = false;  // the replay script can time its example against the fused op
     Found (*find)(const RuleInput&) = nullptr;
 };
 
@@ -51,9 +51,10 @@ struct Finding {
     std::optional<Category> category;  // none: the whole run, "system"
     Prose title;
     std::string subject;       // a few words for the verdict: "Unfused attention"
-    bool likely = false;       // inferred from a bundle, which has no order of ops
+    bool likely = false;       // there are no shapes, or no order of ops, to confirm it
     bool onlyInforms = false;  // it describes the run, and is no fault
     bool isCuredByFusing = false;
+    bool replaysBothForms = false;  // the replay script can time its example against the fused op
     std::optional<Verdict>
         explains;  // the verdict that it is the cause of, if the run has that one
     std::int64_t occurrences = 0;
@@ -71,15 +72,26 @@ struct Finding {
     std::vector<FindingSite> sites;  // longest first
     HostWork hostWork;               // of idle time that the host is blamed for
 
-    std::vector<Prose> evidence;        // measured against expected, with the threshold
+    std::vector<Prose> evidence;           // measured against expected, with the threshold
+    doc::Table listing;                    // the ops, shapes or kernels that it covers
+    std::vector<Prose> remarks;            // on the listing's rows
+    std::optional<Change> fix;             // what Path A does to the step
+    std::optional<Prediction> prediction;  // of the step after that fix
+    // With no basis for a fix: what the step would gain if these kernels took a tenth less.
+    std::optional<Nanos> gainPerTenth;
+    // The limit that keeps faster kernels from shortening the step, if one does.
+    std::optional<StepLimit> hiddenBy;
     std::optional<Saving> saving;       // over the whole range
     std::optional<Saving> stepSaving;   // what people see: in one judged step, if there are steps
-    std::optional<Change> fix;          // what Path A does to the step
     Prose pathA;                        // change the algorithm, or fuse
     Prose pathB;                        // tune the kernel, starting from a replay
     std::vector<Prose> limits;          // what the trace cannot tell
     std::vector<std::size_t> overlaps;  // rows of Findings::ranked that cover the same kernels
+    std::optional<std::size_t> partOf;  // the row of the finding whose fix removes this one
 };
+
+// The evidence, the listing's rows and the remarks, for where there is no room for a table.
+std::vector<Prose> evidenceLines(const Finding& finding);
 
 // Idle time, or communication that nothing hides, as against time that is part of GPU time.
 bool lengthensSpan(const Finding& finding);
@@ -93,8 +105,10 @@ std::string findingShareText(const Breakdown& breakdown,
 std::string findingSizeText(const Breakdown& breakdown,
                             const Finding& finding);  // "129 ms, 34% of the step"
 
-// What fixing it is likely to save of a step. With no basis for a saving, a finding counts a tenth
-// of its time, so that a large cost is not buried under small savings.
+// What fixing it is likely to take off its own time in a step. With no basis for a saving, that is
+// a tenth, so that a large cost is not buried under small savings.
+Nanos ownSavingOf(const Breakdown& breakdown, const Finding& finding);
+// What it is likely to take off the step: as predicted, or else its own saving.
 Nanos promiseOf(const Breakdown& breakdown, const Finding& finding);
 
 struct RuleNotRun {
@@ -102,10 +116,18 @@ struct RuleNotRun {
     Capability lacking{};  // the most basic of its needs that the run does not meet
 };
 
+// Several findings' fixes, simulated together.
+struct FixesTogether {
+    std::vector<std::size_t> rows;  // of Findings::ranked
+    Prediction prediction;
+};
+
 struct Findings {
-    std::vector<Finding> ranked;
+    std::vector<Finding> ranked;        // each is followed by its parts
     std::optional<Saving> totalSaving;  // counting each kernel once, as does the next
     std::optional<Saving> totalStepSaving;
+    std::optional<FixesTogether> firstFixes;  // those of the headline
+    std::vector<Prose> unflagged;  // a sentence on each large part of the time with no finding
     std::vector<RuleNotRun> notRun;
     Headline headline;
 };

@@ -1,5 +1,8 @@
 #include "analysis/findings/overlaps.h"
+#include "analysis/findings/parts.h"
+#include "analysis/findings/predictions.h"
 #include "analysis/findings/rule.h"
+#include "analysis/findings/unflagged.h"
 #include "analysis/findings/wording.h"
 
 namespace roofwalk {
@@ -27,8 +30,8 @@ Saving savingPerStep(const Breakdown& breakdown, const Finding& finding) {
 }
 
 void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequence& ops,
-             std::vector<Finding>& findings) {
-    RuleInput input{rule, breakdown, *breakdown.profile, ops};
+             const RunFacts& run, std::vector<Finding>& findings) {
+    RuleInput input{rule, breakdown, *breakdown.profile, ops, run};
     for (const Finding& earlier : findings) {
         if (outranks(*earlier.rule, rule)) input.outranking.push_back(&earlier);
     }
@@ -42,6 +45,7 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
             saving->low = std::clamp(saving->low, Nanos{}, saving->high);
             finding.stepSaving = savingPerStep(breakdown, finding);
         }
+        addPrediction(finding, breakdown);
         findings.push_back(std::move(finding));
     }
 }
@@ -50,8 +54,11 @@ void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
     const Pace& pace = breakdown.pace;
     const bool mostlyWaits = share(pace.steady.computing(), pace.steady.judged()) < 0.5;
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
-        return std::tuple(finding.explains == pace.verdict, promiseOf(breakdown, finding),
-                          finding.time);
+        // What the step would not notice yet is ranked by what it will bring once it does.
+        const Nanos promise =
+            finding.hiddenBy ? ownSavingOf(breakdown, finding) : promiseOf(breakdown, finding);
+        return std::tuple(finding.explains == pace.verdict, !finding.onlyInforms, !finding.hiddenBy,
+                          promise, finding.time);
     });
     if (findings.empty() || findings.front().explains != pace.verdict) return;
     findings.front().evidence.push_back(
@@ -61,20 +68,24 @@ void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
 
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     const OpSequence ops(breakdown);
+    const RunFacts run = runFactsOf(*breakdown.profile);
     Findings findings;
     for (const FindingRule* rule : findingRules()) {
         job.checkStop();
         if (const auto lacking = firstLack(*rule, breakdown.capabilities)) {
             findings.notRun.push_back({rule, *lacking});
         } else if (breakdown.activity.time > Nanos{}) {
-            runRule(*rule, breakdown, ops, findings.ranked);
+            runRule(*rule, breakdown, ops, run, findings.ranked);
         }
     }
     rank(findings.ranked, breakdown);
+    nestParts(findings.ranked, breakdown);
     markOverlaps(findings.ranked);
+    findings.unflagged = unflaggedTime(breakdown, findings.ranked);
     findings.totalSaving = totalSaving(breakdown, findings.ranked);
     findings.totalStepSaving = totalStepSaving(breakdown, findings.ranked);
-    findings.headline = headlineOf(breakdown, findings.ranked);
+    findings.firstFixes = firstFixesOf(breakdown, findings.ranked);
+    findings.headline = headlineOf(breakdown, findings);
     return findings;
 }
 

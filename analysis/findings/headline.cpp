@@ -5,6 +5,8 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/finding.h"
+#include "analysis/findings/thresholds.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
@@ -63,38 +65,83 @@ std::string verdictSentence(const Breakdown& breakdown) {
     return sentence.empty() ? "" : sentence + ".";
 }
 
-std::string largestCostSentence(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
-    constexpr double kNearlyAll = 0.8;
-    const TimeSplit& steady = breakdown.pace.steady;
-    if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)
-        return fmt::format("Warm-up takes {} of it, so record a later step.", formatPercent(part));
-    if (!ranked.empty() && promiseOf(breakdown, ranked.front()) > Nanos{}) {
-        const Finding& top = ranked.front();
-        return fmt::format("{} takes {}.", top.subject,
-                           breakdown.pace.step() ? findingSizeText(breakdown, top)
-                                                 : findingShareText(breakdown, top));
-    }
+bool isLargeFix(const Breakdown& breakdown, const Finding& finding) {
+    const Pace& pace = breakdown.pace;
+    const Nanos whole =
+        pace.step() ? pace.step()->time : std::max(pace.steady.whole, breakdown.activity.busy);
+    if (finding.explains == pace.verdict) return true;
+    const Nanos promise = promiseOf(breakdown, finding);
+    return promise > Nanos{} && (whole == Nanos{} || share(promise, whole) >= kLeastFindingShare);
+}
+
+std::string topFindingSentence(const Breakdown& breakdown, const Finding& top) {
+    return fmt::format(
+        "{} takes {}.", top.subject,
+        breakdown.pace.step() ? findingSizeText(breakdown, top) : findingShareText(breakdown, top));
+}
+
+std::string nothingLargeSentence(const Breakdown& breakdown) {
     if (breakdown.categories.empty()) return {};
     const CategoryStats& largest = breakdown.categories.front();
+    // Where most of the time has no roof, silence is no proof of health.
+    const bool isJudged = breakdown.gpu && breakdown.modelledTime * 2 > breakdown.total.time;
     return fmt::format(
-        "The largest category is {}, with {} of {}.", categoryLabel(largest.category, largest.kind),
-        formatPercent(breakdown.shareOf(largest)), wholeTimeName(*breakdown.profile));
+        "{} The largest category is {}, with {} of {}.",
+        isJudged ? "Nothing large to fix." : "Nothing large to fix shows in this recording.",
+        categoryLabel(largest.category, largest.kind), formatPercent(breakdown.shareOf(largest)),
+        wholeTimeName(*breakdown.profile));
+}
+
+// "that and findings 3 and 4". The headline has just named the first.
+std::string fixesName(const FixesTogether& fixes) {
+    const bool hasFirst = fixes.rows.front() == 0;
+    std::vector<std::string> numbers;
+    for (const std::size_t row : std::span(fixes.rows).subspan(hasFirst ? 1 : 0))
+        numbers.push_back(std::to_string(row + 1));
+    if (numbers.empty()) return "that";
+    return fmt::format("{}finding{} {}", hasFirst ? "that and " : "", numbers.size() > 1 ? "s" : "",
+                       listInWords(numbers));
+}
+
+StepLimit limitIn(Verdict verdict) {
+    if (verdict == Verdict::CommunicationBound) return StepLimit::Communication;
+    return verdict == Verdict::GpuBound ? StepLimit::Gpu : StepLimit::Host;
+}
+
+std::string outlookSentence(const Breakdown& breakdown, const FixesTogether& fixes) {
+    const StepModel& model = breakdown.stepModel;
+    const StepLimit limit = fixes.prediction.limitedBy;
+    return fmt::format("Fixing {} would bring the {} to about {}{}.", fixesName(fixes),
+                       model.isWholeRun ? "run from " + formatTime(*model.step) : "step",
+                       estimateText(fixes.prediction.step),
+                       limit == limitIn(breakdown.pace.verdict)
+                           ? ""
+                           : fmt::format(", and then {} is the limit", stepLimitName(limit)));
 }
 
 }  // namespace
 
 std::string Headline::text() const {
-    return joinProse({verdict, rest}, " ").plain();
+    return joinProse({verdict, rest, outlook}, " ").plain();
 }
 
-Headline headlineOf(const Breakdown& breakdown, const std::vector<Finding>& ranked) {
+Headline headlineOf(const Breakdown& breakdown, const Findings& findings) {
     if (breakdown.pace.verdict == Verdict::NoGpuWork) {
         if (breakdown.profile->supports(Capability::GpuWork)) return {"No GPU work in this range."};
         if (std::ranges::count(breakdown.profile->warnings, "truncated", &Warning::kind) > 0)
             return {"No GPU work.", "The file is cut short before any."};
         return {"No GPU work.", "This trace recorded only the CPU."};
     }
-    return {verdictSentence(breakdown), largestCostSentence(breakdown, ranked)};
+    const std::string verdict = verdictSentence(breakdown);
+    constexpr double kNearlyAll = 0.8;
+    const TimeSplit& steady = breakdown.pace.steady;
+    if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)
+        return {verdict, fmt::format("Warm-up takes {} of it, so record a later step.",
+                                     formatPercent(part))};
+    if (findings.ranked.empty() || !isLargeFix(breakdown, findings.ranked.front()))
+        return {verdict, nothingLargeSentence(breakdown)};
+    return {verdict, topFindingSentence(breakdown, findings.ranked.front()),
+            findings.firstFixes ? outlookSentence(breakdown, *findings.firstFixes) : ""};
 }
 
 }  // namespace roofwalk

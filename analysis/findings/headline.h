@@ -4,17 +4,18 @@
 
 namespace roofwalk {
 
-struct Finding;
+struct Findings;
 
-// A run in a sentence or two.
+// A run in a few sentences.
 struct Headline {
     std::string verdict;  // "GPU-bound."; empty if the input cannot tell
     std::string rest;     // "Unfused attention takes 82% of GPU time."
+    std::string outlook;  // "Fixing that would bring the step to about…"; empty with no prediction
 
     std::string text() const;
     bool operator==(const Headline&) const = default;
 };
 
-Headline headlineOf(const Breakdown& breakdown, const std::vector<Finding>& ranked);
+Headline headlineOf(const Breakdown& breakdown, const Findings& findings);
 
 }  // namespace roofwalk

@@ -40,6 +40,13 @@ Finding coverIdle(const Breakdown& breakdown, std::initializer_list<IdleCause> c
     return coverIdle(breakdown, slicesOf(pace.slices, causes), slicesOf(pace.steadySlices, causes));
 }
 
+Change withoutHostTime(const Profile& profile, std::span<const IdleSlice> slices) {
+    Change change;
+    for (const IdleSlice& slice : slices)
+        change.host.push_back({profile.links[slice.next].thread, slice.range});
+    return change;
+}
+
 std::optional<BusyFrame> blameHost(Finding& finding, const Profile& profile,
                                    std::span<const IdleSlice> slices) {
     finding.hostWork = hostWorkDuring(profile, slices);

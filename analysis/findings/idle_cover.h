@@ -18,6 +18,9 @@ Finding coverIdle(const Breakdown& breakdown, std::span<const IdleSlice> all,
 // All that has these causes.
 Finding coverIdle(const Breakdown& breakdown, std::initializer_list<IdleCause> causes);
 
+// The host no longer does what it did in these slices.
+Change withoutHostTime(const Profile& profile, std::span<const IdleSlice> slices);
+
 // Makes the host's frames in `slices` the finding's, and returns the one to blame, if there is one.
 std::optional<BusyFrame> blameHost(Finding& finding, const Profile& profile,
                                    std::span<const IdleSlice> slices);

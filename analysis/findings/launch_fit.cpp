@@ -120,8 +120,7 @@ std::optional<Prose> unvectorisedKernel(const Breakdown& breakdown, const GroupS
     if (kernel == kNone<KernelId>) return std::nullopt;
     const std::string& name = breakdown.profile->nameOf(kernel).full;
     if (!contains(name, "elementwise_kernel") || contains(name, "vectorized")) return std::nullopt;
-    return prose("It runs `{}`, which loads one element at a time.",
-                 breakdown.profile->nameOf(kernel).shortName);
+    return Prose("Its kernel loads one element at a time.");
 }
 
 std::optional<Prose> lowOccupancy(const Breakdown& breakdown, const GroupStats& stats) {

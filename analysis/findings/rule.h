@@ -3,6 +3,7 @@
 #include "analysis/findings/finding.h"
 #include "analysis/findings/patterns/op_sequence.h"
 #include "analysis/findings/rule_list.h"
+#include "analysis/findings/run_facts.h"
 
 // What a rule is given. Each is one file under rules/, which ends with its FindingRule.
 namespace roofwalk {
@@ -12,6 +13,7 @@ struct RuleInput {
     const Breakdown& breakdown;  // with no search
     const Profile& profile;
     const OpSequence& ops;
+    const RunFacts& run;
     std::vector<const Finding*> outranking;  // of the rules that say they outrank this one
 
     // A finding's id is its rule's name. A rule that can find several gives each one of these,

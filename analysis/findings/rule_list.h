@@ -10,11 +10,17 @@ namespace roofwalk {
 #define ROOFWALK_FINDING_RULES \
     kUnfusedAttentionRule, \
     kUnfusedNormRule, \
+    kUnfusedSoftmaxRule, \
     kUnfusedRopeRule, \
+    kUnfusedOptimizerRule, \
+    kDequantizeTrafficRule, \
+    kGatheredWeightsRule, \
+    kNoKvCacheRule, \
     kFusableChainRule, \
     kSlowReductionRule, \
     kSlowTritonRule, \
     kTritonVersusEagerRule, \
+    kLargeTritonRule, \
     kCustomTritonRule, \
     kExposedCommunicationRule, \
     kGraphReplayRule, \
@@ -22,6 +28,7 @@ namespace roofwalk {
     kLargeMiscRule, \
     kMisalignedGemmRule, \
     kNoMatrixUnitsRule, \
+    kMatrixVectorRule, \
     kLayoutTransposesRule, \
     kSlowGemmRule, \
     kSlowAttentionRule, \

@@ -1,5 +1,9 @@
 #include "analysis/findings/triton_facts.h"
 
+#include "analysis/breakdown/group_details.h"
+#include "analysis/findings/advice.h"
+#include "analysis/findings/launch_fit.h"
+
 namespace roofwalk {
 
 TritonOrigin tritonOriginOf(const Breakdown& breakdown, const GroupStats& stats) {
@@ -26,11 +30,44 @@ Prose describeTritonLaunch(const Breakdown& breakdown, const GroupStats& stats, 
         facts.empty() ? Prose{} : prose(" with {}", proseList(facts)));
 }
 
+std::vector<Prose> launchHints(const Breakdown& breakdown, const GroupStats& stats,
+                               KernelId kernel) {
+    std::vector<Prose> hints;
+    if (Prose launch = describeTritonLaunch(breakdown, stats, kernel); !launch.empty())
+        hints.push_back(std::move(launch));
+    if (longestKernel(breakdown, stats) != kernel) return hints;
+    for (const auto hint : {smallGrid, thinLastWave}) {
+        if (const auto evidence = hint(breakdown, stats)) hints.push_back(*evidence);
+    }
+    return hints;
+}
+
+Finding coverKernel(const Breakdown& breakdown, KernelId kernel) {
+    const Profile& profile = *breakdown.profile;
+    return coverPaths(breakdown, pathsWhere(breakdown, [&](const OpGroup&, KernelId other) {
+                          return profile.kernels[other].name == profile.kernels[kernel].name;
+                      }));
+}
+
+Prose howToGetShapes(const OpGroup& group) {
+    if (group.args.shapes == Shapes::Recorded) return {};
+    switch (group.owner) {
+    case Owner::GraphReplay:
+        return prose(
+            "A graph records no shapes: record a run without it, or open its capture with "
+            "`--capture`.");
+    case Owner::DirectLaunch:
+        return prose(
+            "To record its shapes, call it under `torch.compile` or wrap it in "
+            "`torch.library.triton_op`, and pass `record_shapes=True`.");
+    default: return prose("Record whole steps, with ops and `record_shapes=True`.");
+    }
+}
+
 Prose replayTriton(const Breakdown& breakdown, const OpGroup& group) {
-    return prose(
-        "{}, adding `--source-dir` with a copy of the Inductor cache. The script sweeps tile "
-        "sizes, warps and stages.",
-        replayOp(breakdown, group));
+    return replayAdvice(breakdown, group,
+                        "adding `--source-dir` with a copy of the Inductor cache. The script "
+                        "sweeps tile sizes, warps and stages");
 }
 
 }  // namespace roofwalk

@@ -8,6 +8,7 @@
 #include "analysis/base/json_file.h"
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -22,6 +23,7 @@ constexpr std::array kTraitKeys = std::to_array<std::pair<std::string_view, Trai
     {"deviation", Trait::Deviation},
     {"also-mean", Trait::AlsoMean},
     {"max", Trait::Max},
+    {"vector-norm", Trait::VectorNorm},
     {"add", Trait::Add},
     {"subtract", Trait::Subtract},
     {"multiply", Trait::Multiply},
@@ -32,11 +34,15 @@ constexpr std::array kTraitKeys = std::to_array<std::pair<std::string_view, Trai
     {"square", Trait::Square},
     {"root", Trait::Root},
     {"exp", Trait::Exp},
+    {"log", Trait::Log},
+    {"tanh", Trait::Tanh},
     {"clamp", Trait::Clamp},
     {"activation", Trait::Activation},
+    {"gate", Trait::Gate},
     {"mask", Trait::Mask},
     {"dropout", Trait::Dropout},
     {"copy", Trait::Copy},
+    {"dequantize", Trait::Dequantize},
     {"join", Trait::Join},
     {"fill", Trait::Fill},
     {"index", Trait::Index},
@@ -81,6 +87,27 @@ Traits traitsOf(std::string_view op) {
         if (matchesGlob(glob, name)) traits |= trait;
     }
     return traits;
+}
+
+std::string opOfKernel(std::string_view shortName) {
+    // Functors that are not named as their op is.
+    constexpr std::pair<std::string_view, std::string_view> kOpOfFunctor[] = {
+        {"max_nan", "amax"},           {"norm_two", "norm"},       {"welford", "var"},
+        {"pow_tensor_scalar", "pow"},  {"mul_scalar", "mul"},      {"clamp_scalar", "clamp"},
+        {"clamp_min_scalar", "clamp"}, {"tensor_assign", "gather"}};
+    if (shortName.starts_with("CatArrayBatchedCopy")) return "aten::cat";
+    if (shortName.starts_with("fused_dropout_kernel")) return "aten::native_dropout";
+    const std::size_t open = shortName.find('<');
+    const std::string_view wrapper = shortName.substr(0, open);
+    if (open == std::string_view::npos || !shortName.ends_with('>') ||
+        (wrapper != "reduce_kernel" && !contains(wrapper, "elementwise_kernel")))
+        return {};
+    std::string_view functor = shortName.substr(open + 1, shortName.size() - open - 2);
+    if (functor.ends_with("copy")) functor = "copy_";
+    for (const auto& [spelling, op] : kOpOfFunctor) {
+        if (functor == spelling) functor = op;
+    }
+    return std::string(kAtenPrefix).append(functor);
 }
 
 }  // namespace roofwalk

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace roofwalk {
@@ -17,6 +18,7 @@ enum class Trait : std::uint8_t {
     Deviation,
     AlsoMean,  // a variance or deviation that gives the mean with it
     Max,
+    VectorNorm,
 
     Add,
     Subtract,
@@ -28,12 +30,16 @@ enum class Trait : std::uint8_t {
     Square,
     Root,  // or its reciprocal
     Exp,
+    Log,
+    Tanh,
     Clamp,
     Activation,
+    Gate,  // an activation that gated MLPs use
     Mask,
     Dropout,
 
     Copy,  // a cast is a copy between two dtypes
+    Dequantize,
     Join,
     Fill,           // writes a tensor and reads none
     Index,          // moves the elements that indices choose
@@ -70,5 +76,9 @@ constexpr Traits operator|(Trait one, Trait another) {
 
 // By the op's whole name: "aten::mul_". It compares text, so ask once per op group, not per call.
 Traits traitsOf(std::string_view op);
+
+// The op that one of PyTorch's generic kernels runs, by its short name: "reduce_kernel<mean>" is
+// "aten::mean". Empty for any other kernel.
+std::string opOfKernel(std::string_view shortName);
 
 }  // namespace roofwalk

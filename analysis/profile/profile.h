@@ -122,8 +122,8 @@ struct Peers {
 
 // One run, linked and grouped. It is built once and never changes.
 struct Profile {
-    std::string name;        // the input's file name
-    std::string openedWith;  // the options that open it so again: " --rank 2 --rules mine.json"
+    std::string name;                    // the input's file name
+    std::string openedWith;              // the arguments that open it so again: "traces --rank 2"
     std::filesystem::path bundleFolder;  // that it was read from, if any; reports can join it there
     Capabilities capabilities;
     Trace trace;  // without timestamps, only the strings

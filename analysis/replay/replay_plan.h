@@ -1,8 +1,9 @@
 #pragma once
 
 #include "analysis/findings/finding.h"
+#include "analysis/profile/replayable.h"
 
-// Choosing what a replay runs, and saying why something cannot be replayed.
+// Choosing what a replay runs.
 namespace roofwalk {
 
 struct ReplayedCall {
@@ -17,10 +18,7 @@ struct ReplayPlan {
     std::vector<ReplayedCall> calls;  // one, or a fusion finding's sequence
 };
 
-// The reason and what to record next time, as sentences. Nothing if the group can be replayed.
-std::optional<std::string> whyNotReplayable(const OpGroup& group);
-
-// These throw Error with the reason. Unless its rule replays both forms, a finding is replayed
+// These throw Error with the reason. Unless both its forms can be replayed, a finding is replayed
 // as its longest op that can be.
 ReplayPlan planReplay(const Breakdown& breakdown, const GroupStats& stats);
 ReplayPlan planReplay(const Breakdown& breakdown, const Finding& finding);

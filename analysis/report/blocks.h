@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "analysis/base/prose.h"
+#include "analysis/base/text_table.h"
 
 // The document model. A page is a list of blocks that says what to show; a renderer decides how,
 // and does all the escaping.
@@ -31,23 +31,6 @@ struct Facts {
         Prose value;
     };
     std::vector<Row> rows;
-};
-
-struct Column {
-    enum Style : std::uint8_t {
-        Words,
-        Number,
-        LongName,  // may be shortened where room is short
-        Aside,     // may be left out there, with the columns after it
-    };
-    std::string title;
-    Style style = Words;
-};
-
-struct Table {
-    std::vector<Column> columns;
-    std::vector<std::vector<Prose>> rows;
-    std::vector<double> bars;  // none, or a fraction for each row that repeats one of its cells
 };
 
 struct Code {

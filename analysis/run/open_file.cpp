@@ -5,7 +5,6 @@
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
 #include "analysis/base/resources.h"
-#include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/import/read_trace.h"
@@ -34,17 +33,6 @@ Profile openBundle(const Source& source, const Rules& rules, const Job& job) {
     return readBundle(source.path, rules, job);
 }
 
-std::string optionsOf(const Source& source) {
-    std::string options;
-    if (source.rank) options += fmt::format(" --rank {}", *source.rank);
-    if (!source.rulesFile.empty()) options += " --rules " + shellWord(source.rulesFile.string());
-    if (!source.capture.empty()) options += " --capture " + shellWord(source.capture.string());
-    if (source.steps.count) options += fmt::format(" --step-count {}", *source.steps.count);
-    if (!source.steps.annotation.empty())
-        options += " --step-by " + shellWord(source.steps.annotation);
-    return validUtf8(options);
-}
-
 }  // namespace
 
 std::string inputName(const std::filesystem::path& path) {
@@ -60,7 +48,6 @@ Profile openFile(const Source& source, const Rules& rules, const Job& job) {
         Profile profile =
             (bundleFolderOf(source.path) ? openBundle : openTrace)(source, rules, job);
         profile.name = inputName(source.path);
-        profile.openedWith = optionsOf(source);
         return profile;
     } catch (const std::bad_alloc&) {
         throw Error(fmt::format("There is not enough memory to open {}.", quotedPath(source.path)));

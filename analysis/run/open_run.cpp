@@ -4,6 +4,8 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
+#include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/ranks/numbering.h"
 #include "analysis/run/open_file.h"
@@ -66,17 +68,12 @@ Profile openRankOfFolder(Source source, const Rules& rules, const Job& job,
     return profile;
 }
 
-}  // namespace
-
-std::shared_ptr<const Profile> openRun(const Source& source, const Job& job,
-                                       std::shared_ptr<const Ranks> known) {
+Profile openInput(const Source& source, const Job& job, std::shared_ptr<const Ranks> known) {
     const Rules rules = rulesOf(source);
     const std::filesystem::path& path = source.path;
     std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored) && !bundleFolderOf(path)) {
-        return std::make_shared<const Profile>(
-            openRankOfFolder(source, rules, job, std::move(known)));
-    }
+    if (std::filesystem::is_directory(path, ignored) && !bundleFolderOf(path))
+        return openRankOfFolder(source, rules, job, std::move(known));
     if (source.rank && bundleFolderOf(path)) {
         throw UsageError(fmt::format(
             "{} is a category bundle, which has no ranks. Name a folder that holds only traces.",
@@ -93,6 +90,33 @@ std::shared_ptr<const Profile> openRun(const Source& source, const Job& job,
         auto ranks = std::make_shared<const Ranks>(ranksOf(profile, path));
         if (!ranks->collectives.empty()) attachPeers(profile, path, std::move(ranks));
     }
+    return profile;
+}
+
+// A name that starts with a dash would be taken for an option.
+std::string inputWord(const std::filesystem::path& path) {
+    if (path.empty()) return inputName(path);
+    const std::string text = path.string();
+    return shellWord(text.starts_with('-') && text != "-" ? "./" + text : text);
+}
+
+std::string argumentsOf(const Source& source) {
+    std::string options = inputWord(source.path);
+    if (source.rank) options += fmt::format(" --rank {}", *source.rank);
+    if (!source.rulesFile.empty()) options += " --rules " + shellWord(source.rulesFile.string());
+    if (!source.capture.empty()) options += " --capture " + shellWord(source.capture.string());
+    if (source.steps.count) options += fmt::format(" --step-count {}", *source.steps.count);
+    if (!source.steps.annotation.empty())
+        options += " --step-by " + shellWord(source.steps.annotation);
+    return validUtf8(options);
+}
+
+}  // namespace
+
+std::shared_ptr<const Profile> openRun(const Source& source, const Job& job,
+                                       std::shared_ptr<const Ranks> known) {
+    Profile profile = openInput(source, job, std::move(known));
+    profile.openedWith = argumentsOf(source);
     return std::make_shared<const Profile>(std::move(profile));
 }
 

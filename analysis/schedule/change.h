@@ -42,8 +42,7 @@ struct Change {
     bool compiles = false;
     bool dropsSyncs = false;
     bool dropsLoader = false;
-    bool dropsWaiting =
-        false;  // of collectives for a later rank, as the other ranks' traces show it
+    bool dropsWaiting = false;   // of collectives for a later rank, as the ranks' traces show it
     std::vector<WorkEdit> work;  // sorted by event, each once
     std::vector<HostCut> host;
 };

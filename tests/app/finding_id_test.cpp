@@ -51,11 +51,10 @@ struct FindingsOnDisk {
     // Runs the command in a finding's Path B, and gives the case that it writes.
     nlohmann::json replayAsPrinted(const nlohmann::json& finding) const {
         const std::string advice = finding.at("path_b");
-        const std::size_t start = advice.find("replay TRACE");
+        const std::size_t start = advice.find("replay " + input);
         std::istringstream command(advice.substr(start, advice.find(" -o replay") - start));
         std::vector<std::string> words;
-        for (std::string word; command >> std::quoted(word, '\'');)
-            words.push_back(word == "TRACE" ? input : word);
+        for (std::string word; command >> std::quoted(word, '\'');) words.push_back(word);
         words.insert(words.end(), {"-o", (folder.path() / "replay").string()});
         REQUIRE(runCommandLine(words).code == 0);
         return readJsonFile(folder.path() / "replay/case.json");
@@ -67,7 +66,7 @@ struct FindingsOnDisk {
 TEST_CASE_METHOD(FindingsOnDisk, "a finding keeps its id when the peaks rank it elsewhere",
                  "[cli]") {
     auto detected = findingsUnder({}), slower = findingsUnder({"--gpu", "V100"});
-    CHECK(detected.at("unfused-attention")["number"] != slower.at("unfused-attention")["number"]);
+    CHECK(detected.at("slow-gemm.skinny")["number"] != slower.at("slow-gemm.skinny")["number"]);
     CHECK(detected.at("slow-gemm.skinny")["ops"] == slower.at("slow-gemm.skinny")["ops"]);
     int kernels = 0;
     for (auto& [id, finding] : findingsUnder({}, "summary")) {
@@ -86,7 +85,7 @@ TEST_CASE_METHOD(FindingsOnDisk, "a printed replay command replays its own findi
 
     CHECK_CONTAINS(
         findingsUnder({"--step", "1"}).at("unfused-attention")["path_b"].get<std::string>(),
-        "TRACE --step 1 --finding");
+        "run.json --step 1 --finding");
 
     // An op's id depends on its category, which these rules change.
     const std::string rules =

@@ -35,7 +35,7 @@ std::optional<Finding> findingOf(const TraceBuilder& trace, std::string_view rul
 
 std::string wordsOf(const Finding& finding) {
     std::string words = finding.title.plain() + '\n';
-    for (const Prose& line : finding.evidence) words += line.plain() + '\n';
+    for (const Prose& line : evidenceLines(finding)) words += line.plain() + '\n';
     words += finding.pathA.plain() + '\n' + finding.pathB.plain() + '\n';
     for (const Prose& line : finding.limits) words += line.plain() + '\n';
     return words;

@@ -97,7 +97,8 @@ VerdictBar::VerdictBar(Document& document) : DocumentView(document), m_span(new 
 void VerdictBar::showSnapshot() {
     Document& run = document();
     const Headline& headline = run.findings().headline;
-    RichText line = rich::text(joinProse({strong(headline.verdict), headline.rest}, " "));
+    RichText line =
+        rich::text(joinProse({strong(headline.verdict), headline.rest, headline.outlook}, " "));
     if (!run.findings().ranked.empty()) {
         line += rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
             run.selectFinding(0);

@@ -4,19 +4,11 @@
 
 #include "analysis/base/first_of.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {
-
-// No kernel is quicker than this, however little it does.
-constexpr double kShortestKernelSeconds = 2e-6;
-
-Nanos timeOfCalls(const Profile& profile, std::span<const CallId> calls) {
-    Nanos time{};
-    for (const CallId call : calls) time += profile.calls[call].time;
-    return time;
-}
 
 struct PatternVariant {
     std::string shape;
@@ -29,21 +21,21 @@ std::vector<PatternVariant> variantsOf(const Profile& profile,
                                        std::span<const Occurrence> occurrences) {
     std::vector<PatternVariant> variants;
     std::map<std::pair<std::string, std::string>, std::size_t> rows;
-    std::map<std::pair<std::string_view, StackId>, std::size_t> rowOfStack;
+    std::map<std::pair<std::string, StackId>, std::size_t> rowOfStack;
     for (const Occurrence& occurrence : occurrences) {
         const PathId path = profile.calls[occurrence.anchor].path;
         const StackId stack = profile.paths[path].siteStack();
-        const auto [known, isNewStack] = rowOfStack.try_emplace({occurrence.shape, stack});
+        std::string shape = occurrence.shape;
+        if (occurrence.isBackward) shape += shape.empty() ? "backward" : ", backward";
+        const auto [known, isNewStack] = rowOfStack.try_emplace({shape, stack});
         if (isNewStack) {
             CallSite site = profile.callSite(path);
             known->second =
-                rows.try_emplace({occurrence.shape, callSiteText(site)}, variants.size())
-                    .first->second;
+                rows.try_emplace({shape, callSiteText(site)}, variants.size()).first->second;
             if (known->second == variants.size())
-                variants.push_back({occurrence.shape, {std::move(site), stack}});
+                variants.push_back({shape, {std::move(site), stack}});
         }
-        variants[known->second].tally +=
-            {.calls = 1, .time = timeOfCalls(profile, occurrence.calls)};
+        variants[known->second].tally += {.calls = 1, .time = timeOf(profile, occurrence.calls)};
     }
     std::ranges::stable_sort(variants, std::greater(),
                              [](const PatternVariant& v) { return v.tally.time; });
@@ -64,6 +56,46 @@ std::vector<FindingSite> sitesOf(std::span<const PatternVariant> variants) {
     return sites;
 }
 
+void listVariants(Finding& finding, const Profile& profile,
+                  std::span<const PatternVariant> variants, std::string_view noun) {
+    using doc::Column;
+    doc::Table table{{{capitalised(noun) + "s", Column::Number},
+                      {"Time", Column::Number},
+                      {"Of", Column::LongName},
+                      {"Called from", Column::LongName}}};
+    Tally rest;
+    for (const PatternVariant& variant : variants) {
+        // The second is listed however small, to show that the occurrences differ.
+        if (table.rows.size() == kListed ||
+            (table.rows.size() > 1 && !isWorthListing(variant.tally.time, finding.time))) {
+            rest += variant.tally;
+            continue;
+        }
+        table.rows.push_back({formatCount(variant.tally.calls), formatTime(variant.tally.time),
+                              code(variant.shape), code(callSiteText(variant.where.site))});
+    }
+    finding.listing = withoutEmptyColumns(std::move(table));
+    if (rest.calls > 0)
+        finding.remarks.push_back(prose("Not listed: {} more, {} in all.", rest.calls, rest.time));
+    const auto kernelTime = [&](EventId event) { return profile.trace.gpu.duration(event); };
+    const EventId longest = std::ranges::max(finding.events, {}, kernelTime);
+    finding.remarks.push_back(prose(
+        "The longest kernel is `{}`.",
+        elide(profile.nameOf(profile.paths[profile.links[longest].path].kernel).shortName, 80)));
+}
+
+// The part of an occurrence's time that one kernel could not do without.
+Nanos essentialTime(const Profile& profile, const Occurrence& occurrence) {
+    Nanos matmuls{};
+    Nanos longest{};
+    for (const CallId call : occurrence.calls) {
+        longest = std::max(longest, profile.calls[call].time);
+        if (profile.groups[profile.groupOf(call)].category == Category::Gemm)
+            matmuls += profile.calls[call].time;
+    }
+    return matmuls > Nanos{} ? matmuls : longest;
+}
+
 }  // namespace
 
 Finding coverPattern(const Breakdown& breakdown, std::span<const Occurrence> occurrences,
@@ -75,39 +107,28 @@ Finding coverPattern(const Breakdown& breakdown, std::span<const Occurrence> occ
     }
     Finding finding = coverCalls(breakdown, calls);
     finding.isCuredByFusing = true;
-    finding.occurrences = std::ssize(occurrences);
+    const auto forward = std::ranges::count(occurrences, false, &Occurrence::isBackward);
+    finding.occurrences = forward > 0 ? forward : std::ssize(occurrences);
     finding.example =
         std::ranges::max_element(occurrences, {}, [&](const Occurrence& occurrence) {
             // A forward occurrence, if there is one: a replay can check its result.
-            const Phase phase = profile.paths[profile.calls[occurrence.anchor].path].phase;
-            return std::pair(phase != Phase::Backward, timeOfCalls(profile, occurrence.calls));
+            return std::pair(!occurrence.isBackward, timeOf(profile, occurrence.calls));
         })->calls;
     finding.likely = std::ranges::all_of(finding.groups, [&](GroupId id) {
         return profile.groups[id].args.shapes != Shapes::Recorded;
     });
     if (finding.likely) {
         finding.limits.push_back(
-            prose("Without shapes this rests on the order of ops alone. Record with "
-                  "`record_shapes=True` to confirm it."));
+            prose(profile.groups[finding.groups.front()].owner == Owner::Op
+                      ? "Without shapes this rests on the order of ops alone. Record with "
+                        "`record_shapes=True` to confirm it."
+                      : "This rests on the names and order of kernels alone. To confirm it, record "
+                        "ops and shapes, without graphs."));
     }
 
     const std::vector<PatternVariant> variants = variantsOf(profile, occurrences);
     finding.sites = sitesOf(variants);
-    Tally rest;
-    for (const PatternVariant& variant : variants) {
-        // The second is listed however small, to show that the occurrences differ.
-        if (finding.evidence.size() == kListed ||
-            (finding.evidence.size() > 1 && !isWorthListing(variant.tally.time, finding.time))) {
-            rest += variant.tally;
-            continue;
-        }
-        const std::string site = callSiteText(variant.where.site);
-        finding.evidence.push_back(
-            prose("{}{}{}: {}.", counted(variant.tally.calls, noun),
-                  variant.shape.empty() ? Prose{} : prose(" of `{}`", variant.shape),
-                  site.empty() ? Prose{} : prose(" in `{}`", site), variant.tally.time));
-    }
-    if (rest.calls > 0) finding.evidence.push_back(prose("{} more: {}.", rest.calls, rest.time));
+    listVariants(finding, profile, variants, noun);
     return finding;
 }
 
@@ -118,46 +139,51 @@ Finding coverLikelyPattern(const Breakdown& breakdown, const Groups& covered, co
     finding.isCuredByFusing = true;
     finding.occurrences = coverGroups(breakdown, anchors).occurrences;
     finding.title = prose("{}{}", counted(finding.occurrences, noun), inMainSite(finding));
-    finding.pathB = prose("{}. Comparing both forms needs the trace.",
-                          replayOp(breakdown, breakdown.group(*anchors.front())));
+    finding.pathB = replayAdvice(breakdown, breakdown.group(*anchors.front()),
+                                 "though comparing both forms needs the trace");
     return finding;
 }
 
-std::optional<Saving> savingByFusing(const Breakdown& breakdown,
-                                     std::span<const Occurrence> occurrences, double worst,
-                                     double best) {
-    if (!breakdown.gpu) return std::nullopt;
-    Saving saving;
+void fuseOccurrences(Finding& finding, const Breakdown& breakdown,
+                     std::span<const Occurrence> occurrences, Reach reach) {
+    const Profile& profile = *breakdown.profile;
+    KernelFix fix(profile);
+    Nanos costed{};
     for (const Occurrence& occurrence : occurrences) {
-        if (!occurrence.fused) continue;
-        const Nanos now = timeOfCalls(*breakdown.profile, occurrence.calls);
-        const std::optional<double> atRoof = achievableSeconds(*occurrence.fused, *breakdown.gpu);
-        if (!atRoof) continue;
-        const auto savedAt = [&](double reach) {
-            return std::max(Nanos{},
-                            now - fromSeconds(std::max(*atRoof, kShortestKernelSeconds) / reach));
-        };
-        saving.low += savedAt(worst);
-        saving.high += savedAt(best);
+        const Nanos now = timeOf(profile, occurrence.calls);
+        auto after =
+            occurrence.fused ? timeAtReach(breakdown, *occurrence.fused, reach) : std::nullopt;
+        if (after) {
+            costed += now;
+        } else {
+            const Nanos kept = essentialTime(profile, occurrence);
+            after = {kept, kept + (now - kept) / 4, kept + (now - kept) / 2};
+        }
+        fix.fuse(occurrence.calls, remainingOf(now, *after));
     }
-    if (saving.high == Nanos{}) return std::nullopt;
-    saving.assumption = prose("Assumes a fused kernel at {} to {} of its achievable roof.",
-                              formatPercent(worst), formatPercent(best));
-    return saving;
+    const bool hasMatmuls = std::ranges::any_of(
+        finding.groups, [&](GroupId id) { return profile.groups[id].category == Category::Gemm; });
+    fix.giveTo(finding,
+               costed * 2 > finding.time
+                   ? prose("Assumes a fused kernel at {}.", reachText(reach))
+                   : prose("Assumes that fusing removes half to all of the time beyond {}.",
+                           hasMatmuls ? "the matmuls" : "the longest op of each"));
 }
 
-void noteUncoveredBackward(Finding& finding, const Profile& profile) {
-    if (std::ranges::find(profile.paths, Phase::Backward, &Path::phase) == profile.paths.end())
-        return;
-    finding.limits.push_back(
-        prose("Only the forward ops are counted. Fusing shortens their backward pass too."));
+Prose runsAsOps(const Finding& finding, std::string_view noun) {
+    const bool isOne = finding.occurrences == 1;
+    return prose(
+        "{}{} {} as {} ops{}",
+        counted(finding.occurrences, noun, noun.ends_with('x') ? std::string(noun) + "es" : ""),
+        inMainSite(finding), isOne ? "runs" : "run", std::ssize(finding.example),
+        isOne ? "" : " each");
 }
 
-Prose listOps(const Profile& profile, std::span<const CallId> calls) {
+Prose listOps(const OpSequence& ops, std::span<const CallId> calls) {
     constexpr std::size_t kMostOps = 12;
     Prose list;
     for (const CallId call : firstOf(calls, kMostOps)) {
-        const std::string_view name = withoutAten(profile.groups[profile.groupOf(call)].name);
+        const std::string name = elide(withoutAten(ops.outline(call).name), 40);
         list += prose(list.pieces.empty() ? "`{}`" : ", `{}`", name);
     }
     if (calls.size() > kMostOps) list += prose(" and {} more", std::ssize(calls.subspan(kMostOps)));

@@ -19,6 +19,10 @@ public:
         for (const Finding* finding : input.outranking) {
             for (const EventId event : finding->events) m_taken[m_profile.links[event].call] = true;
         }
+        if (!m_profile.supports(Capability::Ops)) return;
+        // Work from before the recording has lost the ops that the rest of the run shows.
+        for (const CallId call : m_ops.calls())
+            m_taken[call] = m_taken[call] || m_ops.outline(call).group->owner == Owner::NoLaunch;
     }
 
     std::vector<Occurrence> findAll(std::span<const Form> forms) {
@@ -122,6 +126,10 @@ Parts operator+(Parts first, const Parts& then) {
 
 bool sameSize(const Candidate& candidate) {
     return !candidate.anchor.main || candidate.op.hasElements(candidate.anchor.elements);
+}
+
+bool isGemm(const Candidate& candidate) {
+    return candidate.op.isIn(Category::Gemm);
 }
 
 }  // namespace pattern

@@ -5,10 +5,10 @@
 
 #include "analysis/findings/rule.h"
 
-// Declaring a pattern of ops, and finding where it occurs. A gated activation could be:
+// Declaring a pattern of ops, and finding where it occurs. An activation before dropout could be:
 //
-//     const pattern::Form gated{.anchor = {Trait::Activation},
-//                               .after = maybe(Trait::Copy) + one(Trait::Multiply, sameSize)};
+//     const pattern::Form form{.anchor = {Trait::Activation},
+//                              .after = maybe(Trait::Copy) + one(Trait::Dropout, sameSize)};
 namespace roofwalk {
 
 struct Occurrence {
@@ -20,6 +20,7 @@ struct Occurrence {
     // For the rule to fill in.
     std::string shape;          // empty without shapes
     std::optional<Cost> fused;  // of one kernel that does it all
+    bool isBackward = false;
 };
 
 namespace pattern {
@@ -59,6 +60,9 @@ Parts operator+(Parts first, const Parts& then);
 
 // As many elements as the anchor, as far as shapes are known.
 bool sameSize(const Candidate& candidate);
+
+// A matmul or anything else that counts under Category::Gemm.
+bool isGemm(const Candidate& candidate);
 
 struct Anchor {
     Traits anyOf;

@@ -4,8 +4,11 @@ namespace roofwalk {
 namespace {
 
 OpOutline outlineOf(const OpGroup& group) {
+    std::string name = group.owner == Owner::Op ? "" : opOfKernel(group.name);
+    if (name.empty()) name = group.name;
     OpOutline outline{.group = &group,
-                      .traits = traitsOf(group.name),
+                      .name = name,
+                      .traits = traitsOf(name),
                       .matmul = matmulShapeOf(group.name, group.args),
                       .reducedAxes = reducedAxesOf(group.name, group.args)};
     for (const Argument& slot : group.args.slots) {

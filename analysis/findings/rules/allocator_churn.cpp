@@ -1,4 +1,5 @@
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "analysis/findings/idle_cover.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/rule_list.h"
@@ -36,6 +37,19 @@ Prose allocatorCalls(const Profile& profile, std::span<const IdleSlice> slices) 
     return names.empty() ? Prose("the runtime's allocator") : proseList(names, 3);
 }
 
+Prose cachingAdvice(const Profile& profile, const HostWork& work) {
+    const bool emptiesCache = std::ranges::any_of(work.chain, [&](const BusyFrame& frame) {
+        return containsAny(profile.text(frame.name), {"empty_cache", "emptyCache"});
+    });
+    if (emptiesCache) return prose("Take `torch.cuda.empty_cache()` out of the loop.");
+    return prose(
+        "Let the caching allocator work: unset `PYTORCH_NO_CUDA_MEMORY_CACHING`{} if it is set{}.",
+        profile.gpu.vendor == Vendor::Amd ? prose(" or `PYTORCH_NO_HIP_MEMORY_CACHING`") : Prose{},
+        profile.supports(Capability::Stacks)
+            ? Prose{}
+            : prose(", and call `torch.cuda.empty_cache()` nowhere in the loop"));
+}
+
 Found allocatorChurn(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Pace& pace = breakdown.pace;
@@ -50,9 +64,8 @@ Found allocatorChurn(const RuleInput& input) {
     finding.title = prose("The GPU idles for {} while the host is in {}",
                           findingShareText(breakdown, finding), calls);
     finding.evidence = {
-        prose("PyTorch keeps the memory that it frees, so a steady step makes no such call. "
-              "Here they keep the GPU waiting for {} (threshold {}).",
-              findingSizeText(breakdown, finding), formatThreshold(kChurnShare))};
+        prose("PyTorch keeps the memory that it frees, so a steady step makes no such call ({}).",
+              waitingThresholdText(breakdown, kChurnShare))};
     if (const std::optional<BusyFrame> blamed = blameHost(finding, input.profile, slices)) {
         finding.evidence.push_back(prose("For {} of that, the launching thread is in {}.",
                                          formatPercent(share(blamed->time, idle)),
@@ -61,10 +74,8 @@ Found allocatorChurn(const RuleInput& input) {
     finding.saving =
         Saving{finding.time / 2, finding.time,
                prose("Assumes that half to all of this wait goes once memory is reused.")};
-    finding.pathA = prose(
-        "Let the caching allocator work: unset `PYTORCH_NO_CUDA_MEMORY_CACHING` and "
-        "`PYTORCH_NO_HIP_MEMORY_CACHING` if either is set, and call `torch.cuda.empty_cache()` "
-        "nowhere in the loop.");
+    finding.fix = withoutHostTime(input.profile, slices);
+    finding.pathA = cachingAdvice(input.profile, finding.hostWork);
     finding.pathB = prose(
         "If `torch.cuda.memory_stats()` shows `num_alloc_retries` rising, memory is nearly full or "
         "fragmented: set `PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True`, or use less.");

@@ -1,5 +1,7 @@
 #include "analysis/breakdown/group_details.h"
-#include "analysis/findings/launch_fit.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/kernel_maths.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/triton_facts.h"
 
@@ -18,7 +20,7 @@ Prose replacementFor(const OpGroup& group) {
     switch (group.category) {
     case Category::Gemm: return code("torch.matmul");
     case Category::Sdpa: return code("torch.nn.functional.scaled_dot_product_attention");
-    case Category::Convolution: return code("torch.nn.functional.conv1d");
+    case Category::Convolution: return prose("PyTorch's own convolution");
     case Category::Norm: return prose("`torch.nn.functional.rms_norm` or `layer_norm`");
     case Category::Moe: return code("torch._grouped_mm");
     case Category::Reduce:
@@ -31,10 +33,7 @@ Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
     const Breakdown& breakdown = input.breakdown;
     const Profile& profile = input.profile;
     const KernelNameId name = profile.kernels[kernel.kernel].name;
-    Finding finding =
-        coverPaths(breakdown, pathsWhere(breakdown, [&](const OpGroup&, KernelId other) {
-                       return profile.kernels[other].name == name;
-                   }));
+    Finding finding = coverKernel(breakdown, kernel.kernel);
     const GroupStats& stats = *breakdown.find(finding.groups.front());
     const OpGroup& group = breakdown.group(stats);
     const bool sure = profile.kernels[kernel.kernel].triton == TritonOrigin::HandWritten;
@@ -48,29 +47,23 @@ Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
         prose("It takes {} in {} (threshold {} of GPU time), and is counted under {}.",
               finding.time, counted(finding.occurrences, "launch", "launches"),
               formatThreshold(kCustomTritonShare), categoryLabel(group.category, group.kind))};
-    if (Prose launch = describeTritonLaunch(breakdown, stats, kernel.kernel);
-        !launch.pieces.empty()) {
-        finding.evidence.push_back(std::move(launch));
-    }
-    for (const auto hint : {smallGrid, thinLastWave}) {
-        const auto evidence = longestKernel(breakdown, stats) == kernel.kernel
-                                  ? hint(breakdown, stats)
-                                  : std::nullopt;
-        if (evidence) finding.evidence.push_back(*evidence);
-    }
+    std::ranges::copy(launchHints(breakdown, stats, kernel.kernel),
+                      std::back_inserter(finding.evidence));
     if (stats.efficiency) {
-        finding.evidence.push_back(
-            prose("{} runs at {}.", nameGroup(group), describeRate(breakdown, stats)));
-        if (isUnderRoof(stats, 1)) finding.saving = savingToRoof(breakdown, {&stats});
+        listGroups(finding, breakdown, {&stats});
+        if (isUnderRoof(breakdown, stats, 1)) tuneGroups(finding, breakdown, {&stats});
     } else {
         finding.limits.push_back(
-            prose("Its cost is unknown, so there is no efficiency and no saving. Wrap it in "
-                  "`torch.library.triton_op` so that shapes are recorded, and give its FLOPs and "
-                  "bytes in a `--rules` file."));
+            prose("Its cost is unknown, so there is no efficiency and no saving. Give its FLOPs "
+                  "and bytes in a `--rules` file. {}",
+                  howToGetShapes(group)));
     }
     const Prose replacement = replacementFor(group);
     finding.pathA =
-        replacement.pieces.empty()
+        namesQuantisedWeights(profile.kernelNames[name])
+            ? "PyTorch's own ops do not take its quantised weights. Time it against the other "
+              "kernels that your framework has for them."
+        : replacement.empty()
             ? prose(
                   "Check that it earns its keep: write the same maths in PyTorch and time it under "
                   "`torch.compile`.")

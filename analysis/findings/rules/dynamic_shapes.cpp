@@ -1,9 +1,11 @@
 #include <map>
 
 #include "analysis/base/text.h"
+#include "analysis/findings/advice.h"
 #include "analysis/findings/idle_cover.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -38,10 +40,9 @@ Found compilingDuringTrace(const RuleInput& input) {
     finding.subject = "Waiting for compilation";
     finding.title =
         prose("The GPU idles for {} while the host compiles", findingShareText(breakdown, finding));
-    finding.evidence = {
-        prose("Most steps compile or tune something, so this is no warm-up. It takes {}.",
-              findingSizeText(breakdown, finding))};
+    finding.evidence = {prose("Most steps compile or tune something, so this is no warm-up.")};
     finding.saving = Saving{Nanos{}, finding.time, prose("All of it once nothing recompiles.")};
+    finding.fix = withoutHostTime(input.profile, steady);
     finding.pathA = prose(
         "If shapes vary, pad or bucket them, or mark the dimension with "
         "`torch._dynamo.mark_dynamic`.");
@@ -64,14 +65,16 @@ Found oneKernelOnManyShapes(const RuleInput& input) {
     }
     Groups uneven;
     std::vector<Prose> evidence;
-    Nanos excess{};
+    KernelFix fix(input.profile);
     for (const auto& [kernel, groups] : byKernel) {
         const auto [worst, best] = std::ranges::minmax(groups, {}, efficiencyOfGroup);
         if (groups.size() < kManyShapes ||
             efficiencyOfGroup(best) < kEfficiencyRatio * efficiencyOfGroup(worst))
             continue;
-        for (const GroupStats* stats : groups)
-            excess += scaled(stats->time, 1 - efficiencyOfGroup(stats) / efficiencyOfGroup(best));
+        for (const GroupStats* stats : groups) {
+            const double atBest = efficiencyOfGroup(stats) / efficiencyOfGroup(best);
+            fix.shorten(*stats, {atBest, (1 + atBest) / 2, 1});
+        }
         uneven.insert(uneven.end(), groups.begin(), groups.end());
         if (evidence.size() == kListed) continue;
         evidence.push_back(
@@ -89,13 +92,13 @@ Found oneKernelOnManyShapes(const RuleInput& input) {
     finding.evidence = std::move(evidence);
     finding.evidence.push_back(prose("The threshold is {} shapes, with efficiencies twofold apart.",
                                      static_cast<std::int64_t>(kManyShapes)));
-    finding.saving = Saving{Nanos{}, excess,
-                            prose("The top of the range assumes that every shape reaches the best "
-                                  "one's efficiency, with no cost for padding.")};
+    fix.giveTo(finding,
+               "The top of the range assumes that every shape reaches the best one's efficiency, "
+               "with no cost for padding.");
     finding.pathA = prose(
         "Pad or bucket the inputs to a few sizes, and compile for each with `dynamic=False`.");
-    finding.pathB = prose("{}, and sweep its tile sizes for the commonest shapes.",
-                          replayOp(breakdown, breakdown.group(*uneven.front())));
+    finding.pathB = replayAdvice(breakdown, breakdown.group(*uneven.front()),
+                                 "and sweep its tile sizes for the commonest shapes");
     return {finding};
 }
 

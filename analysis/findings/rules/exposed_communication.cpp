@@ -1,6 +1,7 @@
 #include "analysis/base/text.h"
+#include "analysis/breakdown/group_details.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -39,6 +40,7 @@ void describePeers(Finding& finding, const Peers& peers, Nanos total) {
         split += prose(" Rank {} makes the others wait most.", peers.stragglers.front());
     finding.evidence.insert(finding.evidence.begin() + 1, split);
     if (waiting * 2 > total) {
+        finding.fix = Change{.dropsWaiting = true};
         finding.pathA = prose(
             "Most of this is waiting, so fix the late rank and not the interconnect: `roofwalk "
             "ranks FOLDER` shows what it was doing.");
@@ -46,6 +48,46 @@ void describePeers(Finding& finding, const Peers& peers, Nanos total) {
     if (!peers.complete)
         finding.limits = {prose(
             "Some ranks are missing, so part of what counts as transfer may be waiting for them.")};
+}
+
+Prose overlapAdvice(const RuleInput& input, const GroupStats& longest) {
+    using enum CollectiveKind;
+    const CollectiveKind kind = input.breakdown.group(longest).collective->kind();
+    const bool isBackward = input.profile.paths[longest.paths.front()].phase == Phase::Backward;
+    if (kind == TokenExchange)
+        return "Split the batch in two, so that one half's tokens travel while the other half "
+               "computes. Even out the experts' load, as the busiest rank sets the pace.";
+    if (kind == AllToAll)
+        return prose(
+            "Start the exchange early, with `async_op=True`, and run independent layers or another "
+            "micro-batch beside it. Even out what each rank sends.");
+    if (kind == SendReceive)
+        return "Ranks wait for each other's messages. In a pipeline, use more micro-batches or an "
+               "interleaved schedule, and balance the stages.";
+    if ((kind == AllGather || kind == ReduceScatter) && input.run.usesFsdp)
+        return "Prefetch the next layer's weights, forward and backward, or reshard less often if "
+               "memory allows.";
+    if (kind == Broadcast && input.run.usesDdp)
+        return prose(
+            "`DistributedDataParallel` broadcasts buffers before each forward pass. "
+            "`broadcast_buffers=False` stops that, if ranks may keep their own.");
+    if (kind == AllReduce && input.run.usesDdp && isBackward)
+        return prose(
+            "Tune `bucket_cap_mb` in `DistributedDataParallel`, so that more of it overlaps the "
+            "backward pass. Send less with a 16-bit communication hook, or accumulate gradients "
+            "under `no_sync()`.");
+    if (input.run.serves)
+        return "Each layer waits for this. Split the model over fewer GPUs if it fits, or try the "
+               "engine's other ways of communicating.";
+    return prose(
+        "Start it earlier, with `async_op=True`, and run independent work beside it. Or send "
+        "less.");
+}
+
+// The collectives lose from none to all of their exposed time.
+Change hidingCollectives(const Finding& finding, Nanos total) {
+    const auto hidden = static_cast<float>(1 - std::min(1.0, share(finding.time, total)));
+    return changeOfEvents(finding.events, {.remaining = {hidden, (1 + hidden) / 2, 1}});
 }
 
 Found exposedCommunication(const RuleInput& input) {
@@ -71,23 +113,26 @@ Found exposedCommunication(const RuleInput& input) {
                           named == groups.end()
                               ? Prose{}
                               : prose(", led by `{}`", breakdown.group(**named).collective->name));
-    finding.evidence = {prose(
-        "A collective runs and no other kernel does for {} (threshold {}). In all, {} take {}.",
-        findingSizeText(breakdown, finding), formatThreshold(kExposedShare),
-        counted(finding.occurrences, "collective"), total)};
+    finding.evidence = {
+        prose("For this time a collective runs and no other kernel does ({}). Communication takes "
+              "{} in all, in {}.",
+              waitingThresholdText(breakdown, kExposedShare), total,
+              counted(finding.occurrences, "call"))};
     listGroups(finding, breakdown, groups,
                [&](const GroupStats& stats) { return collectiveRemark(breakdown, stats); });
     finding.saving = Saving{
         Nanos{}, exposed,
         prose(
             "The top of the range assumes that all of it is removed or overlapped with compute.")};
-    finding.pathA = prose(
-        "Overlap it with compute: tune `bucket_cap_mb` in `DistributedDataParallel`, prefetch "
-        "under FSDP, or start collectives with `async_op=True`. Send less with gradient "
-        "accumulation under `no_sync()`.");
+    finding.fix = hidingCollectives(finding, total);
+    const GroupStats& longest = named == groups.end() ? *groups.front() : **named;
+    finding.pathA = overlapAdvice(input, longest);
+    const bool usesNccl =
+        isOneOf(libraryOf(input.profile, longestKernel(breakdown, longest)), {"NCCL", "RCCL"});
     finding.pathB = prose(
-        "Check the topology and the collective library's configuration (`NCCL_DEBUG=INFO` names "
-        "the transport), and time these message sizes with its own benchmark.");
+        "Check the topology and the collective library's configuration{}, and time these message "
+        "sizes with its own benchmark.",
+        usesNccl ? prose(" (`NCCL_DEBUG=INFO` names the transport)") : Prose{});
     if (input.profile.peers) {
         describePeers(finding, *input.profile.peers, total);
     } else {

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "analysis/findings/patterns/backward.h"
 #include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
 #include "analysis/ops/op_name.h"
@@ -10,12 +11,67 @@ namespace {
 constexpr int kLeastChainOps = 2;
 constexpr std::size_t kLeastChainRepeats = 2;
 
-// Indexing and concatenating move data about, which a pointwise kernel cannot absorb. A fused
-// optimiser is one kernel already.
+// Indexing and concatenating move data about, which a pointwise kernel cannot absorb. An op on a
+// list of tensors is fused as far as it can be.
 bool isChainLink(const OpOutline& op) {
-    return op.isIn(Category::Elementwise) && isAtenOp(op.group->name) &&
-           !op.group->name.starts_with("aten::_fused_") &&
+    return op.isIn(Category::Elementwise) && isAtenOp(op.name) && !isForeachOp(op.name) &&
+           !op.name.starts_with("aten::_fused_") &&
            !op.is(Trait::Join | Trait::Index | Trait::Fill);
+}
+
+bool multipliesTwoWholes(const pattern::Candidate& next) {
+    const Tensor* first = next.op.group->args.tensor(0);
+    const Tensor* second = next.op.group->args.tensor(1);
+    return !next.op.main || (first && second && first->distinctElements() == next.anchor.elements &&
+                             second->distinctElements() == next.anchor.elements);
+}
+
+// It writes a tensor of the gate's size, and cannot be reading the gate.
+bool isUpProjection(const pattern::Candidate& next) {
+    const auto& matmul = next.op.matmul;
+    if (!matmul) return pattern::isGemm(next) && !next.anchor.main;
+    return matmul->k != matmul->n &&
+           static_cast<double>(matmul->m) * static_cast<double>(matmul->n) == next.anchor.elements;
+}
+
+// act(x·W₁) × (x·W₃). Without shapes, the projection after it tells that from a layer's scale.
+std::vector<Occurrence> gatesOf(const RuleInput& input) {
+    using namespace pattern;
+    const Part product{.anyOf = Trait::Multiply,
+                       .fits = multipliesTwoWholes,
+                       .between = Between{.reach = 2,
+                                          .joins = [](const Candidate&) { return false; },
+                                          .isPassed = isUpProjection}};
+    const auto hasShapes = [](const OpOutline& op) { return op.main != nullptr; };
+    std::vector<Occurrence> gates = occurrencesOf(
+        input, {{.anchor = {Trait::Gate, hasShapes}, .after = {product}},
+                {.anchor = {Trait::Gate}, .after = Parts{product} + one({}, isGemm)}});
+    for (Occurrence& gate : gates) {
+        gate.calls.resize(2);
+        if (const Tensor* tensor = input.ops.outline(gate.anchor).main)
+            gate.shape = tensorText(*tensor);
+        gate.anchor = gate.calls.back();  // the activation is often a module of its own
+    }
+    addBackwardPasses(input, gates);
+    return gates;
+}
+
+Finding gatesFinding(const RuleInput& input, std::span<const Occurrence> gates) {
+    Finding finding = coverPattern(input.breakdown, gates, "gate");
+    const CallId activation = finding.example.front();
+    finding.id = input.idFor("gated");
+    finding.subject = "Unfused gated activation";
+    finding.title = prose("{}{} {} `{}` and `mul` as two kernels",
+                          counted(finding.occurrences, "gated activation"), inMainSite(finding),
+                          finding.occurrences == 1 ? "runs" : "run",
+                          withoutAten(input.ops.outline(activation).name));
+    finding.evidence = {
+        "The activation's result goes to memory, only to be read back and multiplied."};
+    fuseOccurrences(finding, input.breakdown, gates);
+    finding.pathA =
+        compileAdvice(input, input.profile.calls[activation].path, "makes one kernel of the two");
+    finding.pathB = replayLongestOp(input.breakdown, finding);
+    return finding;
 }
 
 // Each stack's innermost module or user frame: the same node only within one line of one module.
@@ -36,6 +92,7 @@ std::vector<Occurrence> chainsOf(const RuleInput& input) {
     };
     const auto continuesChain = [&](const pattern::Candidate& next) {
         return isChainLink(next.op) && pattern::sameSize(next) &&
+               profile.paths[profile.calls[next.call].path].phase != Phase::Optimizer &&
                frameOf(next.call) == frameOf(next.soFar.anchor);
     };
     const pattern::Part links{
@@ -57,60 +114,54 @@ std::vector<Occurrence> repeatedChains(const RuleInput& input) {
         const OpOutline& first = input.ops.outline(groups.front());
         // One op again and again works on several tensors; no result feeds the next.
         const auto isLikeFirst = [&](GroupId id) {
-            return outOfPlace(profile.groups[id].name) == outOfPlace(first.group->name);
+            return outOfPlace(input.ops.outline(id).name) == outOfPlace(first.name);
         };
         if (repeats.size() < kLeastChainRepeats || std::ranges::all_of(groups, isLikeFirst))
             continue;
-        const std::string shape = listOps(profile, repeats.front().calls).plain() +
+        const std::string shape = listOps(input.ops, repeats.front().calls).plain() +
                                   (first.main ? " on " + tensorText(*first.main) : "");
         for (Occurrence& chain : repeats) chains.emplace_back(std::move(chain)).shape = shape;
     }
     return chains;
 }
 
-Found fusableChain(const RuleInput& input) {
-    const Profile& profile = input.profile;
-    const std::vector<Occurrence> chains = repeatedChains(input);
-    if (chains.empty()) return {};
-    Nanos removable{};
-    for (const Occurrence& chain : chains) {
-        Nanos longest{};
-        for (const CallId call : chain.calls) {
-            removable += profile.calls[call].time;
-            longest = std::max(longest, profile.calls[call].time);
-        }
-        removable -= longest;
-    }
+// 0.5·x·(1 + tanh(c·(x + d·x³)))
+bool spellsOutGelu(const OpSequence& ops, std::span<const CallId> calls) {
+    Traits traits;
+    for (const CallId call : calls) traits |= ops.outline(call).traits;
+    return traits.has(Trait::Tanh) && traits.has(Trait::Power) && traits.has(Trait::Add);
+}
 
+Finding chainsFinding(const RuleInput& input, std::span<const Occurrence> chains) {
     Finding finding = coverPattern(input.breakdown, chains, "chain");
     finding.subject = "Unfused elementwise work";
     finding.title = prose(
         "{} of elementwise ops could each be one kernel{}", counted(finding.occurrences, "chain"),
-        inMainSite(finding).pieces.empty() ? Prose{}
-                                           : prose(", most of all{}", inMainSite(finding)));
-    finding.evidence.insert(finding.evidence.begin(),
-                            prose("Elementwise ops of one size run back to back under one call "
-                                  "site, each writing what the next reads: {}.",
-                                  findingSizeText(input.breakdown, finding)));
-    finding.saving = Saving{
-        removable / 2, removable,
-        prose(
-            "Assumes that fusing removes half to all of the time beyond each chain's longest op.")};
-    const bool inOptimizer =
-        profile.paths[profile.calls[finding.example.front()].path].phase == Phase::Optimizer;
-    finding.pathA = inOptimizer ? prose(
-                                      "Create the optimiser with `fused=True`, which runs its "
-                                      "whole update as one kernel.")
-                                : prose(
-                                      "Wrap the module in `torch.compile`, or call PyTorch's fused "
-                                      "op where there is one, such as `torch.nn.functional.gelu`.");
-    const OpGroup& longest = profile.groups[finding.groups.front()];
-    finding.pathB = prose("The longest op is {}. {}; tuning alone leaves the extra passes.",
-                          nameGroup(longest), replayOp(input.breakdown, longest));
-    finding.limits.push_back(
-        prose("The trace does not say which tensor an op reads, so some of these ops may be "
-              "independent."));
-    return {finding};
+        inMainSite(finding).empty() ? Prose{} : prose(", most of all{}", inMainSite(finding)));
+    finding.evidence = {"Elementwise ops of one size run back to back under one call site."};
+    fuseOccurrences(finding, input.breakdown, chains);
+    finding.pathA = compileAdvice(input, input.profile.calls[finding.example.front()].path,
+                                  "makes one kernel of each chain");
+    if (spellsOutGelu(input.ops, finding.example)) {
+        finding.pathA += prose(
+            " The longest looks like `torch.nn.functional.gelu(x, approximate=\"tanh\")`, which is "
+            "one kernel already.");
+    }
+    finding.pathB = replayLongestOp(input.breakdown, finding);
+    finding.limits.emplace_back(
+        "The trace does not say which tensor an op reads, so some of these ops may be "
+        "independent.");
+    return finding;
+}
+
+Found fusableChain(const RuleInput& input) {
+    Found found;
+    RuleInput besideGates = input;
+    if (const std::vector<Occurrence> gates = gatesOf(input); !gates.empty())
+        besideGates.outranking.push_back(&found.emplace_back(gatesFinding(input, gates)));
+    if (const std::vector<Occurrence> chains = repeatedChains(besideGates); !chains.empty())
+        found.push_back(chainsFinding(input, chains));
+    return found;
 }
 
 }  // namespace
@@ -118,8 +169,9 @@ Found fusableChain(const RuleInput& input) {
 const FindingRule kFusableChainRule{
     .name = "fusable-chain",
     .category = Category::Elementwise,
-    .needs = {Capability::Timestamps, Capability::Ops},
-    .uses = {Capability::Shapes, Capability::Stacks},
+    .needs = {Capability::Timestamps},
+    .uses = {Capability::Ops, Capability::Shapes, Capability::Stacks},
+    .outranks = {&kSlowElementwiseRule},
     .find = fusableChain,
 };
 

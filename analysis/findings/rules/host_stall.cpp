@@ -20,10 +20,24 @@ constexpr std::string_view kCompileAdvice =
     "The GPU is waiting for compilation, step after step. Look for recompiles with "
     "`TORCH_LOGS=recompiles`.";
 
+constexpr std::string_view kWorkerStartAdvice =
+    "The `DataLoader` is starting its workers. Keep them from epoch to epoch with "
+    "`persistent_workers=True`.";
+constexpr std::string_view kMoreWorkersAdvice =
+    "The GPU is waiting for data, though the `DataLoader` has workers. Raise their number, "
+    "make each sample cheaper to load, or move the preprocessing onto the GPU.";
+constexpr std::string_view kWorkersAdvice =
+    "The GPU is waiting for data, which the `DataLoader` prepares on the launching thread. Give it "
+    "workers (`num_workers`), so that this overlaps the GPU's work, or move the preprocessing onto "
+    "the GPU.";
+
+// The first that fits.
 constexpr StallAdvice kStallAdvice[] = {
-    {"_MultiProcessingDataLoaderIter",
-     "The GPU is waiting for data, though the `DataLoader` has workers. Add more (`num_workers`), "
-     "make each sample cheaper to load, or move the preprocessing onto the GPU."},
+    {"multiprocessing/process.py", kWorkerStartAdvice},
+    {"_MultiProcessingDataLoaderIter", kMoreWorkersAdvice},
+    {"): _try_get_data", kMoreWorkersAdvice},
+    {"_SingleProcessDataLoaderIter", kWorkersAdvice},
+    {"data/_utils/fetch.py", kWorkersAdvice},
     {"_dynamo/convert_frame", kCompileAdvice},
     {"(dynamo_timed)", kCompileAdvice},
     {"serialization.py",
@@ -34,15 +48,15 @@ constexpr StallAdvice kStallAdvice[] = {
      "one is late."},
 };
 constexpr std::string_view kLoaderAdvice =
-    "The GPU is waiting for data. Give the `DataLoader` workers (`num_workers`, "
-    "`prefetch_factor`), so that this work overlaps the GPU's, or move the preprocessing onto the "
-    "GPU.";
+    "The GPU is waiting for data. Prepare the next batch while it works on this one, make each "
+    "sample cheaper to load, or move the preprocessing onto the GPU.";
 constexpr std::string_view kHostCodeAdvice =
     "Move this work off the launching thread, or onto the GPU, or start it earlier so that it "
     "overlaps the previous step.";
 
 std::string_view stallAdviceFor(const Profile& profile, const HostWork& work, bool isData) {
     for (const auto& [part, advice] : kStallAdvice) {
+        if (advice == kWorkerStartAdvice && !isData) continue;
         for (const BusyFrame& frame : work.chain) {
             if (work.coversMost(frame) && contains(profile.text(frame.name), part)) return advice;
         }
@@ -90,9 +104,9 @@ Found hostStall(const RuleInput& input) {
     finding.title = prose(
         "The GPU idles for {}{}", findingShareText(breakdown, finding),
         blamed ? prose(" while the host is in `{}`", culprit) : prose(", waiting for the host"));
-    finding.evidence = {prose("The GPU waits for host code{} for {} (threshold {}).",
-                              isData ? ", mostly a data loader," : "",
-                              findingSizeText(breakdown, finding), formatThreshold(kWaitingShare))};
+    finding.evidence = {prose("The GPU waits for host code{} ({}).",
+                              isData ? ", mostly a data loader" : "",
+                              waitingThresholdText(breakdown, kWaitingShare))};
     if (blamed) {
         finding.evidence.push_back(prose("For {} of that, the launching thread is in {}.",
                                          formatPercent(share(blamed->time, idle)),
@@ -106,7 +120,10 @@ Found hostStall(const RuleInput& input) {
     finding.evidence.push_back(longestStalls(profile, stalls, blamed));
     finding.saving = Saving{std::min(finding.time, breakdown.activity.busy) / 2, finding.time,
                             prose("The low end overlaps the stalls with half of the GPU's work; "
-                                  "the high end removes them.")};
+                                  "the high end removes them, as the prediction does: once moved, "
+                                  "this work must keep up with the GPU.")};
+    finding.fix = withoutHostTime(profile, stalls);
+    finding.fix->dropsLoader = isData;
     finding.pathA = prose(stallAdviceFor(profile, finding.hostWork, isData));
     finding.pathB = prose(
         "Make that host code faster, with a CPU profiler. A GPU graph will not help, because the "
@@ -120,6 +137,7 @@ const FindingRule kHostStallRule{
     .name = "host-stall",
     .needs = {Capability::Timestamps, Capability::Launches},
     .uses = {Capability::Ops, Capability::Stacks},  // by which warm-up is told from a stall
+    .outranks = {&kDynamicShapesRule},
     .find = hostStall,
 };
 

@@ -1,9 +1,10 @@
 #include <map>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/idle_cover.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
 #include "analysis/ops/op_name.h"
 #include "analysis/profile/stack_walker.h"
 
@@ -38,6 +39,7 @@ struct SyncSource {
     CallSite site;
     Tally idle;
     Nanos avoidable{};
+    CopyDirection copy = CopyDirection::Unknown;  // of what it waited for
 };
 
 std::vector<Surroundings> surroundingsOf(const Trace& trace, std::span<const Sync> syncs,
@@ -53,8 +55,20 @@ std::vector<Surroundings> surroundingsOf(const Trace& trace, std::span<const Syn
     return found;
 }
 
+// The direction of the copy that the host launched just before it waited, or that it waited in.
+CopyDirection copyAwaited(const Profile& profile, const Sync& sync) {
+    constexpr std::size_t kMostEventsBack = 8;  // other streams may have run more since
+    for (std::size_t back = 1; back <= std::min(kMostEventsBack, indexOf(sync.next)); ++back) {
+        const EventLinks& links = profile.links[static_cast<EventId>(indexOf(sync.next) - back)];
+        if (links.thread == sync.thread && links.launch <= sync.row && links.launch + 1 >= sync.row)
+            return profile.kernels[profile.paths[links.path].kernel].copy.direction;
+    }
+    return CopyDirection::Unknown;
+}
+
 // Longest first.
-std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> syncs) {
+std::vector<SyncSource> sourcesOf(const Profile& profile, std::span<const Sync> syncs) {
+    const Trace& trace = profile.trace;
     Stacks stacks;
     const std::vector<Surroundings> surroundings = surroundingsOf(trace, syncs, stacks);
     const CallSites sites(stacks, trace.strings);
@@ -72,6 +86,7 @@ std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> sync
             const StringId cause =
                 op == kNone<StackId> ? thread.runtime.name[sync.row] : stacks[op].name;
             SyncSource source{std::string(trace.strings[cause]), sites[here.stack]};
+            source.copy = copyAwaited(profile, sync);
             const auto [entry, isNew] =
                 rowOfSource.try_emplace(source.cause + callSiteText(source.site), sources.size());
             if (isNew) sources.push_back(std::move(source));
@@ -91,34 +106,66 @@ std::vector<SyncSource> sourcesOf(const Trace& trace, std::span<const Sync> sync
     return sources;
 }
 
+Prose syncAdvice(const SyncSource& source) {
+    const std::string_view op = withoutAten(source.cause);
+    if (!isAtenOp(source.cause) && source.copy == CopyDirection::Unknown) {
+        return prose(
+            "The code calls `{}` itself. If that is only there for timing, this gap is not in "
+            "a real run. Otherwise, wait later, or let a stream wait for an event.",
+            source.cause);
+    }
+    if (source.copy == CopyDirection::ToDevice) {
+        return prose(
+            "This copy to the GPU waits for all earlier work. Make it from pinned memory with "
+            "`non_blocking=True`, or create the tensor on the GPU.");
+    }
+    if (op == "is_nonzero")
+        return prose(
+            "The code branches on a tensor. Use `torch.where`, or decide from values that the host "
+            "has.");
+    if (isOneOf(op, {"item", "_local_scalar_dense"}))
+        return prose(
+            "Keep the value on the GPU in place of calling `.item()`, or read it less often.");
+    if (isOneOf(op, {"to", "_to_copy", "copy_"}) || !isAtenOp(source.cause))
+        return "Leave the result on the GPU for longer, or read several at once.";
+    return prose(
+        "`{}` reads a size or a check back from the GPU. Use a form with fixed sizes, such as a "
+        "mask with `torch.where`.",
+        source.cause);
+}
+
+void listSyncSources(Finding& finding, std::span<const SyncSource> sources) {
+    using doc::Column;
+    doc::Table table{{{"Call", Column::LongName},
+                      {"Times", Column::Number},
+                      {"Of this", Column::Number},
+                      {"Called from", Column::LongName}}};
+    finding.sites.clear();
+    for (const SyncSource& source : firstOf(sources, kListed)) {
+        table.rows.push_back({code(source.cause), formatCount(source.idle.calls),
+                              formatPercent(share(source.idle.time, *finding.steadyTime)),
+                              code(callSiteText(source.site))});
+        if (!source.site.empty())
+            finding.sites.push_back({.site = source.site, .time = source.idle.time});
+    }
+    finding.listing = withoutEmptyColumns(std::move(table));
+}
+
 Found hostSync(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Pace& pace = breakdown.pace;
     const std::vector<Sync> syncs =
         findSyncs(input.profile, slicesOf(pace.steadySlices, {IdleCause::Sync}));
     if (syncs.empty()) return {};
-    const std::vector<SyncSource> sources = sourcesOf(input.profile.trace, syncs);
+    const std::vector<SyncSource> sources = sourcesOf(input.profile, syncs);
 
     Finding finding = coverIdle(breakdown, {IdleCause::Sync});
     if (share(*finding.steadyTime, pace.steady.judged()) > kWaitingShare)
         finding.explains = Verdict::LaunchBound;
-    finding.evidence = {
-        prose("The host waits for the GPU to drain, so the GPU then has nothing queued. The idle "
-              "time that follows is {}.",
-              findingSizeText(breakdown, finding))};
-    finding.sites.clear();
+    finding.evidence = {"The host waits for the GPU to drain, so the GPU then has nothing queued."};
+    listSyncSources(finding, sources);
     Nanos avoidable{};
-    for (const SyncSource& source : sources) {
-        avoidable += source.avoidable;
-        if (finding.evidence.size() > kListed) continue;
-        finding.evidence.push_back(
-            prose("`{}`{}: {}, and {} of that idle time.", source.cause,
-                  source.site.empty() ? Prose{} : prose(" in `{}`", callSiteText(source.site)),
-                  counted(source.idle.calls, "time"),
-                  formatPercent(share(source.idle.time, *finding.steadyTime))));
-        if (!source.site.empty())
-            finding.sites.push_back({.site = source.site, .time = source.idle.time});
-    }
+    for (const SyncSource& source : sources) avoidable += source.avoidable;
     finding.subject = "Idling after host syncs";
     finding.title = prose("Host syncs leave the GPU idle for {}, led by `{}`",
                           findingShareText(breakdown, finding), sources.front().cause);
@@ -126,12 +173,14 @@ Found hostSync(const RuleInput& input) {
         Nanos{}, scaled(finding.time, share(avoidable, *finding.steadyTime)),
         prose(
             "At most the time that the host spent waiting, which it could have spent launching.")};
-    finding.pathA = prose(
-        "Keep the value on the GPU: replace `.item()`, `.cpu()` and `if tensor:` with tensor ops "
-        "such as `torch.where`, or read it less often. A sync also prevents graph capture.");
+    finding.fix = Change{.dropsSyncs = true};
+    finding.pathA = syncAdvice(sources.front());
     finding.pathB = prose(
-        "Copy with `non_blocking=True` through pinned memory, and read the result a step later. "
-        "`torch.cuda.set_sync_debug_mode(\"warn\")` reports every sync.");
+        "{}`torch.cuda.set_sync_debug_mode(\"warn\")` reports each hidden sync as it happens.",
+        sources.front().copy == CopyDirection::ToHost
+            ? prose(
+                  "Copy it into pinned memory with `non_blocking=True`, and read it a step later. ")
+            : Prose{});
     return {finding};
 }
 

@@ -1,14 +1,53 @@
-#include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
+
+#include "analysis/findings/advice.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/listing.h"
 
 namespace roofwalk {
 namespace {
 
 constexpr double kLargeMiscShare = 0.05;  // of compute time
+constexpr Nanos kSmallCopy = std::chrono::microseconds(10);
 
 bool staysOnDevice(const OpGroup& group) {
     return group.kind == Kind::Memory &&
            (group.knownCost() || std::get<NoCost>(group.cost) != NoCost::HostTransfer);
+}
+
+void adviseOnCopies(Finding& finding, const RuleInput& input, const Groups& groups) {
+    const Profile& profile = input.profile;
+    const Table<StackId, StackId> bucketCopies = innermostNamed(profile, {"copy_bucket_to_grad"});
+    std::vector<PathId> ofGradients;
+    for (const GroupStats* stats : groups) {
+        std::ranges::copy_if(stats->paths, std::back_inserter(ofGradients), [&](PathId path) {
+            const StackId stack = profile.paths[path].stack;
+            return stack != kNone<StackId> && bucketCopies[stack] != kNone<StackId>;
+        });
+    }
+    const Finding gradients = coverPaths(input.breakdown, ofGradients);
+    if (gradients.time * 4 > finding.time) {
+        finding.pathA = prose(
+            "{} of this copies gradients out of their buckets, which "
+            "`DistributedDataParallel(…, gradient_as_bucket_view=True)` removes.",
+            formatPercent(share(gradients.time, finding.time)));
+        KernelFix fix(profile);
+        fix.remove(gradients, {0, 0, 0});
+        fix.giveTo(finding, "Counts the gradients' copies alone.");
+    } else {
+        finding.pathA = isUnder(profile, groups.front()->paths.front(), {"aten::clone"})
+                            ? prose(
+                                  "The longest comes from `clone()`. Drop that, where nothing "
+                                  "changes the original.")
+                            : prose(
+                                  "Write results where they are needed, with `out=` or a view of "
+                                  "the destination.");
+    }
+    const bool areSmall = finding.time < kSmallCopy * finding.occurrences;
+    finding.pathB = areSmall ? prose(
+                                   "These copies are small. Where several come together, "
+                                   "`torch._foreach_copy_` makes them one kernel.")
+                             : replayAdvice(input.breakdown, input.breakdown.group(*groups.front()),
+                                            "to see what bandwidth it reaches");
 }
 
 Found largeMisc(const RuleInput& input) {
@@ -36,16 +75,14 @@ Found largeMisc(const RuleInput& input) {
                               finding.time, breakdown.activity.computeTime,
                               formatThreshold(kLargeMiscShare))};
     listGroups(finding, breakdown, groups);
-    finding.pathA =
-        misc ? prose(
-                   "Say what these are in a rules file, passed with `--rules`. A rule gives an op "
-                   "or kernel its category, and can give its FLOPs and bytes too.")
-             : prose(
-                   "Write results where they are needed, and reuse buffers in place of `clone()`. "
-                   "Under `DistributedDataParallel`, `gradient_as_bucket_view=True` removes the "
-                   "gradient copies.");
-    finding.pathB = misc ? prose("Time the longest by itself, from its call site.")
-                         : prose("Merge many small copies into one with `torch._foreach_copy_`.");
+    if (misc) {
+        finding.pathA = prose(
+            "Say what these are in a rules file, passed with `--rules`. A rule gives an op "
+            "or kernel its category, and can give its FLOPs and bytes too.");
+        finding.pathB = "Time the longest by itself, from its call site.";
+    } else {
+        adviseOnCopies(finding, input, groups);
+    }
     return {finding};
 }
 

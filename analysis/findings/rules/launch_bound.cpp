@@ -1,9 +1,63 @@
+#include "analysis/findings/advice.h"
 #include "analysis/findings/idle_cover.h"
-#include "analysis/findings/rule.h"
 #include "analysis/findings/wording.h"
 
 namespace roofwalk {
 namespace {
+
+bool runsMostlyInGraphs(const RuleInput& input) {
+    const auto replayed = std::ranges::count_if(input.breakdown.calls, [&](CallId call) {
+        return input.profile.launchRoleOf(input.profile.eventsOf(call).front()) ==
+               RuntimeRole::GraphLaunch;
+    });
+    return replayed * 2 > std::ssize(input.breakdown.calls);
+}
+
+// Launching a graph costs as much as launching a few kernels.
+bool hasTooFewLaunchesForGraph(const Pace& pace) {
+    constexpr std::int64_t kLeastGraphEvents = 4;
+    return pace.step() && std::ranges::all_of(pace.steps, [](const StepTiming& step) {
+               return step.events < kLeastGraphEvents;
+           });
+}
+
+Prose fewerLaunchesAdvice(const RuleInput& input) {
+    if (runsMostlyInGraphs(input)) {
+        return input.run.serves
+                   ? "Most kernels run in graphs already, and the gaps lie between those. If the "
+                     "engine can put a whole step of this size into one graph, let it."
+                   : "Most kernels run in graphs already, and the gaps lie between those. Join "
+                     "them, and the work between them, into one graph.";
+    }
+    if (input.run.serves)
+        return "This step runs outside the engine's graphs. Turn those on, and see that the batch "
+               "sizes which it captures reach this step's.";
+    if (!input.run.hasCudaApi) return prose("Launch less: fuse small ops with `torch.compile`.");
+    Prose advice = prose(
+        "Launch less: capture the step as a GPU graph, with "
+        "{}`torch.compile(mode=\"reduce-overhead\")`. "
+        "That needs fixed shapes.",
+        input.run.compiles ? Prose{} : prose("`torch.cuda.graph` or "));
+    if (hasTooFewLaunchesForGraph(input.breakdown.pace))
+        advice += " One step launches too little to gain, so put many into one graph.";
+    if (input.breakdown.pace.steady.idle[IdleCause::Sync] > Nanos{})
+        advice += " The step also waits for the GPU, and any such sync must lie outside the graph.";
+    return advice;
+}
+
+Prose cheaperLaunchesAdvice(const RuleInput& input) {
+    Prose advice = input.run.compiles || input.run.serves
+                       ? "Cut the host's time per op: profile the host, and drop hooks and Python "
+                         "work between launches."
+                       : prose("Cut the host's time per op: fuse small ops with `torch.compile`.");
+    if (input.run.tracksGradients && !input.run.trains)
+        advice += prose(
+            " Autograd is on, though no backward pass was recorded: if none follows, use "
+            "`torch.inference_mode()`.");
+    if (hasSmallBatch(input, input.breakdown.groups.front()))
+        advice += " A larger batch would do more work in nearly the same time.";
+    return advice;
+}
 
 Found launchBound(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
@@ -17,21 +71,18 @@ Found launchBound(const RuleInput& input) {
     finding.title = prose("The GPU idles for {}, in short gaps between kernels",
                           findingShareText(breakdown, finding));
     finding.evidence = {
-        prose("Gaps under {}, in which the host had not yet launched the next work, add up to {} "
-              "(threshold {}).",
-              kLongGap, findingSizeText(breakdown, finding), formatThreshold(kWaitingShare)),
+        prose("These are gaps under {}, in which the host had not yet launched the next work ({}).",
+              kLongGap, waitingThresholdText(breakdown, kWaitingShare)),
         prose("The average such gap takes {}, and the average GPU event {}.",
               finding.time / finding.occurrences,
               breakdown.activity.time / breakdown.activity.events)};
     finding.saving = Saving{finding.time / 2, finding.time,
                             prose("Assumes that half to all of these gaps close.")};
-    finding.pathA = prose(
-        "Launch less: capture the step as a GPU graph (`torch.cuda.graph`, or "
-        "`torch.compile(mode=\"reduce-overhead\")`), or use a larger batch so that kernels outlast "
-        "their launches.");
-    finding.pathB = prose(
-        "Cut the host's time per op: fuse small ops with `torch.compile`, and use "
-        "`torch.inference_mode()` where no gradients are needed.");
+    if (!hasTooFewLaunchesForGraph(pace))
+        finding.fix =
+            Change{.capturesGraph = input.run.hasCudaApi, .compiles = !input.run.hasCudaApi};
+    finding.pathA = fewerLaunchesAdvice(input);
+    finding.pathB = cheaperLaunchesAdvice(input);
     finding.limits = {
         prose("Profiling inflates these gaps, most of all with `with_stack=True`. Time the step "
               "without the profiler before and after.")};

@@ -1,7 +1,7 @@
-#include "analysis/base/text.h"
-#include "analysis/breakdown/group_details.h"
-#include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
+
+#include "analysis/findings/advice.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/listing.h"
 
 namespace roofwalk {
 namespace {
@@ -28,21 +28,16 @@ Found layoutTransposes(const RuleInput& input) {
               counted(finding.occurrences, "transpose"), finding.time, convolutions,
               formatThreshold(kTransposesOfConvolution))};
     listKernels(finding, breakdown, paths);
-    finding.saving =
-        Saving{finding.time / 2, finding.time,
-               prose("Assumes that channels-last removes half to all of the transposes.")};
-    finding.pathA =
-        prose("Convert the model and its inputs with `.to(memory_format=torch.channels_last)`.");
-    if (input.profile.gpu.vendor == Vendor::Amd)
-        finding.pathA += prose(" On ROCm, also set `PYTORCH_MIOPEN_SUGGEST_NHWC=1`.");
-    const auto withOp = std::ranges::find_if(finding.groups, [&](GroupId id) {
-        return input.profile.groups[id].knownCost() != nullptr;
+    KernelFix fix(input.profile);
+    fix.remove(finding, {0, 0.25, 0.5});
+    fix.giveTo(finding, "Assumes that channels-last removes half to all of the transposes.");
+    const auto withShapes = std::ranges::find_if(finding.groups, [&](GroupId id) {
+        return input.profile.groups[id].args.tensor(0) != nullptr;
     });
-    finding.pathB = prose(
-        "{}, in both layouts.",
-        replayOp(breakdown,
-                 input.profile
-                     .groups[withOp == finding.groups.end() ? finding.groups.front() : *withOp]));
+    const GroupId example =
+        withShapes == finding.groups.end() ? finding.groups.front() : *withShapes;
+    finding.pathA = channelsLastAdvice(input, example);
+    finding.pathB = replayAdvice(breakdown, input.profile.groups[example], "in both layouts");
     return {finding};
 }
 

@@ -1,7 +1,8 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
-#include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
+#include "analysis/findings/advice.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/listing.h"
 #include "analysis/ops/geometry.h"
 
 namespace roofwalk {
@@ -9,6 +10,9 @@ namespace {
 
 // Matrix units load 16 bytes at a time.
 constexpr double kGemmAlignmentBytes = 16;
+
+// Assumed of the kernel that takes over.
+constexpr Reach kAlignedGemmReach{0.35, 0.6, 0.9};
 
 struct Padding {
     std::int64_t from = 0;
@@ -65,14 +69,19 @@ Found misalignedGemm(const RuleInput& input) {
         prose("{}{} {} a fallback kernel{}", counted(finding.occurrences, "matmul"),
               inMainSite(finding), finding.occurrences == 1 ? "runs" : "run",
               padding ? ", because a dimension is " + std::to_string(padding->from) : "");
-    finding.evidence = {
-        prose("The fast kernels need rows of a multiple of 16 bytes. These calls take {}.",
-              findingSizeText(breakdown, finding))};
+    finding.evidence = {"The fast kernels need rows of a multiple of 16 bytes."};
     listGroups(finding, breakdown, groups, [&](const GroupStats& stats) {
         return prose("It runs `{}`.",
                      input.profile.nameOf(longestKernel(breakdown, stats)).shortName);
     });
-    finding.saving = savingToRoof(breakdown, groups);
+    KernelFix fix(input.profile);
+    for (const GroupStats* stats : groups) {
+        const Cost* cost = breakdown.group(*stats).knownCost();
+        if (const auto after =
+                cost ? timeAtReach(breakdown, *cost, kAlignedGemmReach) : std::nullopt)
+            fix.shorten(*stats, remainingOf(typicalCallTime(*stats), *after));
+    }
+    fix.giveTo(finding, prose("Assumes an aligned kernel at {}.", reachText(kAlignedGemmReach)));
     finding.pathA = padding ? prose(
                                   "Pad the dimension {} to {}, for example with "
                                   "`torch.nn.functional.pad`, and mask or slice off the extra.",
@@ -80,7 +89,7 @@ Found misalignedGemm(const RuleInput& input) {
                             : prose(
                                   "Pad the matrices' dimensions to multiples of 8. Record with "
                                   "`record_shapes=True` to see which one is odd.");
-    finding.pathB = prose("{}, then again with the padded size.", replayOp(breakdown, longest));
+    finding.pathB = replayAdvice(breakdown, longest, "then again with the padded size");
     return {finding};
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/base/text.h"
+#include "analysis/breakdown/group_details.h"
+#include "analysis/findings/kernel_maths.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -14,22 +16,57 @@ bool isExpertGemm(const KernelName& kernel) {
            !containsAny(name, {"finalize", "scatter", "routing"});
 }
 
-// From an op that takes hidden states [tokens, width] and router logits [tokens, experts].
-std::optional<Prose> tokensPerExpert(const OpGroup& group) {
-    const Tensor* states = group.args.tensor(0);
-    const Tensor* second = group.args.tensor(1);
-    if (!states || !second || states->dims.size() != 2) return std::nullopt;
-    const std::int64_t tokens = states->dims[0];
-    const bool hasLogits =
-        second->dims.size() == 2 && second->dims[0] == tokens && second->dims[1] < states->dims[1];
-    const std::int64_t experts = hasLogits                  ? second->dims[1]
-                                 : second->dims.size() == 3 ? second->dims[0]
-                                                            : 0;
-    if (experts <= 0) return std::nullopt;
+// A layer has 8 experts or more and sends a token to several, so these bound each expert's rows.
+constexpr std::int64_t kFewMoeTokens = 128;
+constexpr std::int64_t kManyMoeTokens = 4096;
+
+struct MoeLoad {
+    std::optional<std::int64_t> tokens;  // of one call
+    std::optional<std::int64_t> experts;
+};
+
+// From an op that takes hidden states [tokens, width], and router logits [tokens, experts] or the
+// experts' weights. Otherwise from the step, where a serving engine marks it.
+MoeLoad loadOf(const Profile& profile, const GroupStats& stats) {
+    const OpArgs& args = profile.groups[stats.id].args;
+    const Tensor* states = args.tensor(0);
+    const Tensor* second = args.tensor(1);
+    if (states && second && states->dims.size() == 2) {
+        const std::int64_t tokens = states->dims[0];
+        if (second->dims.size() == 3) return {tokens, second->dims[0]};
+        if (second->dims.size() == 2 && second->dims[0] == tokens &&
+            second->dims[1] < states->dims[1])
+            return {tokens, second->dims[1]};
+    }
+    if (!stats.spread) return {};
+    const std::uint32_t step = profile.calls[stats.callIds[stats.callIds.size() / 2]].step;
+    if (step == kNone<std::uint32_t> || !profile.steps[step].batch) return {};
+    return {profile.steps[step].batch->tokens};
+}
+
+Prose loadSentence(const MoeLoad& load) {
+    if (!load.experts || *load.experts <= 0)
+        return prose("A step has {}.", counted(*load.tokens, "token"));
     return prose(
-        "`{}` spreads {} over {} experts: on average {} each, times the experts chosen per token.",
-        group.name, counted(tokens, "token"), experts,
-        formatNumber(static_cast<double>(tokens) / static_cast<double>(experts)));
+        "A call spreads {} over {} experts: on average {} each, times the experts chosen per "
+        "token.",
+        counted(*load.tokens, "token"), *load.experts,
+        formatNumber(static_cast<double>(*load.tokens) / static_cast<double>(*load.experts)));
+}
+
+Prose expertAdvice(const RuleInput& input, const MoeLoad& load, const KernelName& longest) {
+    const bool canQuantise = !input.run.trains && !namesQuantisedWeights(longest);
+    if (load.tokens && *load.tokens <= kFewMoeTokens) {
+        return prose(
+            "With few tokens per expert, these GEMMs wait on reading weights. {}Batch more tokens, "
+            "or spread the experts over more GPUs.",
+            canQuantise ? "Quantise the experts, if they are still 16-bit. " : "");
+    }
+    return prose("{}Try the other MoE backends that your framework has for this GPU{}.",
+                 load.tokens >= kManyMoeTokens
+                     ? "The batch is large already, so a larger one gains little. "
+                     : "",
+                 canQuantise ? ", or 8-bit experts if they are still 16-bit" : "");
 }
 
 Found moeCost(const RuleInput& input) {
@@ -57,18 +94,14 @@ Found moeCost(const RuleInput& input) {
               "time together).",
               gemmTime, routing, formatThreshold(kMoeShare))};
     listKernels(finding, breakdown, gemms);
-    if (const auto tokens = tokensPerExpert(breakdown.group(*groups.front()))) {
-        finding.evidence.push_back(*tokens);
-    }
+    const MoeLoad load = loadOf(input.profile, *groups.front());
+    if (load.tokens) finding.evidence.push_back(loadSentence(load));
     finding.pathA =
-        routing > gemmTime
-            ? prose(
-                  "Routing costs more than the experts do. Use a fused MoE kernel that sorts, "
-                  "scatters and gathers in one pass.")
-            : prose(
-                  "With few tokens per expert, these GEMMs wait on reading weights. Batch more "
-                  "tokens, spread the experts over GPUs, or quantise any weights that are still "
-                  "16-bit.");
+        routing >= gemmTime
+            ? "Routing costs more than the experts do. Use a fused MoE kernel that sorts, scatters "
+              "and gathers in one pass."
+            : expertAdvice(input, load,
+                           input.profile.nameOf(kernelsOf(breakdown, gemms).front().kernel));
     finding.pathB = prose(
         "Tune the expert kernels' tile sizes for this batch size, starting with the longest "
         "above.");
@@ -84,6 +117,7 @@ const FindingRule kMoeCostRule{
     .name = "moe-cost",
     .category = Category::Moe,
     .uses = {Capability::Ops},
+    .outranks = {&kCustomTritonRule},
     .find = moeCost,
 };
 

@@ -1,10 +1,12 @@
 #include <map>
 
 #include "analysis/base/text.h"
-#include "analysis/base/unicode.h"
-#include "analysis/breakdown/group_details.h"
+#include "analysis/findings/advice.h"
+#include "analysis/findings/kernel_fix.h"
 #include "analysis/findings/launch_fit.h"
-#include "analysis/findings/rule.h"
+#include "analysis/findings/listing.h"
+#include "analysis/findings/parts.h"
+#include "analysis/findings/slow_causes.h"
 
 namespace roofwalk {
 namespace {
@@ -12,109 +14,9 @@ namespace {
 // Of the achievable rate when compute-bound, of peak bandwidth when memory-bound.
 constexpr double kSlowOp = 0.5;
 
-struct SlowCause {
-    std::string_view key;  // ends the finding's id
-    std::vector<Category> categories;
-    std::optional<Prose> (*evidence)(const Breakdown&, const GroupStats&);
-    std::string_view because;  // ends the title
-    std::string_view advice;
-};
-
-std::optional<Prose> anyOtherCause(const Breakdown& breakdown, const GroupStats& stats) {
-    const KernelId kernel = longestKernel(breakdown, stats);
-    if (kernel == kNone<KernelId>) return Prose{};
-    const std::string launch = describeLaunch(*breakdown.profile, kernel);
-    return prose("It runs `{}`{}.", elide(breakdown.profile->nameOf(kernel).shortName, 60),
-                 launch.empty() ? "" : " in " + launch);
-}
-
-// The first that fits a group is its cause.
-const std::array<SlowCause, 13> kSlowCauses{{
-    {"transposes",
-     {Category::Convolution},
-     transposeOverhead,
-     ", largely in layout transposes",
-     "Convert the model and its inputs with `.to(memory_format=torch.channels_last)`."},
-    {"skinny",
-     {Category::Gemm},
-     skinnyShape,
-     " on a skinny shape",
-     "Give each call more rows: batch more inputs, or merge matmuls that share an input, such as "
-     "the Q, K and V projections."},
-    {"small-grid",
-     {Category::Gemm, Category::Sdpa, Category::Convolution, Category::Norm, Category::Elementwise},
-     smallGrid,
-     ", with fewer blocks than the GPU can run",
-     "Give each call more parallel work: a larger batch, or one call in place of several. "
-     "`torch.compile` can also split the work differently."},
-    {"tiles",
-     {Category::Gemm},
-     wastedTiles,
-     ", with partly empty tiles",
-     "Round M and N to multiples of the tile, or batch several of these calls into one."},
-    {"waves",
-     {Category::Gemm, Category::Sdpa, Category::Convolution},
-     thinLastWave,
-     ", with a thin last wave",
-     "Change the batch or sequence length a little, so that the blocks fill whole waves."},
-    {"strides",
-     {Category::Norm, Category::Elementwise},
-     stridedInput,
-     " on strided tensors",
-     "Keep these tensors in one layout from producer to consumer, or let `torch.compile` fold the "
-     "layout change into a neighbouring kernel."},
-    {"scalar-loads",
-     {Category::Elementwise},
-     unvectorisedKernel,
-     ", because broadcasting or casting prevents vector loads",
-     "Use `torch.compile`, whose kernels keep vector loads under broadcasts and casts, and fuse "
-     "them with their neighbours."},
-    {"little-work",
-     {Category::Gemm, Category::Sdpa, Category::Convolution, Category::Norm, Category::Elementwise},
-     littleWork,
-     " on calls too small to fill the GPU",
-     "Use a larger batch, so that each call has enough work to hide its fixed cost."},
-    {"other",
-     {Category::Gemm},
-     anyOtherCause,
-     "",
-     "Let PyTorch search for a better kernel: `torch.compile(mode=\"max-autotune\")`, or TunableOp "
-     "(`PYTORCH_TUNABLEOP_ENABLED=1`)."},
-    {"other",
-     {Category::Sdpa},
-     anyOtherCause,
-     "",
-     "Try the other backends with `torch.nn.attention.sdpa_kernel`, a newer PyTorch, or an "
-     "attention library tuned for this GPU."},
-    {"other",
-     {Category::Convolution},
-     anyOtherCause,
-     "",
-     "Set `torch.backends.cudnn.benchmark = True`, use channels-last, and keep channel counts at "
-     "multiples of 8."},
-    {"other",
-     {Category::Norm},
-     anyOtherCause,
-     "",
-     "Use `torch.compile`, which fuses a norm with the residual add or activation next to it."},
-    {"other",
-     {Category::Elementwise},
-     anyOtherCause,
-     "",
-     "Fuse these ops into their neighbours with `torch.compile`."},
-}};
-
-const SlowCause& causeOf(const Breakdown& breakdown, const GroupStats& stats) {
-    return *std::ranges::find_if(kSlowCauses, [&](const SlowCause& cause) {
-        return std::ranges::find(cause.categories, breakdown.group(stats).category) !=
-                   cause.categories.end() &&
-               cause.evidence(breakdown, stats);
-    });
-}
-
-double shareOfItsRoof(const GroupStats& stats) {
-    return stats.efficiency->underComputeRoof ? stats.efficiency->ofAchievable
-                                              : stats.efficiency->ofPeak;
+double shareOfItsRoof(const Breakdown& breakdown, const GroupStats& stats) {
+    const Efficiency efficiency = *typicalEfficiency(breakdown, stats);
+    return efficiency.underComputeRoof ? efficiency.ofAchievable : efficiency.ofPeak;
 }
 
 std::string_view roofsText(const Groups& groups) {
@@ -125,12 +27,13 @@ std::string_view roofsText(const Groups& groups) {
                                            : "the achievable rate or peak bandwidth";
 }
 
-Finding slowOpsFinding(const Breakdown& breakdown, const SlowCause& cause, const Groups& groups) {
+Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Groups& groups) {
+    const Breakdown& breakdown = input.breakdown;
     Finding finding = coverGroups(breakdown, groups);
     const OpGroup& longest = breakdown.group(*groups.front());
     double weighted = 0;
     for (const GroupStats* stats : groups)
-        weighted += shareOfItsRoof(*stats) * share(stats->time, finding.time);
+        weighted += shareOfItsRoof(breakdown, *stats) * share(stats->time, finding.time);
     const Prose names = nameOps(breakdown, groups);
     const std::string_view label = categoryLabel(longest.category);
     finding.subject = "Slow " +
@@ -139,16 +42,18 @@ Finding slowOpsFinding(const Breakdown& breakdown, const SlowCause& cause, const
     finding.title =
         prose("{} {} only {} of {}{}", names, names.pieces.size() == 1 ? "reaches" : "reach",
               formatPercent(weighted), roofsText(groups), cause.because);
+    finding.id = input.idFor(cause.key);
     finding.evidence = {
-        prose("These calls take {}. Each is under {} of its roof: the achievable rate when "
+        prose("The median call of each is under {} of its roof: the achievable rate when "
               "compute-bound, peak bandwidth when memory-bound.",
-              findingSizeText(breakdown, finding), formatThreshold(kSlowOp))};
+              formatThreshold(kSlowOp))};
     listGroups(finding, breakdown, groups,
                [&](const GroupStats& stats) { return *cause.evidence(breakdown, stats); });
-    finding.saving = savingToRoof(breakdown, groups);
-    finding.pathA = prose(cause.advice);
-    finding.pathB = prose("{}, and time other shapes, layouts or library versions against it.",
-                          replayOp(breakdown, longest));
+    tuneGroups(finding, breakdown, groups,
+               longest.category == Category::Sdpa ? kFusedAttentionReach.best : 1);
+    finding.pathA = cause.advice(input, *groups.front());
+    finding.pathB = replayAdvice(breakdown, longest,
+                                 "and time other shapes, layouts or library versions against it");
     return finding;
 }
 
@@ -163,15 +68,16 @@ Found slowOps(const RuleInput& input) {
     std::map<const SlowCause*, Groups> byCause;
     for (const GroupStats& stats : breakdown.groups) {
         if (breakdown.group(stats).category != input.rule.category || explained[stats.id]) continue;
-        if (!isUnderRoof(stats, kSlowOp) || shareOfItsRoof(stats) >= kSlowOp) continue;
-        const SlowCause& cause = causeOf(breakdown, stats);
+        if (!isUnderRoof(breakdown, stats, kSlowOp) || shareOfItsRoof(breakdown, stats) >= kSlowOp)
+            continue;
+        const SlowCause& cause = slowCauseOf(breakdown, stats);
         if (cause.evidence == transposeOverhead && input.findingOf(kLayoutTransposesRule)) continue;
         byCause[&cause].push_back(&stats);
     }
     Found found;
     for (const auto& [cause, groups] : byCause) {
-        found.push_back(slowOpsFinding(breakdown, *cause, groups));
-        found.back().id = input.idFor(cause->key);
+        if (const Groups left = leftByOutranking(input, groups); !left.empty())
+            found.push_back(slowOpsFinding(input, *cause, left));
     }
     return found;
 }

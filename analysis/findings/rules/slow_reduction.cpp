@@ -1,5 +1,9 @@
+#include "analysis/base/text.h"
+#include "analysis/findings/advice.h"
+#include "analysis/findings/kernel_fix.h"
 #include "analysis/findings/launch_fit.h"
-#include "analysis/findings/rule.h"
+#include "analysis/findings/listing.h"
+#include "analysis/findings/parts.h"
 
 namespace roofwalk {
 namespace {
@@ -7,8 +11,13 @@ namespace {
 constexpr double kSlowReductionShare = 0.05;  // of compute time, all together
 constexpr std::int64_t kShortRow = 32;        // fewer elements than a warp has threads
 
-// The reduced dimension, its length and its stride, with what they cost.
-Prose accessPattern(const OpOutline& op) {
+// How a reduction walks its input, and what to try if that is a hindrance.
+struct AccessPattern {
+    Prose text;
+    std::string_view remedy = "and time other layouts and row lengths against it";
+};
+
+AccessPattern accessPatternOf(const OpOutline& op) {
     const Tensor* input = op.group->args.tensor(0);
     const auto& dims = op.reducedAxes;
     if (!input || !dims || dims->size() != 1) return {};
@@ -17,43 +26,56 @@ Prose accessPattern(const OpOutline& op) {
     if (axis < 0 || axis >= rank) return {};
 
     const std::int64_t length = input->dims[axis];
-    Prose text = prose("It reduces dimension {}, in rows of {}", axis, length);
-    const bool strided = input->strides.empty() ? axis != rank - 1 : input->strides[axis] != 1;
-    if (strided && !input->strides.empty())
-        return prose("{} that lie {} elements apart.", text, input->strides[axis]);
-    if (strided) return prose("{} that are not contiguous.", text);
-    if (length < kShortRow) return prose("{}: too short to fill a warp.", text);
-    const bool aligned = std::fmod(static_cast<double>(length) * byteSize(input->dtype), 16) == 0;
-    return aligned ? prose("{}.", text)
-                   : prose("{}, so rows do not start on 16-byte boundaries.", text);
+    const Prose rows = prose("It reduces dimension {}, in rows of {}", axis, length);
+    if (input->strides.empty() ? axis != rank - 1 : input->strides[axis] != 1) {
+        return {input->strides.empty()
+                    ? prose("{} that are not contiguous.", rows)
+                    : prose("{} that lie {} elements apart.", rows, input->strides[axis]),
+                "then again with the reduced dimension contiguous"};
+    }
+    if (length < kShortRow) return {prose("{}: too short to fill a warp.", rows)};
+    if (std::fmod(static_cast<double>(length) * byteSize(input->dtype), 16) == 0)
+        return {prose("{}.", rows)};
+    return {prose("{}, so rows do not start on 16-byte boundaries.", rows),
+            "then again with rows padded to a multiple of 16 bytes"};
 }
 
 Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
-    for (const FindingRule* rule : {&kUnfusedAttentionRule, &kUnfusedNormRule}) {
-        const Finding* pattern = input.findingOf(*rule);
-        if (pattern && std::ranges::find(pattern->groups, longest.id) != pattern->groups.end()) {
-            return prose(
-                "The longest of these is part of {}. Fusing that removes the reduction altogether, "
-                "so do it first.",
-                rule == &kUnfusedNormRule ? "an unfused norm" : "unfused attention");
-        }
-    }
-    if (input.ops.outline(longest.id).is(Trait::Softmax)) {
+    for (const Finding* pattern : input.outranking) {
+        if (std::ranges::count(pattern->groups, longest.id) == 0) continue;
         return prose(
-            "No attention pattern was found around this softmax. One that stands alone has little "
-            "room, as it must still read and write every element: `torch.compile` can fold in the "
-            "ops next to it, or shrink its input.");
+            "The longest of these belongs to `{}`. Fusing that removes the reduction altogether, "
+            "so do it first.",
+            pattern->rule->name);
     }
-    return prose(
-        "Fuse it into the op that produces its input, with `torch.compile`, so that the input is "
-        "never written out.");
+    const OpOutline& op = input.ops.outline(longest.id);
+    const PathId path = longest.paths.front();
+    if (op.is(Trait::Softmax)) {
+        return prose(
+            "No attention pattern was found around this softmax. One that stands alone has "
+            "little room, as it must still read and write every element. {}",
+            compileAdvice(input, path, "folds in the ops next to it"));
+    }
+    if (contains(op.name, "pool"))
+        return prose("{} Or: {}", compileAdvice(input, path, "generates its own pooling kernel"),
+                     channelsLastAdvice(input, longest.id));
+    // A sort, a top-k or a scan needs several passes, so its roof is out of reach.
+    if (containsAny(op.name, {"sort", "topk", "cum", "median", "unique", "kthvalue", "nonzero",
+                              "multinomial"}))
+        return "An op of this kind passes over its input several times. Give it less to work on, "
+               "or run it less often.";
+    return compileAdvice(
+        input, path,
+        "fuses it with the op that produces its input, so that the input is never written out");
 }
 
 Found slowReduction(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    const Groups slow = groupsWhere(breakdown, [](const GroupStats& stats, const OpGroup& group) {
-        return group.category == Category::Reduce && isUnderRoof(stats, kHealthyReductionLow);
-    });
+    const Groups slow = leftByOutranking(
+        input, groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
+            return group.category == Category::Reduce &&
+                   isUnderRoof(breakdown, stats, kHealthyReductionLow);
+        }));
     const double ofCompute = share(timeOf(slow), breakdown.activity.computeTime);
     if (ofCompute <= kSlowReductionShare) return {};
 
@@ -62,20 +84,19 @@ Found slowReduction(const RuleInput& input) {
     finding.subject = "Slow reduction work";
     finding.title =
         prose("{}{} reaches only {} of peak bandwidth", code(breakdown.group(longest).name),
-              inMainSite(finding), formatPercent(longest.efficiency->ofPeak));
+              inMainSite(finding), formatPercent(typicalEfficiency(breakdown, longest)->ofPeak));
     finding.evidence = {
         prose("{}. Those under {} take {} of the {} of compute time (threshold {}).",
               healthyReductionText(), formatPercent(kHealthyReductionLow), finding.time,
               breakdown.activity.computeTime, formatThreshold(kSlowReductionShare))};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
-        return smallGrid(breakdown, stats).value_or(accessPattern(input.ops.outline(stats.id)));
+        return smallGrid(breakdown, stats)
+            .value_or(accessPatternOf(input.ops.outline(stats.id)).text);
     });
-    finding.saving = savingToRoof(breakdown, slow);
+    tuneGroups(finding, breakdown, slow);
     finding.pathA = reductionAdvice(input, longest);
-    finding.pathB = prose(
-        "{}, and vary the access pattern: reduce over the contiguous dimension, and pad rows to a "
-        "multiple of 16 bytes.",
-        replayOp(breakdown, breakdown.group(longest)));
+    finding.pathB = replayAdvice(breakdown, breakdown.group(longest),
+                                 accessPatternOf(input.ops.outline(longest.id)).remedy);
     return {finding};
 }
 

@@ -1,4 +1,7 @@
+#include "analysis/findings/advice.h"
 #include "analysis/findings/eager_estimate.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
 #include "analysis/findings/triton_facts.h"
 
@@ -7,12 +10,14 @@ namespace {
 
 Found tritonVersusEager(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    Nanos excess{};
+    KernelFix fix(input.profile);
     const Groups losing = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup&) {
         if (tritonOriginOf(breakdown, stats) == TritonOrigin::None) return false;
         const auto eager = eagerEstimate(breakdown, stats);
-        if (!eager || eager->time >= stats.time) return false;
-        excess += stats.time - eager->time;
+        const Nanos now = std::min(stats.time, typicalCallTime(stats) * stats.calls);
+        if (!eager || eager->time >= now) return false;
+        const double gain = share(now - eager->time, stats.time);
+        fix.shorten(stats, {1 - gain, 1 - gain * 0.75, 1 - gain / 2});
         return true;
     });
     if (losing.empty()) return {};
@@ -30,16 +35,18 @@ Found tritonVersusEager(const RuleInput& input) {
         const EagerEstimate eager = *eagerEstimate(breakdown, stats);
         return prose("{} would take about {}.", proseList(eager.ops), eager.time);
     });
-    finding.saving =
-        Saving{excess / 2, excess, prose("Assumes half to all of the estimated difference.")};
-    finding.pathA = tritonOriginOf(breakdown, longest) == TritonOrigin::Generated
-                        ? prose(
-                              "Autotune it with `torch.compile(mode=\"max-autotune\")`, or leave "
-                              "that region uncompiled with `torch.compiler.disable`.")
-                        : prose("Drop the kernel, and call {} instead.",
-                                proseList(eagerEstimate(breakdown, longest)->ops));
-    finding.pathB = prose("{} It times the PyTorch ops too, which settles the question.",
-                          replayTriton(breakdown, breakdown.group(longest)));
+    fix.giveTo(finding, "Assumes half to all of the estimated difference.");
+    finding.pathA =
+        tritonOriginOf(breakdown, longest) == TritonOrigin::Generated
+            ? prose("Leave that region uncompiled with `torch.compiler.disable`{}.",
+                    input.run.autotunes
+                        ? Prose{}
+                        : prose(", or autotune it with `torch.compile(mode=\"max-autotune\")`"))
+            : prose("Drop the kernel, and call {} instead.",
+                    proseList(eagerEstimate(breakdown, longest)->ops));
+    finding.pathB = replayAdvice(breakdown, breakdown.group(longest),
+                                 "adding `--source-dir` with a copy of the Inductor cache. The "
+                                 "script times the PyTorch ops too, which settles the question");
     finding.limits = {
         prose("A fused name lists each op once, so a kernel that repeats ops replaces more than is "
               "counted here.")};
@@ -53,6 +60,7 @@ const FindingRule kTritonVersusEagerRule{
     .category = Category::Triton,
     .needs = {Capability::Shapes, Capability::Peaks},
     .uses = {Capability::Stacks},
+    .outranks = {&kLargeTritonRule},
     .find = tritonVersusEager,
 };
 

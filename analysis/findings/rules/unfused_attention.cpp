@@ -1,207 +1,93 @@
 #include <set>
 
-#include "analysis/base/text.h"
+#include "analysis/breakdown/group_details.h"
+#include "analysis/findings/kernel_maths.h"
+#include "analysis/findings/patterns/attention.h"
 #include "analysis/findings/patterns/cover_pattern.h"
-#include "analysis/findings/rule.h"
-#include "analysis/ops/geometry.h"
 
 namespace roofwalk {
 namespace {
 
-// How many calls may lie between the softmax and a matmul; fewer when no shapes confirm it.
-constexpr std::ptrdiff_t kAttentionReach = 14;
-constexpr std::ptrdiff_t kBlindAttentionReach = 4;
-// Of the achievable roof: the range that Flash Attention kernels reach across head sizes.
-constexpr double kFusedAttentionWorst = 0.25;
-constexpr double kFusedAttentionBest = 0.7;
+constexpr std::int64_t kLargestFlashHead = 256;
 
-// PyTorch's, or one that someone has fused with its scale and mask.
-bool isSoftmax(const OpOutline& op) {
-    return op.is(Trait::Softmax) && !op.is(Trait::LogSoftmax) && op.group->owner == Owner::Op;
-}
-
-// Attention normalises over the keys, which come last.
-bool normalisesKeys(const OpOutline& op) {
-    if (!isSoftmax(op)) return false;
-    if (!op.main || !op.reducedAxes) return true;
-    return op.reducedAxes == Dims{-1} || op.reducedAxes == Dims{std::ssize(op.main->dims) - 1};
-}
-
-// The score matrices that one softmax works on. A matmul sees them with their batch axes merged
-// and perhaps transposed, so this is all that the two can agree on.
-struct Scores {
-    double elements = 0;
-    std::int64_t length = 0;  // of the last axis
-
-    bool operator==(const Scores&) const = default;
-    bool operator<(const Scores& other) const {
-        return std::pair(elements, length) < std::pair(other.elements, other.length);
+// Why `scaled_dot_product_attention` could not pick Flash Attention here, if the run shows a
+// reason.
+std::optional<std::string_view> whyNotFlash(const RuleInput& input, const Finding& finding) {
+    const DetectedGpu& gpu = input.profile.gpu;
+    if (gpu.vendor == Vendor::Nvidia && gpu.properties && gpu.properties->computeMajor < 8)
+        return "Flash Attention needs Ampere or later";
+    for (const GroupId id : finding.groups) {
+        const OpOutline& op = input.ops.outline(id);
+        if (!op.isIn(Category::Gemm)) continue;
+        const KernelId kernel = longestKernel(input.breakdown, *input.breakdown.find(id));
+        const bool isFp32 = op.matmul ? op.matmul->a->dtype == DType::Fp32
+                                      : kernel != kNone<KernelId> &&
+                                            isFp32Maths(mathInName(input.profile.nameOf(kernel)));
+        if (isFp32) return "Flash Attention needs 16-bit inputs, and these are fp32";
+        if (op.matmul && std::min(op.matmul->n, op.matmul->k) > kLargestFlashHead)
+            return "Flash Attention takes heads of up to 256";
     }
-};
-
-Scores scoresIn(const Tensor& tensor) {
-    return {tensor.elements(), tensor.dims.empty() ? 0 : tensor.dims.back()};
+    return std::nullopt;
 }
 
-double elementsOfBatch(const MatmulShape& matmul, std::int64_t rows, std::int64_t columns) {
-    return static_cast<double>(matmul.batch) * static_cast<double>(rows) *
-           static_cast<double>(columns);
-}
-
-// All the scores that a matmul may write, and all that it may read.
-std::vector<Scores> scoresWrittenBy(const MatmulShape& matmul) {
-    // A router is also a matmul before a softmax, but a plain one with an oblong result.
-    if (!matmul.isBatched && matmul.m != matmul.n) return {};
-    const double out = elementsOfBatch(matmul, matmul.m, matmul.n);
-    return {{out, matmul.m}, {out, matmul.n}};
-}
-
-std::vector<Scores> scoresReadBy(const MatmulShape& matmul) {
-    const double a = elementsOfBatch(matmul, matmul.m, matmul.k);
-    const double b = elementsOfBatch(matmul, matmul.k, matmul.n);
-    return {{a, matmul.m}, {a, matmul.k}, {b, matmul.k}, {b, matmul.n}};
-}
-
-bool holdsScoresOf(const OpOutline& softmax, const std::vector<Scores>& list) {
-    return std::ranges::find(list, scoresIn(*softmax.main)) != list.end();
-}
-
-bool writesScores(const pattern::Candidate& next) {
-    return next.op.matmul && holdsScoresOf(next.anchor, scoresWrittenBy(*next.op.matmul));
-}
-
-bool readsScores(const pattern::Candidate& next) {
-    return next.op.matmul && holdsScoresOf(next.anchor, scoresReadBy(*next.op.matmul));
-}
-
-bool touchesScores(const pattern::Candidate& next) {
-    return writesScores(next) || readsScores(next);
-}
-
-// Scaling, masking, casting and dropout, known by the size that they work on.
-bool worksOnScores(const pattern::Candidate& next) {
-    return !next.op.isIn(Category::Gemm) && !isSoftmax(next.op) && next.op.main &&
-           pattern::sameSize(next);
-}
-
-bool mayWorkOnScores(const pattern::Candidate& next) {
-    return next.op.isIn(Category::Elementwise) && !isSoftmax(next.op);
-}
-
-bool isNoSoftmax(const pattern::Candidate& next) {
-    return !isSoftmax(next.op);
-}
-
-bool isAnyMatmul(const pattern::Candidate& next) {
-    return next.op.isIn(Category::Gemm);
-}
-
-// A softmax has a matmul on each side, and its backward pass has up to two.
-std::vector<pattern::Form> attentionForms() {
-    using namespace pattern;
-    const Between byShape{
-        .reach = kAttentionReach, .joins = worksOnScores, .isPassed = isNoSoftmax};
-    const Between byOrder{
-        .reach = kBlindAttentionReach, .joins = mayWorkOnScores, .isPassed = isAnyMatmul};
-    std::vector<Form> forms;
-    for (const bool backward : {false, true}) {
-        const auto softmax = [backward](bool shaped) {
-            return Anchor{Trait::Softmax, [=](const OpOutline& op) {
-                              return normalisesKeys(op) && op.is(Trait::Backward) == backward &&
-                                     (op.main != nullptr) == shaped;
-                          }};
-        };
-        const int most = backward ? 2 : 1;
-        const Part writer{
-            .fits = backward ? touchesScores : writesScores, .most = most, .between = byShape};
-        const Part reader{.fits = readsScores, .most = most, .between = byShape};
-        const Part blind{.anyOf = Trait::BatchedMatmul, .most = most, .between = byOrder};
-        forms.push_back({{writer}, softmax(true), {reader}});
-        forms.push_back({{blind}, softmax(false), {blind}});
+Prose attentionAdvice(const RuleInput& input, const Finding& finding, PathId softmax) {
+    const auto runsUnder = [&](std::initializer_list<std::string_view> parts) {
+        return isUnder(input.profile, softmax, parts);
+    };
+    if (runsUnder({"_scaled_dot_product_attention_math"})) {
+        return prose(
+            "This is already `scaled_dot_product_attention`, but it fell back to its maths "
+            "backend. "
+            "Call it under `torch.nn.attention.sdpa_kernel([SDPBackend.FLASH_ATTENTION, "
+            "SDPBackend.EFFICIENT_ATTENTION])` to be told why the fused kernels refuse.");
     }
-    return forms;
-}
-
-// The matmuls' work without their traffic in scores. Backward, a fused kernel recomputes them.
-std::optional<Cost> fusedAttentionCost(const OpSequence& ops, std::span<const CallId> calls,
-                                       bool backward) {
-    std::optional<Cost> fused;
-    for (const CallId call : calls) {
-        const auto& matmul = ops.outline(call).matmul;
-        const Cost* cost = ops.outline(call).group->knownCost();
-        if (!matmul || !cost) continue;
-        if (!fused) fused = Cost{.flops = 0, .math = cost->math};
-        *fused->flops += cost->flops.value_or(0) * (backward ? 1.25 : 1);
-        const double a = matmul->a->elements(), b = matmul->b->elements();
-        const double out = a / static_cast<double>(matmul->k) * static_cast<double>(matmul->n);
-        fused->bytes += (a + b + out - std::max({a, b, out})) * byteSize(matmul->a->dtype);
+    Prose advice =
+        prose("Replace the block with `torch.nn.functional.scaled_dot_product_attention`");
+    if (runsUnder({"multi_head_attention", "MultiheadAttention"})) {
+        advice = prose(
+            "Call `MultiheadAttention` with `need_weights=False`, so that it uses "
+            "`scaled_dot_product_attention`");
     }
-    return fused;
+    advice += ", which never writes the scores, and so cannot return them.";
+    const auto why = whyNotFlash(input, finding);
+    advice +=
+        why ? prose(" {}, so it will pick its memory-efficient kernel.", *why)
+            : prose(" It picks Flash Attention for 16-bit inputs with no mask but a causal one.");
+    if (runsUnder({"transformers/models/"}))
+        advice += prose(" Try loading the model with `attn_implementation=\"sdpa\"`.");
+    return advice;
 }
 
-std::vector<Occurrence> attentionBlocks(const RuleInput& input) {
-    std::vector<Occurrence> blocks = occurrencesOf(input, attentionForms());
-    for (Occurrence& block : blocks) {
-        const OpOutline& softmax = input.ops.outline(block.anchor);
-        const bool backward = softmax.is(Trait::Backward);
-        if (softmax.main) block.shape = tensorText(*softmax.main) + (backward ? ", backward" : "");
-        block.fused = fusedAttentionCost(input.ops, block.calls, backward);
+Prose attentionTitle(const RuleInput& input, const Finding& finding,
+                     std::span<const Occurrence> blocks) {
+    double largest = 0;
+    for (const Occurrence& block : blocks) {
+        if (const Tensor* scores = input.ops.outline(block.anchor).main)
+            largest = std::max(largest, scores->bytes());
     }
-    return blocks;
-}
-
-bool isSdpaFallback(const Profile& profile, const Finding& finding) {
-    const auto stack =
-        profile.stacks.chain(profile.paths[profile.calls[finding.example.front()].path].stack);
-    return std::ranges::any_of(stack, [&](StackId node) {
-        return contains(profile.text(profile.stacks[node].name),
-                        "_scaled_dot_product_attention_math");
-    });
-}
-
-Prose attentionAdvice() {
-    return prose(
-        "Replace the block with `torch.nn.functional.scaled_dot_product_attention`, which runs "
-        "Flash Attention and never writes the scores. For a Hugging Face model, try "
-        "`attn_implementation=\"sdpa\"`. It cannot return the attention weights.");
+    const auto backward = std::ranges::count(blocks, true, &Occurrence::isBackward);
+    return prose("{}{}{}{}", counted(finding.occurrences, "unfused attention block"),
+                 backward > 0 ? prose(" ({} of them backward)", backward) : Prose{},
+                 inMainSite(finding),
+                 largest > 0 ? prose(" {} a score matrix of up to {}",
+                                     blocks.size() == 1 ? "writes" : "write", formatBytes(largest))
+                             : Prose{});
 }
 
 Found attentionInTrace(const RuleInput& input) {
     const std::vector<Occurrence> blocks = attentionBlocks(input);
     if (blocks.empty()) return {};
     Finding finding = coverPattern(input.breakdown, blocks, "block");
-    double largest = 0;
-    std::int64_t backward = 0;
-    for (const Occurrence& block : blocks) {
-        backward +=
-            input.profile.paths[input.profile.calls[block.anchor].path].phase == Phase::Backward;
-        const Tensor* scores =
-            input.profile.groups[input.profile.groupOf(block.anchor)].args.tensor(0);
-        if (scores) largest = std::max(largest, scores->bytes());
-    }
+    finding.occurrences = std::ssize(blocks);
     finding.subject = "Unfused attention";
-    finding.title = prose(
-        "{}{}{}{}", counted(finding.occurrences, "unfused attention block"),
-        backward > 0 ? prose(" ({} of them backward)", backward) : Prose{}, inMainSite(finding),
-        largest > 0 ? prose(" {} a score matrix of up to {}",
-                            blocks.size() == 1 ? "writes" : "write", formatBytes(largest))
-                    : Prose{});
-    finding.evidence.insert(
-        finding.evidence.begin(),
-        prose("The scores go to memory and back between {}: {}. A fused "
-              "kernel keeps them on chip.",
-              listOps(input.profile, finding.example), findingSizeText(input.breakdown, finding)));
-    finding.saving =
-        savingByFusing(input.breakdown, blocks, kFusedAttentionWorst, kFusedAttentionBest);
+    finding.title = attentionTitle(input, finding, blocks);
+    finding.evidence = {
+        prose("The scores go to memory and back between {}. A fused kernel keeps them on chip.",
+              listOps(input.ops, finding.example))};
+    fuseOccurrences(finding, input.breakdown, blocks, kFusedAttentionReach);
     finding.pathA =
-        isSdpaFallback(input.profile, finding)
-            ? prose(
-                  "This is already `scaled_dot_product_attention`, but it fell back to its maths "
-                  "backend. Call it under "
-                  "`torch.nn.attention.sdpa_kernel(SDPBackend.FLASH_ATTENTION)` to be told why "
-                  "Flash Attention refuses: usually fp32 inputs, a dense mask or the head size.")
-            : attentionAdvice();
-    finding.pathB = replayBothForms(input.breakdown, input.rule.name);
+        attentionAdvice(input, finding, input.profile.calls[finding.example.front()].path);
+    adviseBothForms(finding, input);
     return {finding};
 }
 
@@ -215,7 +101,7 @@ Groups likelyAttentionSoftmaxes(const RuleInput& input) {
     }
     return groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup&) {
         const OpOutline& op = input.ops.outline(stats.id);
-        if (!isSoftmax(op)) return false;
+        if (!isSoftmax(op) || !op.hasOp()) return false;
         const CallSite& site = input.profile.callSite(stats.paths.front());
         return !moduleNamed(site, {"attention", "attn"}).empty() ||
                (op.main && written.contains(scoresIn(*op.main)));
@@ -258,8 +144,7 @@ Found attentionInBundle(const RuleInput& input) {
     finding.subject = "Likely unfused attention";
     finding.evidence = {
         prose("A softmax runs by itself under an attention module, or on the scores of a batched "
-              "matmul. With the ops of that shape it takes {}.",
-              findingSizeText(breakdown, finding))};
+              "matmul. These are the ops of that shape.")};
     listGroups(finding, breakdown, covered);
     Nanos onScores{};
     for (const GroupStats* stats : covered) {
@@ -268,7 +153,7 @@ Found attentionInBundle(const RuleInput& input) {
     finding.saving = Saving{onScores / 2, onScores,
                             prose("Assumes that fusing removes half to all of the softmax and "
                                   "scaling time, and none of the matmuls'.")};
-    finding.pathA = attentionAdvice();
+    finding.pathA = attentionAdvice(input, finding, softmaxes.front()->paths.front());
     finding.limits = {
         prose("A bundle has no order of ops. Open the trace to confirm the pattern.")};
     return {finding};
@@ -284,11 +169,10 @@ Found unfusedAttention(const RuleInput& input) {
 const FindingRule kUnfusedAttentionRule{
     .name = "unfused-attention",
     .category = Category::Reduce,
-    .needs = {Capability::Ops},
-    .uses = {Capability::Timestamps, Capability::Shapes},
+    .uses = {Capability::Timestamps, Capability::Ops, Capability::Shapes},
     .usesWithoutOrder = {Capability::Stacks},
-    .outranks = {&kFusableChainRule, &kSlowReductionRule},
-    .replaysBothForms = true,
+    .outranks = {&kUnfusedSoftmaxRule, &kFusableChainRule, &kSlowReductionRule,
+                 &kMisalignedGemmRule, &kSlowGemmRule, &kSlowElementwiseRule},
     .find = unfusedAttention,
 };
 

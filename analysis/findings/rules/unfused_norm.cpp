@@ -1,12 +1,10 @@
 #include "analysis/base/text.h"
+#include "analysis/findings/patterns/backward.h"
 #include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
 
 namespace roofwalk {
 namespace {
-
-constexpr double kFusedNormWorst = 0.5;
-constexpr double kFusedNormBest = 1.0;
 
 // A norm of a whole vector, such as a gradient's, is no layer.
 bool isRowStatistic(const OpOutline& op) {
@@ -75,6 +73,25 @@ pattern::Fit ifShaped(const pattern::Fit& fits) {
     return [fits](const pattern::Candidate& next) { return next.anchor.main && fits(next); };
 }
 
+// Shapes tell a norm of rows from that of a gradient, and the weight after it from an L2 norm.
+bool isRowLength(const OpOutline& op) {
+    return op.main && isRowStatistic(op) && op.group->args.real(1).value_or(2) == 2 &&
+           op.reducedAxes && op.reducedAxes->size() == 1;
+}
+
+// `normalize()` broadcasts the rows' lengths before it divides by them.
+bool dividesByRows(const pattern::Candidate& next) {
+    const Tensor* divisor = next.op.group->args.tensor(1);
+    return wholeByRows(next) ||
+           (onWhole(next) && divisor &&
+            divisor->distinctElements() == next.anchor.elements / rowLength(next.anchor));
+}
+
+bool wholeByNumber(const pattern::Candidate& next) {
+    const Tensor* factor = next.op.group->args.tensor(1);
+    return onWhole(next) && (!factor || factor->elements() == 1);
+}
+
 std::vector<pattern::Form> normForms() {
     using namespace pattern;
     using enum Trait;
@@ -98,6 +115,12 @@ std::vector<pattern::Form> normForms() {
     return {
         {squares, {Mean, isRowStatistic}, early + epsilon + root + scale + affine},
         {squares, {Sum, isRowStatistic}, early + average + epsilon + root + scale + affine},
+        {cast,
+         {VectorNorm, isRowLength},
+         epsilon + maybe(Reciprocal, onRows) + one(Multiply | Divide, dividesByRows) +
+             maybe(Multiply, wholeByNumber) + cast + many(Copy | Add, onWeight) +
+             one(Multiply, wholeByWeight) + maybe(Multiply, wholeByNumber) +
+             maybe(Copy, castsWhole)},
         {values, {Variance, isRowStatistic}, early + epsilon + root + scale + affine},
         {values,
          {Deviation, isRowStatistic},
@@ -117,11 +140,29 @@ Cost fusedNormCost(const Profile& profile, const Occurrence& norm, const Tensor&
     return {.flops = 0, .bytes = 2 * bytes};
 }
 
-Prose normAdvice(bool isLayerNorm) {
-    return prose(
-        "Call `torch.nn.functional.{}`, which is one kernel{}, or wrap the module in "
-        "`torch.compile`.",
-        isLayerNorm ? "layer_norm" : "rms_norm", isLayerNorm ? "" : " in recent PyTorch");
+enum class NormKind : std::uint8_t { Layer, Rms, Either };
+
+Prose normAdvice(const RuleInput& input, PathId path, NormKind kind) {
+    constexpr std::string_view kCalls[] = {
+        "`torch.nn.functional.layer_norm`, which is one kernel",
+        "`torch.nn.functional.rms_norm`, which is one kernel in recent PyTorch",
+        "`torch.nn.functional.rms_norm` or `layer_norm`, each of which is one kernel"};
+    const Prose compiling = compileAdvice(input, path, "makes one kernel of these ops");
+    if (isUnder(input.profile, path, {"aten::rms_norm"})) {
+        return prose(
+            "This is already `rms_norm`, which this PyTorch runs as separate ops. A recent "
+            "release has one kernel for it, if the input and the weight have one dtype. {}",
+            compiling);
+    }
+    return prose("Call {}. If that does not fit: {}", prose(kCalls[indexOf(kind)]), compiling);
+}
+
+// PyTorch subtracts with the kernel that adds, so kernels alone do not show whether rows are
+// centred.
+NormKind kindOfNorms(const RuleInput& input, std::span<const Occurrence> norms) {
+    if (!input.ops.outline(norms.front().anchor).hasOp()) return NormKind::Either;
+    return std::ranges::count_if(norms, isCentred) * 2 > std::ssize(norms) ? NormKind::Layer
+                                                                           : NormKind::Rms;
 }
 
 Found normInTrace(const RuleInput& input) {
@@ -133,22 +174,21 @@ Found normInTrace(const RuleInput& input) {
         norm.shape = formatDims(tensor->dims);
         norm.fused = fusedNormCost(input.profile, norm, *tensor);
     }
+    constexpr std::string_view kNouns[] = {"layer norm", "RMS norm", "norm"};
+    const NormKind kind = kindOfNorms(input, norms);
+    const std::string_view noun = kNouns[indexOf(kind)];
+    addBackwardPasses(input, norms);
 
-    const bool isLayerNorm = std::ranges::count_if(norms, isCentred) * 2 > std::ssize(norms);
-    const std::string_view kind = isLayerNorm ? "layer norm" : "RMS norm";
     Finding finding = coverPattern(input.breakdown, norms, "norm");
-    finding.subject = "Unfused " + std::string(kind);
-    finding.title =
-        prose("{}{} {} as {} ops each", counted(finding.occurrences, kind), inMainSite(finding),
-              norms.size() == 1 ? "runs" : "run", std::ssize(finding.example));
-    finding.evidence.insert(finding.evidence.begin(),
-                            prose("{} compute one {}, and most of them pass over the whole tensor: "
-                                  "{}. A fused norm reads it once and writes it once.",
-                                  listOps(input.profile, finding.example), kind,
-                                  findingSizeText(input.breakdown, finding)));
-    finding.saving = savingByFusing(input.breakdown, norms, kFusedNormWorst, kFusedNormBest);
-    finding.pathA = normAdvice(isLayerNorm);
-    finding.pathB = replayBothForms(input.breakdown, input.rule.name);
+    finding.subject = "Unfused " + std::string(noun);
+    finding.title = runsAsOps(finding, noun);
+    finding.evidence = {
+        prose("{} compute one {}, and most of them pass over the whole tensor. A "
+              "fused norm reads it once and writes it once.",
+              listOps(input.ops, finding.example), noun)};
+    fuseOccurrences(finding, input.breakdown, norms, kFusedNormReach);
+    finding.pathA = normAdvice(input, input.profile.calls[finding.example.back()].path, kind);
+    adviseBothForms(finding, input);
     if (std::ranges::any_of(finding.example, [&](CallId call) {
             return input.ops.outline(call).is(Trait::Variance | Trait::Deviation);
         })) {
@@ -156,7 +196,6 @@ Found normInTrace(const RuleInput& input) {
             prose("`layer_norm` uses the biased variance and adds eps under the root. If this code "
                   "does otherwise, results will change slightly."));
     }
-    noteUncoveredBackward(finding, input.profile);
     return {finding};
 }
 
@@ -179,8 +218,8 @@ Found normInBundle(const RuleInput& input) {
 
     Finding finding = coverLikelyPattern(breakdown, covered, means, "likely unfused norm");
     finding.subject = "A likely unfused norm";
-    finding.evidence = {prose("A mean runs by itself in `{}`. That module's ops take {}.", module,
-                              findingSizeText(breakdown, finding))};
+    finding.evidence = {
+        prose("A mean runs by itself in `{}`. These are that module's ops.", module)};
     listGroups(finding, breakdown, covered);
     const Nanos removed = finding.time - covered.front()->time;
     if (removed > Nanos{}) {
@@ -188,7 +227,8 @@ Found normInBundle(const RuleInput& input) {
                                 prose("Assumes that fusing removes half to all of the time beyond "
                                       "the longest of these ops.")};
     }
-    finding.pathA = normAdvice(!contains(toLower(module), "rms"));
+    finding.pathA = normAdvice(input, means.front()->paths.front(),
+                               contains(toLower(module), "rms") ? NormKind::Rms : NormKind::Layer);
     finding.limits = {
         prose("A bundle has no order of ops, and keeps one call stack per row. Open the trace to "
               "confirm the pattern.")};
@@ -205,11 +245,9 @@ Found unfusedNorm(const RuleInput& input) {
 const FindingRule kUnfusedNormRule{
     .name = "unfused-norm",
     .category = Category::Reduce,
-    .needs = {Capability::Ops},
-    .uses = {Capability::Timestamps, Capability::Shapes},
+    .uses = {Capability::Timestamps, Capability::Ops, Capability::Shapes},
     .usesWithoutOrder = {Capability::Stacks},
-    .outranks = {&kFusableChainRule, &kSlowReductionRule},
-    .replaysBothForms = true,
+    .outranks = {&kFusableChainRule, &kSlowReductionRule, &kSlowElementwiseRule},
     .find = unfusedNorm,
 };
 

@@ -1,11 +1,12 @@
+#include "analysis/findings/patterns/backward.h"
 #include "analysis/findings/patterns/cover_pattern.h"
 #include "analysis/findings/rule.h"
 
 namespace roofwalk {
 namespace {
 
-constexpr double kFusedRopeWorst = 0.4;
-constexpr double kFusedRopeBest = 1.0;
+// Assumed: a pointwise kernel on strided heads.
+constexpr Reach kFusedRopeReach{0.3, 0.5, 0.9};
 
 // Of a cat of two equal halves. Without shapes, any cat may be one.
 bool joinsHalves(const OpOutline& op) {
@@ -53,27 +54,19 @@ Found unfusedRope(const RuleInput& input) {
         awaitsKeys = !isKeys;
     }
     if (ropes.empty()) return {};
+    addBackwardPasses(input, ropes);
 
     Finding finding = coverPattern(input.breakdown, ropes, "rotation");
     finding.subject = "Unfused rotary embedding";
-    finding.title =
-        prose("{}{} {} as {} ops each", counted(finding.occurrences, "rotary embedding"),
-              inMainSite(finding), ropes.size() == 1 ? "runs" : "run", std::ssize(finding.example));
-    finding.evidence.insert(
-        finding.evidence.begin(),
-        prose("{} each pass over the queries or keys: {}. A fused kernel "
-              "reads and writes them once.",
-              listOps(input.profile, finding.example), findingSizeText(input.breakdown, finding)));
-    finding.saving = savingByFusing(input.breakdown, ropes, kFusedRopeWorst, kFusedRopeBest);
-    finding.pathA = prose(
-        "Wrap the function in `torch.compile`, or call a fused rotary kernel from your attention "
-        "library.");
-    finding.pathB = prose(
-        "The longest op is {}. {} to see what its strides cost; tuning alone leaves the extra "
-        "passes.",
-        nameGroup(input.profile.groups[finding.groups.front()]),
-        replayOp(input.breakdown, input.profile.groups[finding.groups.front()]));
-    noteUncoveredBackward(finding, input.profile);
+    finding.title = runsAsOps(finding, "rotary embedding");
+    finding.evidence = {
+        prose("{} each pass over the queries or keys. A fused kernel reads and writes them once.",
+              listOps(input.ops, finding.example))};
+    fuseOccurrences(finding, input.breakdown, ropes, kFusedRopeReach);
+    finding.pathA = prose("{} Or call a fused rotary kernel from your attention library.",
+                          compileAdvice(input, input.profile.calls[finding.example.back()].path,
+                                        "makes one kernel of these ops"));
+    finding.pathB = replayLongestOp(input.breakdown, finding);
     return {finding};
 }
 
@@ -82,9 +75,9 @@ Found unfusedRope(const RuleInput& input) {
 const FindingRule kUnfusedRopeRule{
     .name = "unfused-rope",
     .category = Category::Elementwise,
-    .needs = {Capability::Timestamps, Capability::Ops},
-    .uses = {Capability::Shapes},
-    .outranks = {&kFusableChainRule},
+    .needs = {Capability::Timestamps},
+    .uses = {Capability::Ops, Capability::Shapes},
+    .outranks = {&kFusableChainRule, &kSlowElementwiseRule},
     .find = unfusedRope,
 };
 

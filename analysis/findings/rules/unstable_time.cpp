@@ -1,5 +1,8 @@
-#include "analysis/findings/rule.h"
-#include "analysis/findings/wording.h"
+
+#include "analysis/base/unicode.h"
+#include "analysis/findings/advice.h"
+#include "analysis/findings/kernel_fix.h"
+#include "analysis/findings/listing.h"
 
 namespace roofwalk {
 namespace {
@@ -16,6 +19,33 @@ bool isUnstable(const GroupStats& stats, const OpGroup& group) {
            stats.spread->p95 > kLeastUnstableTime;
 }
 
+// Some work on another stream of its GPU that ran beside this event, if there is any.
+std::optional<EventId> rivalOf(const Trace& trace, EventId event) {
+    for (const EventId other : trace.gpu.ids()) {
+        if (trace.gpu.start[other] >= trace.gpu.end[event]) break;
+        if (trace.gpu.stream[other] != trace.gpu.stream[event] &&
+            trace.deviceOf(other) == trace.deviceOf(event) &&
+            overlap(trace.gpu.range(other), trace.gpu.range(event)) * 2 > trace.gpu.duration(event))
+            return other;
+    }
+    return std::nullopt;
+}
+
+Prose erraticAdvice(const Profile& profile, CallId worst) {
+    const auto duration = [&](EventId event) { return profile.trace.gpu.duration(event); };
+    const auto rival =
+        rivalOf(profile.trace, std::ranges::max(profile.eventsOf(worst), {}, duration));
+    if (!rival) {
+        return "Nothing in the trace ran beside the worst call. Look for another process on the "
+               "GPU, "
+               "for throttling, and for work that depends on the data.";
+    }
+    return prose(
+        "The worst call ran beside `{}`, which takes bandwidth and blocks from it. That can be "
+        "the price of useful overlap, so change it only if the step gets shorter.",
+        elide(opLabel(profile.groups[profile.groupOf(*rival)]), 60));
+}
+
 Found unstableTime(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Profile& profile = input.profile;
@@ -23,12 +53,13 @@ Found unstableTime(const RuleInput& input) {
     if (groups.empty()) return {};
 
     std::vector<CallId> slowCalls;
-    Nanos excess{};
+    KernelFix fix(profile);
     for (const GroupStats* stats : groups) {
         for (const CallId call : stats->callIds) {
             if (profile.calls[call].time <= stats->spread->median * kUnstableRatio) continue;
             slowCalls.push_back(call);
-            excess += profile.calls[call].time - stats->spread->median;
+            const double atMedian = share(stats->spread->median, profile.calls[call].time);
+            fix.shorten(profile.eventsOf(call), {atMedian, (1 + atMedian) / 2, 1});
         }
     }
     Finding finding = coverCalls(breakdown, slowCalls);
@@ -46,15 +77,10 @@ Found unstableTime(const RuleInput& input) {
                      profile.trace.gpu.start[profile.eventsOf(spread.slowest).front()] -
                          profile.trace.extent.start);
     });
-    finding.saving =
-        Saving{Nanos{}, excess,
-               prose("The top of the range assumes that every slow call runs at the median.")};
-    finding.pathA = prose(
-        "Open the worst call on the timeline, and see what runs beside it. A collective or a copy "
-        "on another stream takes bandwidth and blocks from it.");
-    finding.pathB = prose(
-        "{}. If it is steady alone, the cause is contention or throttling, and not the kernel.",
-        replayOp(breakdown, breakdown.group(*groups.front())));
+    fix.giveTo(finding, "The top of the range assumes that every slow call runs at the median.");
+    finding.pathA = erraticAdvice(profile, groups.front()->spread->slowest);
+    finding.pathB = replayAdvice(breakdown, breakdown.group(*groups.front()),
+                                 "to see whether it is steady alone");
     finding.limits = {
         prose("The trace does not record clocks, power or other processes on the GPU.")};
     return {finding};

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/json/json_document.h"
+#include "analysis/report/json/whatif_json.h"
 
 namespace roofwalk {
 namespace {
@@ -119,8 +120,13 @@ std::string compareJson(const Comparison& comparison, const GateResult& gate) {
         changesJson(comparison.findings, [](const FindingChange& change) -> OutputJson {
             return {{"rule", change.rule->name},
                     {"status", findingFateKey(change.fate)},
-                    {"title", change.title.plain()}};
+                    {"title", change.title.plain()},
+                    {"predicted_step_us", orNull(change.predicted, estimateJson)}};
         });
+    document["prediction"] = orNull(comparison.predicted, [&](const Estimate<Nanos>& predicted) {
+        return OutputJson{{"predicted_step_us", estimateJson(predicted)},
+                          {"measured_step_us", toMicros(comparison.stepTime()->after)}};
+    });
     document["replacements"] =
         changesJson(comparison.replacements, [](const Replacement& change) -> OutputJson {
             return {{"site", textOrNull(change.site)},

@@ -6,7 +6,9 @@
 #include "analysis/import/kineto/inputs.h"
 #include "analysis/report/json/json_document.h"
 #include "analysis/report/json/steps_json.h"
+#include "analysis/report/json/whatif_json.h"
 #include "analysis/schedule/whatif/critical_path.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
@@ -177,11 +179,14 @@ OutputJson listOf(const Items& items, Convert convert) {
     return list;
 }
 
-OutputJson findingJson(const Breakdown& breakdown, const Finding& finding, std::size_t row) {
+OutputJson findingJson(const Breakdown& breakdown, const Findings& findings, std::size_t row) {
+    const Finding& finding = findings.ranked[row];
     const Profile& profile = *breakdown.profile;
     const bool isPerStep = breakdown.pace.step() && !finding.isOutsideStep;
     return {{"number", row + 1},
             {"id", finding.id},
+            {"part_of",
+             orNull(finding.partOf, [&](std::size_t whole) { return findings.ranked[whole].id; })},
             {"rule", finding.rule->name},
             {"category", categoryKey(finding)},
             {"title", finding.title.plain()},
@@ -193,10 +198,17 @@ OutputJson findingJson(const Breakdown& breakdown, const Finding& finding, std::
             {"per_step_us",
              isPerStep ? OutputJson(toMicros(timePerStep(breakdown, finding))) : OutputJson()},
             {"saving_per_step_us", savingJson(isPerStep ? finding.stepSaving : std::nullopt)},
+            {"predicted_step_us",
+             orNull(finding.prediction,
+                    [](const Prediction& after) { return estimateJson(after.step); })},
+            {"limited_by",
+             orNull(finding.prediction,
+                    [](const Prediction& after) { return stepLimitKey(after.limitedBy); })},
+            {"unnoticed", finding.hiddenBy.has_value()},
             {"ops", listOf(finding.groups, [&](GroupId id) { return profile.groups[id].id; })},
             {"call_sites", listOf(finding.sites,
                                   [](const FindingSite& at) { return fullCallSiteText(at.site); })},
-            {"evidence", listOf(finding.evidence, &Prose::plain)},
+            {"evidence", listOf(evidenceLines(finding), &Prose::plain)},
             {"path_a", finding.pathA.plain()},
             {"path_b", finding.pathB.plain()},
             {"limits", listOf(finding.limits, &Prose::plain)},
@@ -257,9 +269,13 @@ std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* cons
 std::string findingsJson(const Breakdown& breakdown, const Findings& findings,
                          std::span<const std::size_t> rows) {
     OutputJson document = newJsonDocument();
-    document["findings"] = listOf(
-        rows, [&](std::size_t row) { return findingJson(breakdown, findings.ranked[row], row); });
+    document["findings"] =
+        listOf(rows, [&](std::size_t row) { return findingJson(breakdown, findings, row); });
+    document["headline"] = findings.headline.text();
+    document["step_us"] = orNull(breakdown.stepModel.step, toMicros);
+    document["prediction_withheld"] = textOrNull(breakdown.stepModel.withheld);
     document["total_saving_us"] = savingJson(findings.totalSaving);
+    document["large_without_finding"] = listOf(findings.unflagged, &Prose::plain);
     document["not_run"] =
         listOf(findings.notRun, [](const RuleNotRun& skipped) { return skipped.rule->name; });
     document["warnings"] = warningsJson(breakdown.warnings);

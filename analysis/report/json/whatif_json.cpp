@@ -1,5 +1,7 @@
 #include "analysis/report/json/whatif_json.h"
 
+#include "analysis/schedule/whatif/prediction_text.h"
+
 namespace roofwalk {
 namespace {
 

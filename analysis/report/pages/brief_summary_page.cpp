@@ -2,6 +2,8 @@
 
 #include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
+#include "analysis/findings/predictions.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/step_notes.h"
@@ -38,13 +40,20 @@ doc::Blocks categoryBars(const Breakdown& breakdown) {
     return doc::table(table);
 }
 
-doc::Blocks topFindings(const std::vector<Finding>& ranked) {
+// Parts are listed too, so that the numbers are those of every other page.
+doc::Blocks topFindings(const ReportedRun& run) {
+    const std::vector<Finding>& ranked = run.findings.ranked;
     if (ranked.empty()) return {};
+    const auto& first = run.findings.firstFixes;
+    const std::size_t shown = std::max(kSummaryFindings, first ? first->rows.back() + 1 : 0);
     std::vector<Prose> lines;
-    for (const Finding& finding : firstOf(ranked, kSummaryFindings)) {
-        lines.push_back(asSentence(finding.title));
-        if (finding.stepSaving)
-            lines.back() += prose(" Saves {}.", savingText(*finding.stepSaving));
+    for (const Finding& finding : firstOf(ranked, shown)) {
+        lines.push_back(finding.partOf
+                            ? prose("Part of {}: {}", std::to_string(*finding.partOf + 1),
+                                    asSentence(finding.title))
+                            : joinProse({asSentence(finding.title),
+                                         asSentence(capitalised(gainText(run.breakdown, finding)))},
+                                        " "));
     }
     const std::size_t more = ranked.size() - lines.size();
     return doc::bullets(lines, true) +
@@ -59,7 +68,7 @@ doc::Blocks topFindings(const std::vector<Finding>& ranked) {
 doc::Blocks briefSummaryPage(const ReportedRun& run) {
     return doc::paragraph(runTitle(run.breakdown)) +
            doc::paragraph(strong(run.findings.headline.text())) + summaryFacts(run.breakdown) +
-           categoryBars(run.breakdown) + doc::section("Findings", topFindings(run.findings.ranked));
+           categoryBars(run.breakdown) + doc::section("Findings", topFindings(run));
 }
 
 }  // namespace roofwalk

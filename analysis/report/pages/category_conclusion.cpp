@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/base/format.h"
+#include "analysis/findings/predictions.h"
 #include "analysis/findings/thresholds.h"
 #include "analysis/report/pages/category_sections.h"
 #include "analysis/report/pages/finding_section.h"
@@ -18,7 +19,11 @@ Prose withOwnFinding(const CategoryFacts& facts) {
     }
     Prose lead = prose("{} {}", strong(prose("Start with {}.", findingLink(facts.findings, row))),
                        asSentence(top.title));
-    if (top.stepSaving) lead += prose(" Likely saving: {}.", savingText(*top.stepSaving));
+    if (top.prediction || top.hiddenBy) {
+        lead += " " + stepAfterText(facts.breakdown, top);
+    } else if (top.stepSaving) {
+        lead += prose(" Likely saving: {}.", savingText(*top.stepSaving));
+    }
     // A better-ranked finding on the same kernels comes first, wherever it is filed.
     std::size_t first = row;
     for (const Covered& related : facts.related) {

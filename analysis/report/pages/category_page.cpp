@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/findings/listing.h"
 #include "analysis/findings/rule_list.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/pages/category_sections.h"
@@ -19,6 +20,7 @@ doc::Blocks operationsTable(const CategoryFacts& facts, const Roofline& roofline
     doc::Table table{{{"#", doc::Column::Number},
                       {"Op"},
                       {"Arguments"},
+                      {"Kernel"},
                       {"Calls", doc::Column::Number},
                       {"Time", doc::Column::Number},
                       {fmt::format("Of {}", timeName(facts.profile())), doc::Column::Number},
@@ -34,11 +36,12 @@ doc::Blocks operationsTable(const CategoryFacts& facts, const Roofline& roofline
         const Nanos time = facts.breakdown.weight(stats);
         rest -= time;
         table.rows.push_back({std::to_string(row + 1), opCell(group), argumentsCell(group),
-                              formatCount(stats.calls), formatTime(time), facts.shareText(time),
-                              rateCell(stats), efficiencyCell(stats), boundCell(stats),
+                              kernelCell(facts.breakdown, stats), formatCount(stats.calls),
+                              formatTime(time), facts.shareText(time), rateCell(stats),
+                              efficiencyCell(stats), boundCell(stats),
                               siteCell(facts.breakdown, stats.paths)});
     }
-    doc::Blocks blocks = doc::table(table);
+    doc::Blocks blocks = doc::table(withoutEmptyColumns(table));
     if (shown < facts.groups.size()) {
         blocks += doc::paragraph(fmt::format(
             "Not listed: {}, {} in all.",
@@ -90,6 +93,7 @@ doc::Blocks categoryLimits(const CategoryFacts& facts, const Roofline& roofline)
         items.emplace_back(
             "FLOPs and bytes are the least that the shapes require, not hardware counters.");
     }
+    if (!facts.own.empty()) items.emplace_back(predictionLimits(facts));
     items.push_back(notRunText(facts.findings));
     return limitsSection(facts.breakdown.warnings, items);
 }

@@ -5,6 +5,7 @@
 #include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/pages/pages.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
@@ -37,10 +38,14 @@ doc::Blocks totalsTable(const Comparison& comparison) {
 
 doc::Blocks findingChangesTable(const Comparison& comparison) {
     doc::Table table = changeTable({{"Rule"}, {"Status"}});
-    for (const FindingChange& finding : comparison.findings)
+    table.columns.push_back({"Predicted by itself", doc::Column::Number});
+    for (const FindingChange& finding : comparison.findings) {
         table.rows.push_back(
             changeRow({finding.rule->name, findingFateKey(finding.fate)}, finding));
-    return doc::table(table);
+        table.rows.back().emplace_back(finding.predicted ? estimateText(*finding.predicted) : "");
+    }
+    return doc::table(withoutEmptyColumns(table)) +
+           doc::paragraph(predictedAgainstMeasured(comparison));
 }
 
 doc::Blocks categoryChangesTable(const Comparison& comparison) {

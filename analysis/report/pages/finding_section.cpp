@@ -5,6 +5,8 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
+#include "analysis/findings/predictions.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
@@ -87,16 +89,22 @@ Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
 }
 
 Prose overlapSentence(const Findings& findings, const Finding& finding) {
+    if (finding.partOf)
+        return prose("It is part of {}, whose fix removes it.",
+                     findingLink(findings, *finding.partOf));
     std::vector<Prose> others;
     for (const std::size_t row : finding.overlaps) {
-        if (findings.ranked[row].stepSaving) others.push_back(findingLink(findings, row));
+        const Finding& other = findings.ranked[row];
+        if (other.stepSaving && !other.partOf) others.push_back(findingLink(findings, row));
     }
     if (others.empty() || !finding.stepSaving) return {};
     return prose("It overlaps {}, so their savings do not add up.", proseList(others));
 }
 
 doc::Blocks evidencePart(const Finding& finding) {
-    return doc::part({.name = "Evidence", .details = doc::bullets(finding.evidence)});
+    return doc::part({.name = "Evidence",
+                      .details = doc::bullets(finding.evidence) + doc::table(finding.listing) +
+                                 doc::bullets(finding.remarks)});
 }
 
 doc::Blocks pathParts(const Finding& finding) {
@@ -124,7 +132,9 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
                                        overlapSentence(run.findings, finding)}) +
                        evidencePart(finding) + sitesPart(finding, medium);
     if (inFile) body += stackBlocks(run, row);
-    body += pathParts(finding) + savingPart(finding.stepSaving) + caveatsPart(finding.limits);
+    body += pathParts(finding) + savingPart(finding.stepSaving) +
+            doc::part({.name = "Predicted", .text = stepAfterText(run.breakdown, finding)}) +
+            caveatsPart(finding.limits);
     if (inFile) return doc::section(finding.rule->name, body, row + 1);
     body += doc::part(
         {.name = "Rule", .text = prose("{} ({})", finding.rule->name, categoryKey(finding))});
@@ -133,6 +143,14 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
 
 doc::Blocks findingAdvice(const Finding& finding) {
     return evidencePart(finding) + pathParts(finding);
+}
+
+doc::Blocks unflaggedSection(const Findings& findings) {
+    return doc::section("Large, with no finding", doc::bullets(findings.unflagged));
+}
+
+std::string predictionLimits(const ReportedRun& run) {
+    return run.findings.ranked.empty() ? "" : join(predictionNotes(run.breakdown.stepModel), " ");
 }
 
 Prose findingLink(const Findings& findings, std::size_t row) {

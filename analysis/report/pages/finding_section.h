@@ -14,6 +14,12 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
 // Only its evidence and paths.
 doc::Blocks findingAdvice(const Finding& finding);
 
+// The large parts of the time that have no finding.
+doc::Blocks unflaggedSection(const Findings& findings);
+
+// What the findings' predictions rest on, or why there are none.
+std::string predictionLimits(const ReportedRun& run);
+
 // "finding 1 (unfused-attention)", linked to where it is written in full.
 Prose findingLink(const Findings& findings, std::size_t row);
 

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/category_details.h"
+#include "analysis/findings/predictions.h"
 #include "analysis/findings/rule_list.h"
 #include "analysis/findings/thresholds.h"
 #include "analysis/layout/roofline.h"
@@ -10,6 +11,7 @@
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/whatif_page.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
@@ -34,6 +36,38 @@ doc::Blocks categoriesTable(const ReportedRun& run) {
     return doc::table(table);
 }
 
+Prose stepAfterCell(const Finding& finding) {
+    if (finding.hiddenBy) return "hardly changes";
+    return finding.prediction ? estimateText(finding.prediction->step) : "";
+}
+
+Prose overlapsCell(const Findings& findings, const Finding& finding) {
+    if (finding.partOf) return fmt::format("part of {}", *finding.partOf + 1);
+    std::vector<std::string> numbers;
+    for (const std::size_t other : finding.overlaps) {
+        if (!findings.ranked[other].partOf) numbers.push_back(std::to_string(other + 1));
+    }
+    return join(numbers, ", ");
+}
+
+Prose allTogether(const ReportedRun& run) {
+    const Findings& findings = run.findings;
+    const StepModel& model = run.breakdown.stepModel;
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+        if (findings.ranked[row].prediction && !findings.ranked[row].partOf) rows.push_back(row);
+    }
+    if (rows.size() > 1) {
+        const Prediction all = *predict(model, changeOfFixes(findings.ranked, rows));
+        return prose("With all {} fixes together, the {} would take about {}, limited by {}.",
+                     std::ssize(rows), stepNoun(model), estimateText(all.step),
+                     stepLimitName(all.limitedBy));
+    }
+    if (model.predicts() || !findings.totalStepSaving || findings.ranked.size() < 2) return {};
+    return prose("Counting each kernel once, they could save {} together.",
+                 savingText(*findings.totalStepSaving));
+}
+
 doc::Blocks rankedFindings(const ReportedRun& run) {
     const Findings& findings = run.findings;
     if (findings.ranked.empty()) {
@@ -42,29 +76,27 @@ doc::Blocks rankedFindings(const ReportedRun& run) {
                    : doc::paragraph(fmt::format("No rule finds anything worth {} of GPU time.",
                                                 formatThreshold(kLeastFindingShare)));
     }
-    doc::Table table{{{"#", doc::Column::Number},
-                      {"Rule"},
-                      {"Finding"},
-                      {run.breakdown.pace.step() ? "Per step" : "Time", doc::Column::Number},
-                      {"Likely saving", doc::Column::Number},
-                      {"Overlaps"}}};
+    const StepModel& model = run.breakdown.stepModel;
+    doc::Table table{
+        {{"#", doc::Column::Number},
+         {"Rule"},
+         {"Finding"},
+         {run.breakdown.pace.step() ? "Per step" : "Time", doc::Column::Number},
+         {model.predicts() ? capitalised(stepNoun(model)) + " after the fix" : "Likely saving",
+          doc::Column::Number},
+         {"Overlaps"}}};
     for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
         const Finding& finding = findings.ranked[row];
-        std::vector<std::string> overlaps;
-        for (const std::size_t other : finding.overlaps)
-            overlaps.push_back(std::to_string(other + 1));
+        const Prose saving = finding.stepSaving ? savingText(*finding.stepSaving) : "";
         table.rows.push_back(
             {std::to_string(row + 1), linked(finding.rule->name, {Link::To::Finding, row}),
              finding.title,
              finding.isOutsideStep ? ""
                                    : formatTime(timePerStep(run.breakdown, finding)) +
                                          (finding.coversIdle ? " idle" : ""),
-             finding.stepSaving ? savingText(*finding.stepSaving) : "", join(overlaps, ", ")});
+             model.predicts() ? stepAfterCell(finding) : saving, overlapsCell(findings, finding)});
     }
-    if (!findings.totalStepSaving || findings.ranked.size() < 2) return doc::table(table);
-    return doc::table(table) +
-           doc::paragraph(fmt::format("Counting each kernel once, they could save {} together.",
-                                      savingText(*findings.totalStepSaving)));
+    return doc::table(withoutEmptyColumns(table)) + doc::paragraph(allTogether(run));
 }
 
 doc::Blocks systemFindings(const ReportedRun& run) {
@@ -92,6 +124,7 @@ doc::Blocks summaryLimits(const ReportedRun& run) {
     if (const Roofline roofline = rooflineOf(run.breakdown); roofline.modelled < roofline.total) {
         items.push_back(prose("{} {}", strong("Roofline:"), coverageText(roofline)));
     }
+    items.emplace_back(predictionLimits(run));
     items.push_back(notRunText(run.findings));
     return limitsSection(run.breakdown.warnings, items);
 }
@@ -103,7 +136,7 @@ doc::Blocks summaryPage(const ReportedRun& run) {
     return doc::section(
         "Summary",
         runIntroduction(breakdown) + doc::paragraph(strong(run.findings.headline.text())) +
-            doc::section("Findings", rankedFindings(run)) +
+            doc::section("Findings", rankedFindings(run) + unflaggedSection(run.findings)) +
             doc::section(breakdown.pace.step() ? "The step" : "The span", stepBlocks(breakdown)) +
             criticalPathSection(breakdown.stepModel) +
             doc::section("Where the time goes", totalSentences(breakdown) + categoriesTable(run)) +

@@ -92,29 +92,60 @@ std::string parentFact(const Breakdown& breakdown, const GroupStats& stats) {
     return {};
 }
 
-doc::Blocks tritonKernelFacts(const ReportedRun& run, const GroupStats& stats, std::size_t number) {
-    const std::optional<KernelId> id = tritonKernelOf(run.breakdown, stats);
-    if (!id) return {};
+struct KernelSheet {
+    Prose title;
+    std::vector<doc::Facts::Row> facts;  // the same ones in every sheet
+};
+
+KernelSheet sheetOf(const ReportedRun& run, const GroupStats& stats, KernelId id,
+                    std::size_t number) {
     const OpGroup& group = run.breakdown.group(stats);
-    const Kernel& kernel = run.profile().kernels[*id];
-    const KernelName& name = run.profile().nameOf(*id);
-    return doc::paragraph(prose("{} `{}`", strong(fmt::format("#{}", number)), name.shortName)) +
-           doc::facts({{"Origin", purposeFact(group, kernel, name)},
-                       {"Module", parentFact(run.breakdown, stats)},
-                       {"Efficiency", speedFact(group, stats)},
-                       {"Against PyTorch", eagerFact(run.breakdown, stats)},
-                       {"Tiles", tilesFact(group)},
-                       {"Launch", launchShapeFact(kernel, run.profile().gpu)},
-                       {"Source", group.triton ? code(group.triton->sourceFile) : Prose()}});
+    const Kernel& kernel = run.profile().kernels[id];
+    const KernelName& name = run.profile().nameOf(id);
+    return {prose("{} `{}`", strong(fmt::format("#{}", number)), name.shortName),
+            {{"Origin", purposeFact(group, kernel, name)},
+             {"Module", parentFact(run.breakdown, stats)},
+             {"Efficiency", speedFact(group, stats)},
+             {"Against PyTorch", eagerFact(run.breakdown, stats)},
+             {"Tiles", tilesFact(group)},
+             {"Launch", launchShapeFact(kernel, run.profile().gpu)},
+             {"Source", group.triton ? code(group.triton->sourceFile) : Prose()}}};
+}
+
+// Takes out of the sheets each fact that most of them share, to be said once.
+std::vector<doc::Facts::Row> takeSharedFacts(std::span<KernelSheet> sheets) {
+    constexpr std::ptrdiff_t kLeastSharing = 3;
+    std::vector<doc::Facts::Row> shared;
+    for (std::size_t at = 0; !sheets.empty() && at < sheets.front().facts.size(); ++at) {
+        const auto valueIn = [at](const KernelSheet& sheet) { return sheet.facts[at].value; };
+        const auto sharing = [&](const KernelSheet& sheet) {
+            return std::ranges::count(sheets, valueIn(sheet), valueIn);
+        };
+        const KernelSheet& usual = *std::ranges::max_element(sheets, {}, sharing);
+        // A kernel that lacks the fact would seem to share it.
+        if (sharing(usual) < std::max(kLeastSharing, std::ssize(sheets) / 2 + 1) ||
+            std::ranges::count(sheets, Prose(), valueIn) > 0)
+            continue;
+        const doc::Facts::Row& fact = shared.emplace_back(usual.facts[at]);
+        for (KernelSheet& sheet : sheets) {
+            if (valueIn(sheet) == fact.value) sheet.facts[at].value = {};
+        }
+    }
+    return shared;
 }
 
 doc::Blocks tritonKernelsSection(const ReportedRun& run) {
     const std::vector<const GroupStats*> groups = groupsIn(run.breakdown, Category::Triton);
-    doc::Blocks facts;
+    std::vector<KernelSheet> sheets;
     for (std::size_t row = 0; row < std::min(groups.size(), kMostTritonKernels); ++row) {
-        facts += tritonKernelFacts(run, *groups[row], row + 1);
+        if (const std::optional<KernelId> id = tritonKernelOf(run.breakdown, *groups[row]))
+            sheets.push_back(sheetOf(run, *groups[row], *id, row + 1));
     }
-    return doc::section("Kernel by kernel", facts);
+    doc::Blocks blocks = doc::facts(takeSharedFacts(sheets));
+    if (!blocks.empty()) blocks = doc::paragraph("Unless a kernel says otherwise:") + blocks;
+    for (const KernelSheet& sheet : sheets)
+        blocks += doc::paragraph(sheet.title) + doc::facts(sheet.facts);
+    return doc::section("Kernel by kernel", blocks);
 }
 
 doc::Blocks elsewhereSection(const ReportedRun& run) {

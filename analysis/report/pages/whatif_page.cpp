@@ -4,15 +4,12 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {
 
 constexpr std::size_t kMostPathRows = 12;
-
-std::string_view stepNoun(const StepModel& model) {
-    return model.isWholeRun ? "run" : "step";
-}
 
 Prose whatIfHeadline(const StepModel& model, const WhatIf& answer) {
     if (!answer.together) return prose("No prediction. {}", answer.withheld);
@@ -61,11 +58,6 @@ Prose pathShares(const StepModel& model, const CriticalPath& path) {
 }
 
 }  // namespace
-
-std::string estimateText(const Estimate<Nanos>& time) {
-    const std::string low = formatTime(time.low), high = formatTime(time.high);
-    return low == high ? low : fmt::format("{} ({} to {})", formatTime(time.likely), low, high);
-}
 
 doc::Blocks criticalPathBlocks(const StepModel& model, const CriticalPath& path,
                                std::size_t mostRows) {

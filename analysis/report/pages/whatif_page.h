@@ -6,8 +6,6 @@
 
 namespace roofwalk {
 
-std::string estimateText(const Estimate<Nanos>& time);  // "930 µs (880 µs to 1.15 ms)"
-
 // The path's shares by kind, and its longest parts. Nothing for an empty path.
 doc::Blocks criticalPathBlocks(const StepModel& model, const CriticalPath& path,
                                std::size_t mostRows);

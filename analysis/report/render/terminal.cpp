@@ -75,7 +75,8 @@ public:
     }
 
     void operator()(const doc::Table& table) {
-        const std::vector<std::size_t> widths = columnWidths(table, m_look.width);
+        const std::vector<std::size_t> widths =
+            columnWidths(table, m_look.width - std::min(m_look.width, characterCount(m_margin)));
         const auto lineOf = [&](const std::vector<Prose>& cells, const std::string& bar) {
             std::string text;
             for (std::size_t at = 0; at < widths.size(); ++at)

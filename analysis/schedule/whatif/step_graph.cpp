@@ -90,7 +90,7 @@ private:
             m_heldSinceNode += held;
             return;
         }
-        addHostNode(call, events, held).wait = wait;
+        addHostNode(call, events, wait, held);
         if (wait != HostWait::None) addHostWait();
     }
 
@@ -121,14 +121,14 @@ private:
     }
 
     HostNode& addHostNode(const LaneCall& call, std::span<const LaneEvent> events,
-                          Nanos held = {}) {
+                          HostWait wait = HostWait::None, Nanos held = {}) {
         const TimeRange lead{
             m_graph.host.empty() ? call.range.start : m_graph.host.back().call.range.end,
             call.range.start};
         m_graph.recorded.host.push_back(
             {lead.duration() - std::exchange(m_heldSinceNode, {}), call.range.duration() - held});
         HostNode& node = m_graph.host.emplace_back(
-            HostNode{.call = call, .launches = {launchedSoFar(), launchedSoFar()}});
+            HostNode{.call = call, .wait = wait, .launches = {launchedSoFar(), launchedSoFar()}});
         for (const LaneEvent& one : events) {
             addGpuNode(one, node);
             ++node.launches.end;
@@ -227,7 +227,10 @@ private:
         const TimeRange range = m_trace.gpu.range(one.event);
         const TimeRange call = onGpuClock(m_lane.calls[one.call]);
         const Nanos delay = range.start - call.start;
-        const Nanos usualDelay = std::max(m_usual.latency, m_graph.recorded.host.back().cost);
+        // A copy that blocks is long because it waits, and not because it is slow to launch.
+        const Nanos launching =
+            launch.wait == HostWait::None ? m_graph.recorded.host.back().cost : Nanos{};
+        const Nanos usualDelay = std::max(m_usual.latency, launching);
         GpuTiming timing{std::min(delay, usualDelay), m_usual.gap, range.duration()};
         const bool follows = free != Nanos::min();
         if (follows) timing.gap = std::min(timing.gap, range.start - free);

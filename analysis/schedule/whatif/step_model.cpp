@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/median.h"
+#include "analysis/schedule/whatif/hidden_waits.h"
 #include "analysis/schedule/whatif/modelled_steps.h"
 
 namespace roofwalk {
@@ -11,6 +12,9 @@ namespace {
 
 // With more of a step spent on GPU work that the trace lacks, a prediction would be a guess.
 constexpr double kMostUnrecordedShare = 0.1;
+// With more warm-up, a fix would be credited with what the next step gains by itself, or be hidden
+// behind it.
+constexpr double kMostWarmUpShare = 0.2;
 
 std::string whyNothingToModel(const Profile& profile, const Activity& activity) {
     if (!profile.supports(Capability::GpuWork) || activity.events == 0)
@@ -34,6 +38,10 @@ std::string whyNotModelled(const std::optional<StepSample>& sample, bool isWhole
         return fmt::format("For {} of the step the host waits for GPU work that the trace lacks.",
                            formatPercent(sample->unrecordedShare));
     }
+    if (sample->warmUpShare > kMostWarmUpShare) {
+        return fmt::format("Warm-up takes {} of the {}, and will not recur. Record a later step.",
+                           formatPercent(sample->warmUpShare), isWholeRun ? "run" : "step");
+    }
     return {};
 }
 
@@ -43,13 +51,6 @@ double replayErrorOf(const ModelledSteps& steps) {
     const Nanos replayed =
         medianOf(steps.ofCounted([&](std::uint32_t row) { return steps.unchangedTime(row); }));
     return share(replayed - recorded, recorded);
-}
-
-bool hasCollectives(const ModelledSteps& steps) {
-    const Profile& profile = *steps.profile;
-    return std::ranges::any_of(steps.graph.gpu, [&](const GpuNode& node) {
-        return profile.groups[profile.groupOf(node.event)].kind == Kind::Communication;
-    });
 }
 
 }  // namespace
@@ -72,6 +73,7 @@ StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& wind
     for (std::uint32_t row = 0; row < sample->steps.size(); ++row) {
         if (sample->steps[row].counts) steps.counted.push_back(row);
     }
+    model.assumesWaits = addHiddenWaits(steps);
     if (pace.step() && pace.step()->warm > 0) model.warmSteps = std::ssize(steps.counted);
     model.replayError = replayErrorOf(steps);
     if (std::abs(*model.replayError) > kMostReplayError) {
@@ -83,33 +85,6 @@ StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& wind
         model.modelled = std::make_shared<const ModelledSteps>(std::move(steps));
     }
     return model;
-}
-
-std::vector<std::string> predictionNotes(const StepModel& model) {
-    if (!model.predicts()) return {};
-    std::vector<std::string> notes{
-        "Predictions are of profiled time, and profiling slows the host."};
-    if (model.isWholeRun) {
-        notes.emplace_back("There are no steps, so the whole run stands in for one.");
-    } else if (model.warmSteps == 0) {
-        notes.emplace_back("They rest on no warm step, so they may include warm-up.");
-    } else if (model.warmSteps < kEnoughSteps) {
-        notes.push_back(
-            fmt::format("They rest on only {}.", counted(model.warmSteps, "warm step")));
-    }
-    if (hasCollectives(*model.modelled))
-        notes.emplace_back("One rank is replayed, as if every rank gained as much.");
-    return notes;
-}
-
-std::string_view stepLimitKey(StepLimit limit) {
-    constexpr std::string_view kKeys[] = {"gpu", "host", "communication"};
-    return kKeys[indexOf(limit)];
-}
-
-std::string_view stepLimitName(StepLimit limit) {
-    constexpr std::string_view kNames[] = {"the GPU", "the host", "communication"};
-    return kNames[indexOf(limit)];
 }
 
 }  // namespace roofwalk

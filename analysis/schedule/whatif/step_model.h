@@ -19,6 +19,7 @@ struct StepModel {
     std::optional<double> replayError;  // -0.01: the unchanged replay is 1% too short
     bool isWholeRun = false;            // it stands in for a step
     std::int64_t warmSteps = 0;         // that are replayed
+    bool assumesWaits = false;          // see addHiddenWaits()
     std::shared_ptr<const ModelledSteps> modelled;  // null if withheld
 
     bool predicts() const { return modelled != nullptr; }
@@ -28,13 +29,7 @@ struct StepModel {
 StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& window,
                       const Activity& activity, const Pace& pace);
 
-// What to say beside any prediction, as sentences: that it is of profiled time, and what it rests
-// on.
-std::vector<std::string> predictionNotes(const StepModel& model);
-
 enum class StepLimit : std::uint8_t { Gpu, Host, Communication };
-std::string_view stepLimitKey(StepLimit limit);   // "gpu"
-std::string_view stepLimitName(StepLimit limit);  // "the GPU"
 
 struct Prediction {
     // Comparable with StepModel::step, and all equal to it for a change that does nothing.

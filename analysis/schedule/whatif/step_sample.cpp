@@ -81,8 +81,8 @@ private:
     std::vector<const StepTiming*> m_steps;  // by process, and then in order
 };
 
-double unrecordedShareOf(const TimeSplit& split) {
-    return share(split.idle[IdleCause::Unrecorded], split.whole);
+double shareOfCause(const TimeSplit& split, IdleCause cause) {
+    return share(split.idle[cause], split.whole);
 }
 
 }  // namespace
@@ -92,16 +92,19 @@ StepSample sampleOfSteps(const Profile& profile, const Pace& pace, const Window&
     const StepRun run = sampler.best();
     const Step& first = profile.steps[run.steps.front()->row];
     StepSample sample{first.process, run.steps.front()->device, window.device, first.range};
-    std::vector<double> unrecorded;
+    std::vector<double> unrecorded, warmUp;
     const auto add = [&](const StepTiming& step, bool counts) {
         sample.steps.push_back({step.row, step.window, counts, step.runsToMark});
         sample.launches = hull(sample.launches, profile.steps[step.row].range);
         sample.events += step.events;
-        if (counts) unrecorded.push_back(unrecordedShareOf(step.split));
+        if (!counts) return;
+        unrecorded.push_back(shareOfCause(step.split, IdleCause::Unrecorded));
+        warmUp.push_back(shareOfCause(step.split, IdleCause::WarmUp));
     };
     if (run.leadIn) add(*run.leadIn, false);
     for (const StepTiming* step : run.steps) add(*step, sampler.counts(*step));
     sample.unrecordedShare = medianOf(unrecorded);
+    sample.warmUpShare = medianOf(warmUp);
     return sample;
 }
 
@@ -114,7 +117,8 @@ std::optional<StepSample> sampleOfWholeRun(const Profile& profile, const Pace& p
     const TimeRange span = **longest;
     StepSample sample{.device = static_cast<DeviceId>(longest - activity.spans.begin()),
                       .steps = {{.window = span}},
-                      .unrecordedShare = unrecordedShareOf(pace.steady)};
+                      .unrecordedShare = shareOfCause(pace.steady, IdleCause::Unrecorded),
+                      .warmUpShare = shareOfCause(pace.steady, IdleCause::WarmUp)};
     sample.onlyDevice = trace.devices[sample.device].number;
 
     std::optional<TimeRange> launches;
@@ -133,7 +137,8 @@ std::optional<StepSample> sampleOfWholeRun(const Profile& profile, const Pace& p
         launches = hull(launches.value_or(launch), launch);
     }
     if (!launches) return std::nullopt;
-    sample.launches = *launches;
+    // The span may open with earlier work, and the host is already on its way then.
+    sample.launches = {std::min(span.start, launches->start), launches->end};
     return sample;
 }
 

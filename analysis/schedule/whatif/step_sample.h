@@ -26,6 +26,7 @@ struct StepSample {
     std::vector<SampledStep> steps;
     std::int64_t events = 0;
     double unrecordedShare = 0;  // of the steps that count: see IdleCause::Unrecorded
+    double warmUpShare = 0;
 
     TimeRange extent() const { return hull(steps.front().window, steps.back().window); }
 };

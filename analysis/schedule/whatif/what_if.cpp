@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
 namespace {

@@ -1,18 +1,9 @@
 #include "tests/support/catch.h"
+#include "tests/support/eager_ops.h"
 #include "tests/support/queries.h"
 
 namespace roofwalk::test {
 namespace {
-
-// An op with one kernel of 100 µs. With `shapes` off, its inputs are not recorded.
-struct EagerOps {
-    TraceBuilder trace;
-    bool shapes = true;
-
-    void add(const std::string& op, const std::vector<Arg>& inputs) {
-        trace.op("aten::" + op, shapes ? inputs : std::vector<Arg>{}, {{"kernel_of_op", 100us}});
-    }
-};
 
 const Arg kScoresArg = bf16({2, 4, 512, 512});
 const Arg kFlatScores = bf16({8, 512, 512});
@@ -56,7 +47,8 @@ TEST_CASE("unfused attention is found by the shape that runs through it", "[find
     CHECK(finding->example.size() == 4);
     CHECK_FALSE(finding->likely);
     CHECK(finding->saving->low > 600us);
-    CHECK_CONTAINS(wordsOf(*finding), "2 blocks of bf16[2,4,512,512] in Attn");
+    CHECK_CONTAINS(wordsOf(*finding),
+                   "Blocks 2; Time 800 µs; Of bf16[2,4,512,512]; Called from Attn");
     CHECK_CONTAINS(wordsOf(*finding), "Flash Attention");
     CHECK_CONTAINS(wordsOf(*finding), "replay TRACE --finding unfused-attention -o");
 }
@@ -77,7 +69,7 @@ TEST_CASE("without shapes, attention is only likely", "[findings]") {
     const auto finding = findingOf(ops.trace, "unfused-attention");
     REQUIRE(finding);
     CHECK(finding->likely);
-    CHECK_FALSE(finding->saving);
+    CHECK(finding->saving->high == 300us);  // all but the two matmuls
 }
 
 TEST_CASE("a router's softmax between matmuls is not attention", "[findings]") {
@@ -213,13 +205,13 @@ TEST_CASE("findings on the same kernels name each other, and count once in the t
     addEagerAttention(ops);
     const Findings findings = findingsOf(breakDown(ops.trace.profile()));
     REQUIRE(findings.ranked.front().rule == ruleNamed("unfused-attention"));
-    CHECK(findings.headline.text() == "GPU-bound. Unfused attention takes 80% of GPU time.");
+    CHECK(findings.headline.rest == "Unfused attention takes 80% of GPU time.");
     Nanos added{};
     for (const Finding& finding : findings.ranked) {
         added += finding.saving->high;
         if (finding.rule == ruleNamed("slow-reduction")) {
             CHECK(finding.overlaps == std::vector<std::size_t>{0});
-            CHECK_CONTAINS(finding.pathA.plain(), "part of unfused attention");
+            CHECK(finding.partOf == 0);
         }
     }
     CHECK(added > 500us);

@@ -17,8 +17,9 @@ std::string placesOf(const TraceBuilder& trace, const std::vector<pattern::Form>
     const OpSequence ops(breakdown);
     const FindingRule rule;
     std::string places;
+    const RunFacts facts;
     for (const Occurrence& found :
-         occurrencesOf({rule, breakdown, *breakdown.profile, ops, {&outranking}}, forms)) {
+         occurrencesOf({rule, breakdown, *breakdown.profile, ops, facts, {&outranking}}, forms)) {
         if (!places.empty()) places += ' ';
         for (const CallId call : found.calls) places += std::to_string(indexOf(call));
     }

@@ -64,7 +64,7 @@ TEST_CASE("a rule is not run when it lacks what it needs, and the reason is give
     CHECK(lackOf(shapeless, "slow-gemm") == Capability::Shapes);
     CHECK_FALSE(lackOf(shapeless, "unfused-attention"));
     CHECK_FALSE(lackOf(shapeless, "misaligned-gemm"));
-    CHECK_CONTAINS(notRunText(shapeless), "for lack of shapes: slow-reduction, ");
+    CHECK_CONTAINS(notRunText(shapeless), "for lack of shapes: gathered-weights, ");
     CHECK_CONTAINS(notRunText(shapeless), "record_shapes=True");
 
     const Breakdown unknownGpu = recordedWithout(trace, Capability::Peaks);
@@ -72,8 +72,7 @@ TEST_CASE("a rule is not run when it lacks what it needs, and the reason is give
     CHECK_CONTAINS(notRunText(findingsOf(unknownGpu)), "--gpu");
     CHECK(findingsOf(breakDown(unknownGpu.profile, {.gpu = gpuTable().front()})).notRun.empty());
 
-    CHECK(lackOf(findingsOf(recordedWithout(trace, Capability::Ops)), "unfused-norm") ==
-          Capability::Ops);
+    CHECK_FALSE(lackOf(findingsOf(recordedWithout(trace, Capability::Ops)), "unfused-norm"));
 
     TraceBuilder cpuOnly;
     cpuOnly.op("aten::mm", {}, {});

@@ -75,7 +75,7 @@ TEST_CASE("graph replay is weighed against its capture, if that was recorded", "
 TEST_CASE("pageable copies are reported from 1% of GPU time, and pinned ones never", "[findings]") {
     const Work pageable{"Memcpy HtoD (Pageable -> Device)", 1ms, R"("bytes": 10000000)"};
     const auto finding = findingOf(besideGemm(pageable, 90ms), "pageable-copy");
-    CHECK(finding->saving->low == 600us);  // 10 MB at 25 GB/s take 400 µs
+    CHECK(finding->saving->high == 800us);  // 10 MB at 50 GB/s take 200 µs
     CHECK_CONTAINS(wordsOf(*finding), "10.0 GB/s");
     CHECK_FALSE(findingOf(besideGemm(pageable, 110ms), "pageable-copy"));
     CHECK_FALSE(findingOf(besideGemm({"Memcpy HtoD (Pinned -> Device)", 1ms, pageable.args}, 1ms),
@@ -116,7 +116,7 @@ TEST_CASE("a sync costs only the idle time that follows it", "[findings]") {
     };
     const auto finding = withPause(500us);
     CHECK(toMicros(finding->time) == Approx(503).margin(1));
-    CHECK_CONTAINS(wordsOf(*finding), "aten::item in loop.py:4");
+    CHECK_CONTAINS(wordsOf(*finding), "aten::item; Times 1; Of this 100%; Called from loop.py:4");
     CHECK_FALSE(withPause(10us));  // though the host waited 5 ms
 }
 

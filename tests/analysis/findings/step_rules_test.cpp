@@ -65,7 +65,8 @@ TEST_CASE("a finding speaks per step, and keeps its total", "[findings]") {
     const Findings findings = findingsOf(breakDown(trace.profile()));
     CHECK(findings.headline.text() ==
           "A step takes 10.0 ms and is host-bound. Waiting for the host in prep.py:3 resize takes "
-          "6.00 ms, 60% of the step.");
+          "6.00 ms, 60% of the step. Fixing that would bring the step to about 4.00 ms (4.00 ms to "
+          "5.72 ms), and then the GPU is the limit.");
     CHECK(toMicros(findings.ranked.at(0).time) == Approx(30'000).epsilon(0.001));
     CHECK(toMicros(findings.ranked[0].stepSaving->high) == Approx(6'000).epsilon(0.001));
 }

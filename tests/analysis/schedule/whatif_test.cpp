@@ -4,6 +4,7 @@
 
 #include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 #include "analysis/schedule/whatif/what_if.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
@@ -206,6 +207,25 @@ TEST_CASE("a host that is steps ahead limits a faster GPU all the same", "[whati
     CHECK(predicted(run, scalingOf(run, "a", 0.1F)).limitedBy == StepLimit::Host);
 }
 
+TEST_CASE("a host that keeps the GPU's pace with no recorded wait is waiting", "[whatif]") {
+    const auto halved = [](int hostPeriod) {
+        // Four kernels of 2,500 make a step, and the host is about a step ahead.
+        ExactTrace trace;
+        trace.unlaunched("earlier", 0, 10'010);
+        int step = 0;
+        trace.steps(8, hostPeriod, [&] {
+            const int behind = 10'010 + step++ * (10'000 - hostPeriod);
+            for (int kernel = 0; kernel < 4; ++kernel)
+                trace.kernel("a", 100 + kernel * 20, behind + kernel * 2'500, 2'500);
+        });
+        const Breakdown run = trace.run();
+        CHECK(run.stepModel.assumesWaits == (hostPeriod == 10'000));
+        return likelyStep(run, scalingOf(run, "a", 0.5));
+    };
+    CHECK(halved(10'000) == 5'000);
+    CHECK(halved(8'000) == 8'000);
+}
+
 TEST_CASE("a launch that a full queue holds up is not the host's work", "[whatif]") {
     ExactTrace trace;
     trace.call("cudaGraphLaunch", -10, 5);
@@ -294,6 +314,26 @@ TEST_CASE("a pageable copy blocks, until it is made not to", "[whatif]") {
     // The call then takes 8 as a launch does, and the synchronise nothing.
     CHECK(likelyStep(run, editOfNamed(run, kCopy, {.stopsBlocking = true})) == 1000 - 402 - 3);
     CHECK(likelyStep(run, {.dropsSyncs = true}) == 1000 - 3);
+}
+
+TEST_CASE("a copy that the host waits in starts as soon as faster kernels let it", "[whatif]") {
+    ExactTrace trace;
+    trace.steps(4, 1000, [&] {
+        trace.kernel("a", 100, 108, 800);
+        trace.call("cudaMemcpyAsync", 120, 795);
+        trace.work("Memcpy DtoH (Device -> Pageable)", 910, 2, 7, R"("bytes": 800, )");
+    });
+    const Breakdown run = trace.run();
+    CHECK(likelyStep(run, scalingOf(run, "a", 0.5)) == 600);
+}
+
+TEST_CASE("the host's time before its first launch is part of a run with no steps", "[whatif]") {
+    TraceBuilder trace;
+    trace.unlaunched({"earlier", 1ms});
+    trace.wait(20ms);
+    trace.launch({"a", 1ms});
+    const Finding stall = findingOf(trace, "host-stall").value();
+    CHECK(toMicros(stall.prediction.value().step.likely) == Approx(2000).margin(10));
 }
 
 TEST_CASE("no-sync takes a value's copy along, and then a graph can hold the step", "[whatif]") {

@@ -1,0 +1,60 @@
+#include "analysis/findings/run_facts.h"
+
+#include "analysis/base/text.h"
+
+namespace roofwalk {
+namespace {
+
+// Ops get a sequence number only while autograd is on.
+bool numbersItsOps(const Thread& thread) {
+    return std::ranges::any_of(thread.ops.sequence,
+                               [](std::int64_t number) { return number != kNoNumber; });
+}
+
+void noteName(RunFacts& facts, std::string_view name) {
+    facts.serves |= containsAny(name, {"vllm/", "sglang/", "tensorrt_llm/"}) ||
+                    name.starts_with("vllm::") || name.starts_with("sglang::");
+    facts.hasLoader |= isLoaderFrame(name);
+    facts.usesDdp |= containsAny(
+        name, {"DistributedDataParallel", "nn/parallel/distributed.py", "distributed::reducer"});
+    facts.usesFsdp |= containsAny(name, {"FullyShardedDataParallel", "FSDP::", "/fsdp/"});
+    facts.hasCudaApi |= name.starts_with("cuda") || name.starts_with("hip");
+    facts.trains |= name.starts_with("Optimizer.step");
+}
+
+}  // namespace
+
+RunFacts runFactsOf(const Profile& profile) {
+    RunFacts facts;
+    for (std::size_t id = 0; id < profile.trace.strings.size(); ++id)
+        noteName(facts, profile.text(static_cast<StringId>(id)));
+    for (const KernelName& name : profile.kernelNames) {
+        facts.compiles |= !name.inductorKind.empty();
+        facts.autotunes |= name.inductorKind == "template";
+        facts.trains |= containsAny(name.shortName, {"backward", "Backward", "wgrad", "_bwd"});
+    }
+    facts.trains |= std::ranges::count(profile.paths, Phase::Backward, &Path::phase) > 0;
+    facts.serves |= profile.stepSource == StepSource::Serving;
+    facts.tracksGradients = std::ranges::any_of(profile.trace.threads, numbersItsOps);
+    facts.hasCudaApi |= profile.gpu.vendor != Vendor::Unknown;
+    return facts;
+}
+
+bool isUnder(const Profile& profile, PathId path, std::initializer_list<std::string_view> parts) {
+    const auto holdsOne = [&](StackId stack) {
+        return std::ranges::any_of(profile.stacks.chain(stack), [&](StackId node) {
+            return containsAny(profile.text(profile.stacks[node].name), parts);
+        });
+    };
+    return holdsOne(profile.paths[path].stack) || holdsOne(profile.paths[path].forwardStack);
+}
+
+Table<StackId, StackId> innermostNamed(const Profile& profile,
+                                       std::initializer_list<std::string_view> parts) {
+    Memo<1, bool> isNamed;
+    return profile.stacks.innermost([&](const StackNode& node) {
+        return isNamed.get([&] { return containsAny(profile.text(node.name), parts); }, node.name);
+    });
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,117 @@
+#include "analysis/findings/unflagged.h"
+
+#include <map>
+
+#include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
+#include "analysis/breakdown/category_details.h"
+#include "analysis/findings/rule_list.h"
+#include "analysis/findings/wording.h"
+
+namespace roofwalk {
+namespace {
+
+constexpr double kWorthASentence = 0.1;  // of the step
+
+// In the judged steps.
+Table<GroupId, Nanos> timeOutsideFindings(const Breakdown& breakdown,
+                                          std::span<const Finding> findings) {
+    const Profile& profile = *breakdown.profile;
+    Table<GroupId, Nanos> outside(profile.groups.size());
+    Table<EventId, bool> covered(profile.trace.gpu.size());
+    const bool isOrdered = profile.supports(Capability::Timestamps);
+    if (!isOrdered) {
+        for (const GroupStats& stats : breakdown.groups) outside[stats.id] = stats.time;
+    }
+    for (const Finding& finding : findings) {
+        if (finding.rule == &kGraphReplayRule || finding.coversIdle) continue;
+        for (const EventId event : finding.events) covered[event] = true;
+        if (isOrdered) continue;
+        for (const GroupId group : finding.groups) outside[group] = {};
+    }
+    for (const CallId call : breakdown.calls) {
+        if (!breakdown.pace.judges(profile.calls[call])) continue;
+        for (const EventId event : profile.eventsOf(call)) {
+            if (!covered[event])
+                outside[profile.groupOf(call)] += profile.trace.gpu.duration(event);
+        }
+    }
+    return outside;
+}
+
+Prose judgementOf(const Breakdown& breakdown, const Groups& groups) {
+    const OpGroup& longest = breakdown.group(*groups.front());
+    if (longest.kind == Kind::Communication) return "It mostly runs beside compute.";
+    if (longest.category == Category::Other) return {};
+    const Standing standing = standingOf(groups);
+    const Nanos judged = standing.compute + standing.memory;
+    if (standing.latency > judged && standing.latency > standing.unjudged)
+        return "Its calls are too small for a roof to matter.";
+    if (judged >= standing.unjudged) {
+        return prose("It reaches {}{} of the achievable rate.",
+                     standing.bytesInDoubt ? "at least " : "",
+                     formatPercent(share(standing.achievable, judged)));
+    }
+    const auto unjudged =
+        std::ranges::find_if(groups, [](const GroupStats* stats) { return !stats->efficiency; });
+    const NoCost* reason = std::get_if<NoCost>(&breakdown.group(**unjudged).cost);
+    return prose("Its speed cannot be judged: {}.",
+                 reason ? noCostText(*reason) : "this GPU's peaks are unknown");
+}
+
+void describeCategories(std::vector<Prose>& sentences, const Breakdown& breakdown,
+                        const Table<GroupId, Nanos>& outside) {
+    const Pace& pace = breakdown.pace;
+    const Nanos whole = pace.step() ? pace.steady.whole : breakdown.activity.time;
+    for (const CategoryStats& category : breakdown.categories) {
+        Groups groups = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
+            return group.category == category.category && group.kind == category.kind &&
+                   outside[stats.id] > Nanos{};
+        });
+        Nanos time{};
+        for (const GroupStats* stats : groups) time += outside[stats->id];
+        if (share(time, whole) < kWorthASentence) continue;
+        std::ranges::stable_sort(groups, std::greater(),
+                                 [&](const GroupStats* stats) { return outside[stats->id]; });
+        sentences.push_back(joinProse(
+            {prose("{}, led by `{}`: {} of {}.", categoryLabel(category.category, category.kind),
+                   elide(opLabel(breakdown.group(*groups.front())), 60),
+                   formatPercent(share(time, whole)),
+                   pace.step() ? "the step" : wholeTimeName(*breakdown.profile)),
+             judgementOf(breakdown, groups)},
+            " "));
+    }
+}
+
+const FindingRule* ruleOn(IdleCause cause) {
+    switch (cause) {
+    case IdleCause::WarmUp: return &kColdStartRule;
+    case IdleCause::Allocator: return &kAllocatorChurnRule;
+    case IdleCause::Sync: return &kHostSyncRule;
+    case IdleCause::Launch: return &kLaunchBoundRule;
+    case IdleCause::Data:
+    case IdleCause::Host: return &kHostStallRule;
+    default: return nullptr;
+    }
+}
+
+}  // namespace
+
+std::vector<Prose> unflaggedTime(const Breakdown& breakdown, std::span<const Finding> findings) {
+    std::vector<Prose> sentences;
+    if (!breakdown.supports(Capability::GpuWork)) return sentences;
+    describeCategories(sentences, breakdown, timeOutsideFindings(breakdown, findings));
+    const TimeSplit& steady = breakdown.pace.steady;
+    for (const IdleCause cause : kIdleCauses) {
+        const double part = share(steady.idle[cause], steady.whole);
+        if (part < kWorthASentence ||
+            std::ranges::count(findings, ruleOn(cause), &Finding::rule) > 0)
+            continue;
+        sentences.push_back(prose("Idle ({}): {} of the {}. {}", toLower(idleCauseLabel(cause)),
+                                  formatPercent(part), breakdown.pace.step() ? "step" : "span",
+                                  idleCauseExplanation(cause)));
+    }
+    return sentences;
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,94 @@
+#include "analysis/profile/replayable.h"
+
+#include <fmt/format.h>
+
+#include "analysis/base/text.h"
+#include "analysis/ops/op_name.h"
+#include "analysis/ops/traits.h"
+
+namespace roofwalk {
+namespace {
+
+std::string whyNoArguments(Owner owner) {
+    switch (owner) {
+    case Owner::GraphReplay:
+        return "A graph replayed it, which records no op or shapes. Record a run without graphs, "
+               "or record the capture and pass it with --capture.";
+    case Owner::NoLaunch:
+        return "It was launched before recording began. Record whole steps, with a warm-up step.";
+    default:
+        return "It was launched outside any op, so it has no shapes. Call it under torch.compile, "
+               "or wrap it with torch.library.triton_op, and record with record_shapes=True.";
+    }
+}
+
+std::string whyUncosted(const OpGroup& group, NoCost reason) {
+    switch (reason) {
+    case NoCost::NoOp: return whyNoArguments(group.owner);
+    case NoCost::Collective:
+        return "A collective needs every rank. Measure it with nccl-tests or rccl-tests, at this "
+               "message size.";
+    case NoCost::HostTransfer:
+        return "It is a transfer between host and device, which the link limits and no kernel.";
+    case NoCost::ShapesNotRecorded:
+        return "Its shapes were not recorded. Record with record_shapes=True.";
+    case NoCost::HiddenArgument:
+        return "Its work depends on something that the profiler leaves out, such as indices, "
+               "context lengths or a list of more than 30 tensors. Save the real inputs with "
+               "torch.save and time the op on those.";
+    case NoCost::NoModel:
+        return "Roofwalk does not know which inputs are valid for it. Save the real inputs with "
+               "torch.save and time the op on those.";
+    default: return "Its recorded shapes make no sense. Record it again.";
+    }
+}
+
+// An argument that decides what the op does, but whose value the trace is too old to hold.
+std::optional<std::string_view> hiddenSetting(const OpGroup& group) {
+    const std::vector<std::string_view> names = argumentNames(group.name);
+    for (std::size_t slot = 0; slot < std::min(names.size(), group.args.slots.size()); ++slot) {
+        const Argument& argument = group.args.slots[slot];
+        const bool isNumbers =
+            argument.kind == ArgKind::Scalar || argument.kind == ArgKind::ScalarList;
+        if (isNumbers && argument.value.empty() &&
+            !isOneOf(names[slot], {"alpha", "beta", "eps", "momentum", "non_blocking", "other",
+                                   "value", "scale", "min", "max", "weight"})) {
+            return names[slot];
+        }
+    }
+    return std::nullopt;
+}
+
+// It has a cost, but not its indices or its lists.
+bool hidesItsInputs(const OpGroup& group) {
+    const std::vector<Argument>& slots = group.args.slots;
+    return traitsOf(group.name).has(Trait::HiddenIndices) || group.name.starts_with("fbgemm::") ||
+           (!slots.empty() && slots[0].kind == ArgKind::TensorList && slots[0].list.empty());
+}
+
+}  // namespace
+
+std::optional<std::string> whyNotReplayable(const OpGroup& group) {
+    const NoCost* reason = std::get_if<NoCost>(&group.cost);
+    // A Triton kernel's source says all that its cost model could not.
+    const bool isWholeTriton = group.triton && !unusableShapes(group.args);
+    if (reason && !isWholeTriton) return whyUncosted(group, *reason);
+    if (group.owner != Owner::Op) return whyNoArguments(group.owner);
+    if (const auto unusable = unusableShapes(group.args)) return whyUncosted(group, *unusable);
+    // Only ops that Roofwalk knows are run, so a trace cannot make the script call just anything.
+    if (!group.triton && !isForeachOp(group.name) && argumentNames(group.name).empty()) {
+        return whyUncosted(group, NoCost::NoModel);
+    }
+    // An autograd class is no entry of torch.ops.
+    if (!group.triton && !contains(group.name, "::")) return whyUncosted(group, NoCost::NoModel);
+    if (hidesItsInputs(group)) return whyUncosted(group, NoCost::HiddenArgument);
+    if (const auto name = hiddenSetting(group)) {
+        return fmt::format(
+            "The value of its argument '{}' was not recorded. Record with PyTorch "
+            "2.1 or newer.",
+            *name);
+    }
+    return std::nullopt;
+}
+
+}  // namespace roofwalk

@@ -1,0 +1,194 @@
+#include <fmt/format.h>
+
+#include "analysis/base/text.h"
+#include "tests/support/catch.h"
+#include "tests/support/queries.h"
+
+// Advice is given only where the trace shows that it applies.
+namespace roofwalk::test {
+namespace {
+
+std::string pathAOf(const TraceBuilder& trace, std::string_view rule) {
+    return findingOf(trace, rule).value().pathA.plain();
+}
+
+TraceBuilder fourTimes(const std::function<void(TraceBuilder&)>& body) {
+    TraceBuilder trace;
+    for (int step = 0; step < 4; ++step) trace.step(step, [&] { body(trace); });
+    return trace;
+}
+
+}  // namespace
+
+TEST_CASE("a graph is advised only for a step that is none", "[findings]") {
+    const auto launching = [](bool inGraphs) {
+        const TraceBuilder run = fourTimes([&](TraceBuilder& trace) {
+            for (int launch = 0; launch < 5; ++launch) {
+                inGraphs ? trace.graphLaunch({{"k", 10us}}) : trace.launch({"k", 10us});
+                trace.wait(100us);
+            }
+        });
+        return pathAOf(run, "launch-bound");
+    };
+    CHECK_CONTAINS(launching(false), "capture the step as a GPU graph");
+    CHECK(launching(true).starts_with("Most kernels run in graphs already"));
+}
+
+TEST_CASE("workers are advised only for a loader that has none", "[findings]") {
+    const auto loadingWith = [](const std::string& iterator) {
+        const TraceBuilder run = fourTimes([&](TraceBuilder& trace) {
+            trace.annotation("enumerate(DataLoader)#" + iterator + ".__next__",
+                             [&] { trace.wait(5ms); });
+            trace.launch({"k", 1ms});
+        });
+        return pathAOf(run, "host-stall");
+    };
+    CHECK_CONTAINS(loadingWith("_SingleProcessDataLoaderIter"), "Give it workers");
+    CHECK_CONTAINS(loadingWith("_MultiProcessingDataLoaderIter"),
+                   "though the DataLoader has workers");
+}
+
+TEST_CASE("a sync's advice is about the call that makes it", "[findings]") {
+    const auto [op, advice] = GENERATE(table<std::string, std::string>({
+        {"aten::item", ".item()"},
+        {"aten::is_nonzero", "branches on a tensor"},
+        {"aten::nonzero", "fixed sizes"},
+        {"my_timer", "calls cudaStreamSynchronize itself"},
+    }));
+    TraceBuilder trace;
+    trace.launch({"k", 1ms});
+    trace.opAround(op, {}, [&] { trace.synchronize(); });
+    trace.wait(500us);
+    trace.launch({"k", 1ms});
+    const std::string said = pathAOf(trace, "host-sync");
+    CHECK_CONTAINS(said, advice);
+    CHECK(contains(said, ".item()") == (op == "aten::item"));
+}
+
+TEST_CASE("a larger batch is advised only for a small one", "[findings]") {
+    const auto advisesLarger = [](std::int64_t batch) {
+        TraceBuilder trace;
+        trace.op("aten::native_layer_norm",
+                 {bf16({batch, 16, 64}), scalarList({64}), none(), none()},
+                 {{"k", 200us, R"("grid": [8, 1, 1], "block": [256, 1, 1])"}});
+        return contains(pathAOf(trace, "slow-norm"), "larger batch");
+    };
+    CHECK(advisesLarger(8));
+    CHECK_FALSE(advisesLarger(512));
+}
+
+TEST_CASE("experts are said to have few tokens only if they do", "[findings]") {
+    const auto withTokens = [](std::int64_t tokens) {
+        TraceBuilder trace;
+        trace.op("vllm::moe_forward", {bf16({tokens, 2048}), bf16({tokens, 16})},
+                 {{"fused_moe_kernel", 90us}});
+        return pathAOf(trace, "moe-cost");
+    };
+    CHECK_CONTAINS(withTokens(32), "few tokens per expert");
+    CHECK(withTokens(8192).starts_with("The batch is large already"));
+}
+
+TEST_CASE("joining weights is advised for linear layers, and not for batched matmuls",
+          "[findings]") {
+    const auto advisesJoining = [](const char* op, const std::vector<Arg>& inputs) {
+        TraceBuilder trace;
+        for (int call = 0; call < 3; ++call) trace.op(op, inputs, {{"k", 1ms}});
+        return contains(pathAOf(trace, "slow-gemm"), "join their weights");
+    };
+    CHECK(advisesJoining("aten::mm", {bf16({4, 4096}), bf16({4096, 4096})}));
+    CHECK_FALSE(advisesJoining("aten::bmm", {bf16({512, 4, 64}), bf16({512, 64, 512})}));
+}
+
+TEST_CASE("buckets are advised only for the all-reduce of gradients", "[findings]") {
+    const auto advisesBuckets = [](const char* collective, bool isBackward) {
+        TraceBuilder trace;
+        trace.annotation("DistributedDataParallel.forward", [&] { trace.launch({"gemm", 1ms}); });
+        const auto communicate = [&] {
+            trace.launch({"ncclDevKernel_Generic", 1ms,
+                          fmt::format(R"("Collective name": "{}")", collective)});
+        };
+        isBackward ? trace.backwardNode("AddmmBackward0", 1, communicate) : communicate();
+        return contains(pathAOf(trace, "exposed-communication"), "bucket_cap_mb");
+    };
+    CHECK(advisesBuckets("allreduce", true));
+    CHECK_FALSE(advisesBuckets("allreduce", false));
+    CHECK_FALSE(advisesBuckets("all_to_all", true));
+    CHECK_FALSE(advisesBuckets("_reduce_scatter_base", true));
+}
+
+TEST_CASE("channels-last is advised in the form that the input's rank takes", "[findings]") {
+    const auto [dims, advice] = GENERATE(table<Dims, std::string>({
+        {{8, 64, 1024}, "no channels-last form of a 1-D layer"},
+        {{8, 64, 32, 32}, "torch.channels_last)"},
+        {{8, 64, 16, 16, 16}, "torch.channels_last_3d)"},
+    }));
+    TraceBuilder trace;
+    trace.op("aten::cudnn_convolution", {bf16(dims)},
+             {{"void cudnn::ops::nchwToNhwcKernel<__half>(int)", 50us}, {"xmma_fprop", 100us}});
+    CHECK_CONTAINS(pathAOf(trace, "layout-transposes"), advice);
+}
+
+TEST_CASE("a contiguous dimension is advised only where another is reduced", "[findings]") {
+    const auto advisesContiguous = [](std::int64_t axis) {
+        TraceBuilder trace;
+        trace.op("aten::sum", {bf16({8192, 8192}), scalarList({axis}), scalar("False"), none()},
+                 {{"k", 1ms}});
+        return contains(findingOf(trace, "slow-reduction").value().pathB.plain(), "contiguous");
+    };
+    CHECK(advisesContiguous(0));
+    CHECK_FALSE(advisesContiguous(1));
+}
+
+TEST_CASE("one outlier does not make a matmul slow", "[findings]") {
+    const auto withSlowCalls = [](int slow) {
+        TraceBuilder trace;
+        for (int call = 0; call < 3; ++call)  // 1.1 TFLOP: 1.36 ms at the achievable rate
+            trace.op("aten::mm", {bf16({8192, 8192}), bf16({8192, 8192})},
+                     {{"k", call < slow ? 30ms : 2ms}});
+        return findingOf(trace, "slow-gemm");
+    };
+    CHECK_FALSE(withSlowCalls(1));
+    CHECK(withSlowCalls(2));
+}
+
+TEST_CASE("fp32 is known by a kernel's name, and advice fits the GPU", "[findings]") {
+    const auto on = [](const char* gpu, int major, const char* kernel) {
+        TraceBuilder trace;
+        trace.setHeader(fmt::format(
+            R"("deviceProperties": [{{"id": 0, "name": "{}", "computeMajor": {}, "computeMinor": 0, "warpSize": 32}}])",
+            gpu, major));
+        trace.graphLaunch({{kernel, 1ms}});
+        return findingOf(trace, "no-matrix-units");
+    };
+    const std::string unlisted = on("NVIDIA Q1", 8, "ampere_sgemm_128x64_nn").value().pathA.plain();
+    CHECK_CONTAINS(unlisted, "bfloat16");
+    CHECK_CONTAINS(unlisted, "TF32");
+    CHECK(on("Tesla V100-SXM2-16GB", 7, "volta_sgemm_128x64_nn").value().pathA.plain() ==
+          "Run under torch.autocast(\"cuda\", dtype=torch.float16).");
+    CHECK_FALSE(on("GeForce GTX 1080", 6, "maxwell_sgemm_128x64_nn"));
+    CHECK_FALSE(on("NVIDIA Q1", 8, "ampere_bf16_s16816gemm_bf16_128x128_tn"));
+}
+
+TEST_CASE("a large generated kernel is described, even with no cost", "[findings]") {
+    const auto beside = [](Nanos otherWork) {
+        TraceBuilder trace;
+        trace.graphLaunch({{"triton_red_fused_add_mean_3", 100us}, {"gemm", otherWork}});
+        return findingOf(trace, "large-triton");
+    };
+    CHECK_CONTAINS(wordsOf(beside(800us).value()), "reduction kernel for add and mean");
+    CHECK_FALSE(beside(1000us));
+}
+
+TEST_CASE("a small saving is no headline, and a large cost is named without a finding",
+          "[findings]") {
+    const TraceBuilder run = fourTimes([](TraceBuilder& trace) {
+        trace.op("aten::mm", {bf16({8192, 8192}), bf16({8192, 8192})}, {{"gemm", 1500us}});
+        trace.op("aten::relu", {bf16({2048, 2048})}, {{"k", 20us}});
+    });
+    const Findings findings = findingsOf(breakDown(run.profile()));
+    CHECK(findings.ranked.at(0).rule == ruleNamed("slow-elementwise"));
+    CHECK(findings.headline.rest.starts_with("Nothing large to fix."));
+    CHECK_CONTAINS(findings.unflagged.at(0).plain(), "GEMM, led by aten::mm: 99% of the step");
+}
+
+}  // namespace roofwalk::test
