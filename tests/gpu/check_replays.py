@@ -20,7 +20,7 @@ from typing import Any
 import torch
 
 Json = dict[str, Any]
-FUSIONS = ("unfused-attention", "unfused-norm")
+FUSIONS = ("unfused-attention", "unfused-norm", "unfused-softmax")
 
 
 def export_replays(roofwalk: Path, trace: Path, scratch: Path) -> Iterator[Path]:

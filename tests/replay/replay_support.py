@@ -7,14 +7,16 @@ import contextlib
 import io
 import json
 import os
-import runpy
 import subprocess
 import sys
 import tempfile
 import unittest
 from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cache
 from operator import itemgetter
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 from unittest import mock
 
@@ -58,6 +60,23 @@ def synthetic_trace(ops: list[Json]) -> Json:
     return {"synthetic": True, "deviceProperties": [H100], "traceEvents": events}
 
 
+@cache
+def compiled(source: str) -> CodeType:
+    code: CodeType = compile(source, "replay.py", "exec")
+    return code
+
+
+def run_main(path: Path) -> int:
+    """Spares the script what would take most of its time: being compiled, and flushing caches."""
+    script: Any = ModuleType("replay")
+    script.__file__ = str(path)
+    sys.modules["replay"] = script  # where dataclasses look for it
+    exec(compiled(path.read_text()), vars(script))
+    make_bench = script.make_bench
+    script.make_bench = lambda *args: replace(make_bench(*args), cache_bytes=0)
+    return int(script.main())
+
+
 class ReplayTest(unittest.TestCase):
     def setUp(self) -> None:
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -82,9 +101,9 @@ class ReplayTest(unittest.TestCase):
         argv = ["replay.py", "--device", "cpu", "--repeats", "1", *options]
         output = io.StringIO()
         with (mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(output),
-              contextlib.redirect_stderr(output), self.assertRaises(SystemExit) as stop):
-            runpy.run_path(str(self.folder / "replay.py"), run_name="__main__")
-        return int(stop.exception.code or 0), output.getvalue()
+              contextlib.redirect_stderr(output)):
+            code = run_main(self.folder / "replay.py")
+        return code, output.getvalue()
 
     def replayed(self, *options: str) -> Json:
         code, output = self.run_script("--json", *options)

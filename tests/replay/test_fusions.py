@@ -8,7 +8,8 @@ from replay_support import Json, ReplayTest, recorded_ops, synthetic_trace
 from torch import Tensor, empty
 
 WORK = ("bmm baddbmm _softmax native_dropout add add_ sub mul mul_ div pow sqrt rsqrt mean sum var "
-        "masked_fill_ where copy_ bernoulli_ div_ isneginf all std var_mean").split()
+        "masked_fill_ where copy_ bernoulli_ div_ isneginf all std var_mean max amax exp exp_ "
+        "log sub_ clamp_min linalg_vector_norm").split()
 SIZES: list[list[str]] = [[], ["--shrink", "5000"]]
 
 
@@ -51,6 +52,65 @@ def fallback_attention() -> Tensor:
         return torch.nn.functional.scaled_dot_product_attention(q, q, q, is_causal=True)
 
 
+def softmax_of(x: Tensor) -> Tensor:
+    powers = (x - x.amax(-1, keepdim=True)).exp()
+    return powers / powers.sum(-1, keepdim=True)
+
+
+def written_out_attention() -> Tensor:
+    q = half(2, 3, 130, 16)
+    scores = (q @ q.mT / 4).masked_fill(torch.ones(130, 130, dtype=torch.bool), float("-inf"))
+    return torch.native_dropout(softmax_of(scores), 0.1, True)[0] @ q
+
+
+def attention_divided_last() -> Tensor:
+    q = empty(2, 3, 130, 16)
+    powers = (q @ q.mT * 0.25).exp() * empty(130, 130)
+    totals = powers.sum(-1, keepdim=True)
+    return powers @ q / totals
+
+
+def attention_by_logsumexp() -> Tensor:
+    q = empty(2, 3, 130, 16)
+    scores = q @ q.mT * 0.25
+    return (scores - scores.logsumexp(-1, keepdim=True)).exp() @ q
+
+
+def shifted_softmax() -> Tensor:
+    return softmax_of(half(4, 130, 200))
+
+
+def softmax_with_exp_twice() -> Tensor:
+    x = empty(4, 130, 200)
+    largest = x.max(1, keepdim=True).values
+    return (x - largest).exp() / (x - largest).exp().sum(1, keepdim=True)
+
+
+def softmax_of_images() -> Tensor:
+    powers = empty(4, 130, 200).exp_()
+    return powers.div_((powers.sum((1, 2), keepdim=True) + 1e-8).expand_as(powers))
+
+
+def log_softmax() -> Tensor:
+    x = empty(200, 200)
+    shifted = x - x.max(-1).values.unsqueeze(-1)
+    return shifted - shifted.exp().sum(-1, keepdim=True).log()
+
+
+def loss_without_log_softmax() -> Tensor:
+    x = empty(4, 130, 200)
+    return x.sub_(x.amax(-1, keepdim=True)).exp_().sum(-1).log()
+
+
+def norm_by_normalize() -> Tensor:
+    return torch.nn.functional.normalize(empty(200, 200), dim=-1) * 14.1 * empty(200)
+
+
+def norm_by_length() -> Tensor:
+    x = half(4, 130, 200)
+    return half(200) * (x / (x.norm(2, dim=-1, keepdim=True) * 0.07 + 1e-8))
+
+
 def norm_by_var_mean() -> Tensor:
     x, weight = empty(4, 130, 200), empty(200)
     variance, mean = torch.var_mean(x, -1, keepdim=True, correction=0)
@@ -60,7 +120,7 @@ def norm_by_var_mean() -> Tensor:
 def norm_by_std() -> Tensor:
     x, weight = empty(4, 130, 200), empty(200)
     scaled = weight * (x - x.mean(-1, keepdim=True))
-    return scaled / (x.std(-1, keepdim=True, correction=0) + 1e-6) + weight
+    return scaled / (x.std(-1, keepdim=True) + 1e-6) + weight
 
 
 def rms_norm() -> Tensor:
@@ -84,8 +144,7 @@ def channels_first_norm() -> Tensor:
 class FusionTest(ReplayTest):
     def export_finding(self, rule: str, model: Callable[[], Tensor]) -> None:
         self.trace.write_text(json.dumps(synthetic_trace(recorded_ops(model, WORK))))
-        rules = [finding["rule"] for finding in self.roofwalk("findings")["findings"]]
-        self.roofwalk("replay", "--finding", rules.index(rule) + 1, "-o", self.folder)
+        self.roofwalk("replay", "--finding", rule, "-o", self.folder)
 
     def check_agreement(self, result: Json, fused_op: str) -> None:
         self.assertEqual(result["fused_op"], fused_op)
@@ -94,7 +153,8 @@ class FusionTest(ReplayTest):
 
     def test_attention_agrees_with_the_fused_op(self) -> None:
         for model in (scaled_attention, masked_attention, biased_attention, causal_attention,
-                      attention_masked_by_where, fallback_attention):
+                      attention_masked_by_where, fallback_attention, written_out_attention,
+                      attention_divided_last, attention_by_logsumexp):
             with self.subTest(model.__name__):
                 self.export_finding("unfused-attention", model)
                 for options in SIZES:
@@ -103,16 +163,30 @@ class FusionTest(ReplayTest):
     def test_norms_agree_with_the_fused_op(self) -> None:
         for model, fused_op in ((rms_norm, "rms_norm"), (layer_norm, "layer_norm"),
                                 (channels_first_norm, "layer_norm"), (norm_by_std, "layer_norm"),
-                                (norm_by_var_mean, "layer_norm")):
+                                (norm_by_var_mean, "layer_norm"), (norm_by_normalize, "rms_norm"),
+                                (norm_by_length, "rms_norm")):
             with self.subTest(model.__name__):
                 self.export_finding("unfused-norm", model)
                 for options in SIZES:
                     self.check_agreement(self.replayed(*options), fused_op)
 
+    def test_softmaxes_agree_with_the_fused_op(self) -> None:
+        for model, fused_op in ((shifted_softmax, "softmax"), (softmax_with_exp_twice, "softmax"),
+                                (softmax_of_images, "softmax"), (log_softmax, "log_softmax"),
+                                (loss_without_log_softmax, "log_softmax")):
+            with self.subTest(model.__name__):
+                self.export_finding("unfused-softmax", model)
+                for options in SIZES:
+                    self.check_agreement(self.replayed(*options), fused_op)
+
     def test_a_sequence_that_computes_something_else_fails(self) -> None:
-        self.export_finding("unfused-norm", rms_norm)
-        case = self.folder / "case.json"
-        case.write_text(case.read_text().replace("aten::rsqrt", "aten::exp"))
-        code, output = self.run_script()
-        self.assertEqual(code, 1)
-        self.assertIn("DO NOT AGREE", output)
+        for rule, model, op, other in (("unfused-norm", rms_norm, "rsqrt", "exp"),
+                                       ("unfused-softmax", log_softmax, "log", "sqrt")):
+            with self.subTest(rule):
+                self.folder = self.scratch / rule
+                self.export_finding(rule, model)
+                case = self.folder / "case.json"
+                case.write_text(case.read_text().replace(f"aten::{op}", f"aten::{other}"))
+                code, output = self.run_script()
+                self.assertEqual(code, 1)
+                self.assertIn("DO NOT AGREE", output)

@@ -1,10 +1,13 @@
 """Every op family replays on the CPU, forward and backward, whole and shrunk."""
 
 import contextlib
+import io
 import json
 import runpy
+import sys
 from collections.abc import Iterator
 from typing import Any
+from unittest import mock
 
 import torch
 from replay_support import KERNEL_US, Json, ReplayTest, recorded_ops
@@ -112,7 +115,15 @@ class OpTest(ReplayTest):
         self.assertAlmostEqual(result["traced"]["efficiency"], 220e3 / KERNEL_US / 1e3 / 3350)
         self.assertAlmostEqual(result["replayed"]["tflops"] * result["replayed"]["time_us"], 12)
         self.assertIsNone(result["replayed"]["efficiency"])
-        self.assertRegex(self.run_script()[1], r"Trace +100\.0 +0\.12 +2\.2 +0%\nReplay ")
+
+    def test_the_script_runs_as_a_program(self) -> None:
+        self.export_op(recorded("mm", half(100, 200), half(200, 300)))
+        with (mock.patch.object(sys, "argv", ["replay.py", "--device", "cpu"]),
+              contextlib.redirect_stdout(io.StringIO()) as output,
+              self.assertRaises(SystemExit) as stop):
+            runpy.run_path(str(self.folder / "replay.py"), run_name="__main__")
+        self.assertEqual(stop.exception.code, 0)
+        self.assertRegex(output.getvalue(), r"Trace +100\.0 +0\.12 +2\.2 +0%\nReplay ")
 
     def test_inputs_have_the_traced_layout_also_when_shrunk(self) -> None:
         self.export_op(recorded("bmm", ones(2, 256, 8).mT, ones(256, 5).expand(2, 256, 5)))

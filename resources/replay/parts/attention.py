@@ -7,6 +7,7 @@ import math
 import torch
 
 from bench import ReplayError, aten
+from softmax import MAXIMA, SoftmaxWiring
 from steps import Fusion, Step, run_steps
 
 
@@ -41,14 +42,12 @@ def mark_dropout(steps: list[Step]) -> None:
         in_mask &= step.name != "mul"
 
 
-def wire_scores(steps: list[Step], elements: int, head_size: int) -> float:
+def wire_scores(steps: list[Step], elements: int, head_size: int, before_softmax: bool) -> float:
     """Passes the scores through `steps`, and returns the factor by which they scale them."""
     scale, root = 1.0, math.sqrt(head_size)
     factors = {"mul": 1 / root, "div": root}
-    before_softmax = True
     for step in steps:
         slots = step.slots_of_size(elements)
-        before_softmax &= not step.name.endswith("softmax")
         makes_mask = step.name in ("isneginf", "eq", "all", "bernoulli") or (
             step.is_dropout and step.name == "div")
         if not slots or makes_mask:
@@ -66,19 +65,41 @@ def wire_scores(steps: list[Step], elements: int, head_size: int) -> float:
     return scale
 
 
+def after_last(steps: list[Step], *names: str) -> int:
+    return 1 + max(at for at, step in enumerate(steps) if step.name in names)
+
+
+def softmax_span(steps: list[Step]) -> range:
+    """One op, or those of a softmax that is written out."""
+    names = [step.name for step in steps]
+    for at, name in enumerate(names):
+        if name.endswith("softmax"):
+            return range(at, at + 1)
+    if "exp" not in names or "sum" not in names:
+        raise ReplayError("the sequence has no forward softmax.")
+    first = next(at for at, name in enumerate(names) if name in ("exp", *MAXIMA))
+    end = after_last(steps, "exp", "sum")  # `logsumexp` puts its sum before the last exp
+    return range(first, end + (names[end] in ("div", "mul") and not steps[end].is_dropout))
+
+
 def attention_fusion(steps: list[Step]) -> Fusion:
     matmuls = [at for at, step in enumerate(steps) if step.name in ("mm", "bmm", "baddbmm")]
-    softmax = next((at for at, step in enumerate(steps) if step.name.endswith("softmax")), None)
-    if len(matmuls) != 2 or softmax is None:
+    if len(matmuls) != 2:
         raise ReplayError("the sequence is not a forward matmul, softmax and matmul.")
-    first, last = steps[matmuls[0]], steps[matmuls[1]]
+    mark_dropout(steps)
+    span = softmax_span(steps)
+    first, last, softmax = steps[matmuls[0]], steps[matmuls[1]], steps[span.start]
     q_slot = int(first.name == "baddbmm")
     q, keys, v = first.values[q_slot], first.values[q_slot + 1], last.values[1]
-    scores = steps[softmax].specs[0]["shape"]
+    scores = softmax.specs[0]["shape"]
+    written_out = SoftmaxWiring(steps[span.start:span.stop]) if len(span) > 1 else None
+    if not written_out:
+        softmax.reads, softmax.writes = {0: "scores"}, "scores"
     first.reads, first.writes = {q_slot: "q"}, "scores"
     last.reads, last.writes = {0: "scores"}, "output"
-    mark_dropout(steps)
-    scale = wire_scores(steps[matmuls[0] + 1:matmuls[1]], math.prod(scores), q.shape[-1])
+    sizes = math.prod(scores), q.shape[-1]
+    scale = wire_scores(steps[matmuls[0] + 1:span.start], *sizes, before_softmax=True)
+    wire_scores(steps[span.stop:matmuls[1]], *sizes, before_softmax=False)
     if first.name == "baddbmm" and first.values[4] is not None:
         scale *= first.values[4]
     q = q / (scale * q.shape[-1] ** 0.5)  # scores near 1, as in a trained model
@@ -88,7 +109,10 @@ def attention_fusion(steps: list[Step]) -> Fusion:
         return tensor.reshape(-1, heads, *tensor.shape[-2:]).contiguous()
 
     # What the softmax sees when the queries are zero is the sum of all masks and biases.
-    bias = run_steps(steps[:softmax], q=torch.zeros_like(q))["scores"].reshape(scores)
+    # One that is written out can also mask its exponentials.
+    end = after_last(steps, "exp", "sum") if written_out else span.start
+    seen = run_steps(steps[:end], q=torch.zeros_like(q))["scores"].reshape(scores)
+    bias = seen.log() if written_out else seen
     mask = without_repeats(as_heads(bias)).to(q.dtype) if bool(bias.any()) else None
     operands = as_heads(q), as_heads(keys.mT), as_heads(v).to(q.dtype), mask
     certain = [step for step in steps if not step.is_dropout]
@@ -97,5 +121,13 @@ def attention_fusion(steps: list[Step]) -> Fusion:
     def fused(drop: float) -> torch.Tensor:
         return aten.scaled_dot_product_attention(*operands, drop, scale=scale)
 
+    def to_compare() -> tuple[torch.Tensor, torch.Tensor]:
+        results = run_steps(certain, q=q)
+        output = results["output"]
+        # The division comes after the last matmul, or rests on ops that are not among the steps.
+        if written_out and not written_out.normalised:
+            output = output / results["scores"].sum(-1).reshape(*output.shape[:-1], 1)
+        return output, fused(0.0)
+
     return Fusion("scaled_dot_product_attention", lambda: run_steps(steps, q=q)["output"],
-                  lambda: fused(dropout), lambda: (run_steps(certain, q=q)["output"], fused(0.0)))
+                  lambda: fused(dropout), to_compare)

@@ -7,22 +7,23 @@ import math
 import torch
 
 from bench import ReplayError, aten
-from steps import Fusion, Step, run_steps
+from steps import Fusion, Step, reduced_axes, run_steps
 
 
 class NormWiring:
     """Follows a hand-written layer or RMS norm, giving each op its inputs."""
 
     EPSILON = 1e-6
-    REDUCTIONS = ("mean", "sum", "var", "std", "var_mean", "std_mean")
+    LENGTHS = ("norm", "linalg_vector_norm")
+    REDUCTIONS = ("mean", "sum", "var", "std", "var_mean", "std_mean", *LENGTHS)
 
     def __init__(self, steps: list[Step]) -> None:
         reduction = next((step for step in steps if step.name in self.REDUCTIONS), None)
         if reduction is None:
-            raise ReplayError("the sequence has no mean or sum.")
+            raise ReplayError("the sequence has no mean, sum or norm.")
         self.shape = reduction.specs[0]["shape"]
-        axes = next((v for v in reduction.values if isinstance(v, list)), None) or [-1]
-        self.axes = sorted(axis % len(self.shape) for axis in axes)
+        self.axes = reduced_axes(reduction)
+        self.by_length = reduction.name in self.LENGTHS
         self.elements = math.prod(self.shape)
         self.width = math.prod(self.shape[axis] for axis in self.axes)
         self.row_shape = [1 if at in self.axes else size for at, size in enumerate(self.shape)]
@@ -37,13 +38,17 @@ class NormWiring:
                 self.wire_activations(step, full, f"result{at}")
             elif rows := self.row_slots(step):
                 step.reads, step.writes = {rows[0]: "spread"}, "spread"
-                step.set_number(self.width if step.name == "div" else
-                                1 / self.width if step.name == "mul" else self.EPSILON)
+                step.set_number(self.number_for(step))
+
+    def number_for(self, step: Step) -> float:
+        """In an op on the rows' statistic. The weight takes up what a length is scaled by."""
+        width = 1 if self.by_length else self.width
+        return {"div": width, "mul": 1 / width}.get(step.name, self.EPSILON)
 
     def row_slots(self, step: Step) -> list[int]:
         """Of the tensors with one value per row, which a weight of the same size is not."""
         return [slot for slot in step.slots_of_size(self.elements // self.width)
-                if self.elements != self.width ** 2 or step.specs[slot]["shape"] == self.row_shape]
+                if self.elements != self.width ** 2 or step.shape_at(slot) == self.row_shape]
 
     def wire_activations(self, step: Step, full: list[int], result: str) -> None:
         if self.x is None:
@@ -67,6 +72,8 @@ class NormWiring:
             self.weight = step.values[columns[0]]
         elif columns and step.name == "add":
             self.bias = step.values[columns[0]]
+        elif step.name == "mul" and full == [0]:
+            step.set_operand(1)  # one gain for all
         step.writes = self.current = result
         if not self.centred:
             self.source = result
@@ -80,6 +87,8 @@ def norm_fusion(steps: list[Step]) -> Fusion:
     row = [wiring.shape[axis] for axis in wiring.axes]
     weight, bias = (None if tensor is None else tensor.reshape(row).to(x.dtype)
                     for tensor in (wiring.weight, wiring.bias))
+    if wiring.by_length and weight is not None:
+        weight = weight / math.sqrt(wiring.width)  # a root mean square is that much shorter
 
     def fused() -> torch.Tensor:
         rows = x.movedim(wiring.axes, last)
@@ -93,5 +102,8 @@ def norm_fusion(steps: list[Step]) -> Fusion:
     def traced() -> torch.Tensor:
         return run_steps(steps, x=x)[wiring.current]
 
+    # `var` and `std` divide by one less than the width unless told otherwise.
+    may_be_unbiased = any(step.name.startswith(("var", "std")) for step in steps)
     return Fusion("layer_norm" if wiring.centred else "rms_norm", traced, fused,
-                  lambda: (fused(), traced())[::-1])  # the traced ops may overwrite x
+                  lambda: (fused(), traced())[::-1],  # the traced ops may overwrite x
+                  slack=1 / wiring.width if may_be_unbiased else 0.0)

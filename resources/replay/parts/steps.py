@@ -15,6 +15,12 @@ from calling import Runner
 from inputs import is_python_number
 
 
+def distinct_shape(spec: Json) -> list[int]:
+    """That of a tensor before it was expanded."""
+    strides = spec["strides"] or [1] * len(spec["shape"])
+    return [size if stride else 1 for size, stride in zip(spec["shape"], strides)]
+
+
 @dataclass
 class Step:
     """One op of a traced sequence. Its slots in `reads` take earlier results, by their names."""
@@ -28,10 +34,14 @@ class Step:
     also_writes: str = "unused"  # the second result of an op that has two
     is_dropout: bool = False
 
+    def shape_at(self, slot: int) -> list[int]:
+        """A later operand, such as the divisor of `normalize()`, counts as it was unexpanded."""
+        return distinct_shape(self.specs[slot]) if slot else list(self.specs[slot]["shape"])
+
     def slots_of_size(self, elements: int) -> list[int]:
         """Of the tensors that it reads. copy_ only writes its first."""
         return [slot for slot, spec in enumerate(self.specs[:3]) if spec["kind"] == "tensor"
-                and math.prod(spec["shape"]) == elements and not is_python_number(spec)
+                and math.prod(self.shape_at(slot)) == elements and not is_python_number(spec)
                 and (self.name, slot) != ("copy", 0)]
 
     def set_number(self, number: float) -> bool:
@@ -41,12 +51,29 @@ class Step:
         self.values[1] = torch.tensor(number, dtype=torch.float64)
         return True
 
+    def set_operand(self, number: float) -> None:
+        """The same for a second operand of any kind."""
+        if torch.is_tensor(self.values[1]) and not self.set_number(number):
+            self.values[1] = torch.full_like(self.values[1], number)
+
+
+def reduced_axes(reduction: Step) -> list[int]:
+    rank = len(reduction.specs[0]["shape"])
+    axes = next((value for value in reduction.values if isinstance(value, list)), None)
+    return sorted(axis % rank for axis in axes or range(rank))
+
+
+def shaped_as(result: torch.Tensor, spec: Json) -> torch.Tensor:
+    if result.numel() == math.prod(spec["shape"]):
+        return result.reshape(spec["shape"])
+    return result.reshape(distinct_shape(spec)).expand(spec["shape"])
+
 
 def run_steps(steps: list[Step], **results: torch.Tensor) -> dict[str, torch.Tensor]:
     for step in steps:
         values = list(step.values)
         for slot, name in step.reads.items():
-            values[slot] = results[name].reshape(step.specs[slot]["shape"])
+            values[slot] = shaped_as(results[name], step.specs[slot])
         result = step.run(values)
         outputs = result if isinstance(result, tuple) else (result,)
         results.update(zip((step.writes, step.also_writes), outputs))
@@ -61,3 +88,4 @@ class Fusion:
     traced: Callable[[], torch.Tensor]
     fused: Callable[[], torch.Tensor]
     to_compare: Callable[[], tuple[torch.Tensor, torch.Tensor]]  # without dropout
+    slack: float = 0.0  # a relative error that the fused op brings by its definition
