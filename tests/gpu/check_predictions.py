@@ -37,13 +37,17 @@ FIXES = [
     Fix("no-sync", change="no-sync"),
     Fix("loader", change="loader"),
 ]
-ROW = "{:<15}{:<19}{:>10}{:>11}{:>22}{:>10}{:>7}  {}"
+ROW = "{:<13}  {:<17}  {:>9}  {:>9}  {:>22}  {:>9}  {:>5}  {}"
+
+
+class CannotAsk(Exception):
+    """Roofwalk failed. The message is its own."""
 
 
 def ask(roofwalk: Path, *words: object) -> Json:
     done = subprocess.run([roofwalk, *map(str, words), "--json"], capture_output=True, text=True)
     if done.returncode != 0:
-        sys.exit(done.stderr)
+        raise CannotAsk(done.stderr.strip())
     answer: Json = json.loads(done.stdout)
     return answer
 
@@ -88,18 +92,33 @@ def row_of(roofwalk: Path, folder: Path, fix: Fix) -> str:
                       "; ".join(remarks))
 
 
-def main() -> None:
+def print_table(roofwalk: Path, pairs: Path) -> int:
+    """Returns the exit code. A prediction that misses is a result, and no failure."""
+    recorded = [fix for fix in FIXES if (pairs / fix.pair / "before.json.gz").exists()]
+    if not recorded:
+        print(f"No pair with a predicted fix is recorded in {pairs}.", file=sys.stderr)
+        return 1
+    print("\nProfiled step times, in us")
+    titles = "Pair", "Fix", "Before", "Predicted", "Range", "Measured", "Error", ""
+    print(ROW.format(*titles).rstrip())
+    failures = 0
+    for fix in recorded:
+        try:
+            row = row_of(roofwalk, pairs / fix.pair, fix)
+        except CannotAsk as error:
+            failures += 1
+            row = ROW.format(fix.pair, fix.rule or fix.change, *"-----", f"FAILED: {error}")
+        print(row.rstrip(), flush=True)
+    return 1 if failures else 0
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roofwalk", type=Path, metavar="ROOFWALK")
     parser.add_argument("pairs", type=Path, metavar="FOLDER", help="with a folder for each pair")
     options = parser.parse_args()
-    recorded = [fix for fix in FIXES if (options.pairs / fix.pair / "before.json.gz").exists()]
-    if recorded:
-        print("\nProfiled step times, in us")
-        print(ROW.format("Pair", "Fix", "Before", "Predicted", "Range", "Measured", "Error", ""))
-    for fix in recorded:
-        print(row_of(options.roofwalk, options.pairs / fix.pair, fix).rstrip(), flush=True)
+    return print_table(options.roofwalk, options.pairs)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

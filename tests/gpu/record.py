@@ -56,6 +56,8 @@ def in_fresh_process(job: Callable[[Recorder], Result], target: Target, folder: 
 
 
 def record_pair(pair: str, target: Target, folder: Path) -> str:
+    # If this recording stops half way, an earlier one's times must not pass for its own.
+    (folder / "measured.json").unlink(missing_ok=True)
     sides = {side: in_fresh_process(partial(record_side, pair=pair, side=side), target, folder)
              for side in SIDES}
     measured = {**describe_machine(target), **sides}
