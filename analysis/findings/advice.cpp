@@ -36,21 +36,24 @@ bool isLibraryWork(const Profile& profile, PathId path) {
     return libraryOf(profile, profile.paths[path].kernel) != "PyTorch";
 }
 
-Prose compileAdvice(const RuleInput& input, PathId path, std::string_view gain) {
+Prose compileAdvice(const RuleInput& input, PathId path, std::string_view gain, Offer offer) {
     if (isLibraryWork(input.profile, path)) {
         return prose(
             "This is a library's own kernel, which `torch.compile` would call as it is. Try a "
-            "newer "
-            "release of that library, or another implementation of the op.");
+            "newer release of that library, or another implementation of the op.");
     }
     if (isUnder(input.profile, path, {"Torch-Compiled Region", "CompiledFunction"})) {
         return prose(
             "This runs under `torch.compile`, and yet was not fused. "
             "`TORCH_LOGS=graph_breaks,output_code` shows what kept it out of a generated kernel.");
     }
-    return prose(input.run.compiles ? "Extend `torch.compile` to this code: it {}."
-                                    : "Wrap the module in `torch.compile`, which {}.",
-                 gain);
+    const bool isSecond = offer == Offer::Second;
+    if (input.run.compiles)
+        return prose("{} `torch.compile` to this code: it {}.", isSecond ? "Or extend" : "Extend",
+                     gain);
+    const bool isUpdate = input.profile.paths[path].phase == Phase::Optimizer;
+    return prose("{} {} in `torch.compile`, which {}.", isSecond ? "Or wrap" : "Wrap",
+                 isUpdate ? code("optimizer.step") : "the module", gain);
 }
 
 bool isChannelsLast(const OpGroup& group) {
@@ -90,6 +93,13 @@ bool hasSmallBatch(const RuleInput& input, const GroupStats& stats) {
     const Tensor* first = op.group->args.tensor(0);
     if (!first || first->dims.size() < 2) return false;
     return first->dims.front() < (first->dims.size() == 2 ? kFewBatchRows : kSmallBatch);
+}
+
+bool runsBackToBack(const GroupStats& stats) {
+    const auto areNeighbours = [](CallId one, CallId next) {
+        return indexOf(one) + 1 == indexOf(next);
+    };
+    return std::ranges::adjacent_find(stats.callIds, areNeighbours) != stats.callIds.end();
 }
 
 Prose replayAdvice(const Breakdown& breakdown, const OpGroup& group, std::string_view purpose) {

@@ -94,9 +94,19 @@ std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const Gr
                         *breakdown.gpu);
 }
 
+bool isTooSmallToJudge(const Breakdown& breakdown, const GroupStats& stats) {
+    // Starting, filling the GPU and draining it can take this long, whatever little work lies
+    // between.
+    constexpr Nanos kLittleWork = std::chrono::microseconds(5);
+    constexpr Nanos kShortCall = std::chrono::microseconds(30);
+    const auto efficiency = typicalEfficiency(breakdown, stats);
+    const Nanos time = typicalCallTime(stats);
+    return efficiency && time < kShortCall && scaled(time, efficiency->ofPeak) < kLittleWork;
+}
+
 bool isUnderRoof(const Breakdown& breakdown, const GroupStats& stats, double fraction) {
     const auto efficiency = typicalEfficiency(breakdown, stats);
-    return efficiency && efficiency->bound != Bound::Latency &&
+    return efficiency && !isTooSmallToJudge(breakdown, stats) &&
            efficiency->ofPeakAtMost.value_or(efficiency->ofPeak) < fraction;
 }
 

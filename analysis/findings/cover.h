@@ -30,7 +30,9 @@ Nanos timeOf(const Profile& profile, std::span<const CallId> calls);
 Nanos typicalCallTime(const GroupStats& stats);
 std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const GroupStats& stats);
 
-// Under this share of its data-sheet roof beyond doubt. A latency-bound group is never slow.
+// Its calls are so short, and hold so little work, that latency explains their time.
+bool isTooSmallToJudge(const Breakdown& breakdown, const GroupStats& stats);
+// Under this share of its data-sheet roof beyond doubt, and large enough to judge.
 bool isUnderRoof(const Breakdown& breakdown, const GroupStats& stats, double fraction);
 
 Finding coverGroups(const Breakdown& breakdown, const Groups& groups);

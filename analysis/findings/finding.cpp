@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/findings/thresholds.h"
 
 namespace roofwalk {
 namespace {
@@ -106,6 +107,15 @@ Nanos promiseOf(const Breakdown& breakdown, const Finding& finding) {
     if (const auto& after = finding.prediction)
         return std::max(*breakdown.stepModel.step - after->step.likely, after->meanSaving);
     return finding.gainPerTenth.value_or(ownSavingOf(breakdown, finding));
+}
+
+bool isLargeFix(const Breakdown& breakdown, const Finding& finding) {
+    const Pace& pace = breakdown.pace;
+    const Nanos whole =
+        pace.step() ? pace.step()->time : std::max(pace.steady.whole, breakdown.activity.busy);
+    if (finding.explains == pace.verdict) return true;
+    const Nanos promise = promiseOf(breakdown, finding);
+    return promise > Nanos{} && (whole == Nanos{} || share(promise, whole) >= kLeastFindingShare);
 }
 
 }  // namespace roofwalk

@@ -50,9 +50,10 @@ struct Finding {
     std::string id;
     std::optional<Category> category;  // none: the whole run, "system"
     Prose title;
-    std::string subject;       // a few words for the verdict: "Unfused attention"
-    bool likely = false;       // there are no shapes, or no order of ops, to confirm it
-    bool onlyInforms = false;  // it describes the run, and is no fault
+    std::string subject;            // a few words for the verdict: "Unfused attention"
+    bool likely = false;            // there are no shapes, or no order of ops, to confirm it
+    bool onlyInforms = false;       // it describes the run, and is no fault
+    bool mattersAtAnySize = false;  // it stands in the way of a larger fix
     bool isCuredByFusing = false;
     bool replaysBothForms = false;  // the replay script can time its example against the fused op
     std::optional<Verdict>
@@ -110,6 +111,8 @@ std::string findingSizeText(const Breakdown& breakdown,
 Nanos ownSavingOf(const Breakdown& breakdown, const Finding& finding);
 // What it is likely to take off the step: as predicted, or else its own saving.
 Nanos promiseOf(const Breakdown& breakdown, const Finding& finding);
+// It is behind the verdict, or promises 1% of the step.
+bool isLargeFix(const Breakdown& breakdown, const Finding& finding);
 
 struct RuleNotRun {
     const FindingRule* rule = nullptr;

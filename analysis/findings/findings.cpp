@@ -11,12 +11,15 @@ namespace {
 std::optional<Capability> firstLack(const FindingRule& rule, Capabilities capabilities) {
     if (!capabilities.has(Capability::GpuWork)) return Capability::GpuWork;
     const std::vector<Capability> lacking = capabilities.lacking(rule.needs);
-    return lacking.empty() ? std::nullopt : std::optional(lacking.front());
+    if (lacking.empty()) return std::nullopt;
+    const bool needsOpsFirst =
+        lacking.front() == Capability::Shapes && !capabilities.has(Capability::Ops);
+    return needsOpsFirst ? Capability::Ops : lacking.front();
 }
 
 // Kernels are held against GPU time, so that a step that waits for the host does not hide them.
 bool isWorthTelling(const Breakdown& breakdown, const Finding& finding) {
-    if (finding.isOutsideStep) return true;
+    if (finding.isOutsideStep || finding.mattersAtAnySize) return true;
     const Pace& pace = breakdown.pace;
     const Nanos whole = lengthensSpan(finding) ? pace.steady.judged() : pace.steadyGpuTime;
     return share(steadyTimeOf(breakdown, finding), whole) >= kLeastFindingShare;
@@ -36,7 +39,12 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         if (outranks(*earlier.rule, rule)) input.outranking.push_back(&earlier);
     }
     for (Finding& finding : rule.find(input)) {
-        if (!isWorthTelling(breakdown, finding)) continue;
+        // While graphs are captured, the GPU is meant to wait.
+        if (!isWorthTelling(breakdown, finding) || (finding.coversIdle && run.onlyCaptures))
+            continue;
+        if (run.predatesTorch2 && !finding.onlyInforms)
+            finding.limits.emplace_back(
+                "This PyTorch is older than 1.10, and the advice names calls of PyTorch 2.");
         finding.rule = &rule;
         if (finding.id.empty()) finding.id = rule.name;
         if (!finding.category) finding.category = rule.category;
@@ -52,18 +60,15 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
 
 void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
     const Pace& pace = breakdown.pace;
-    const bool mostlyWaits = share(pace.steady.computing(), pace.steady.judged()) < 0.5;
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
-        // What the step would not notice yet is ranked by what it will bring once it does.
-        const Nanos promise =
-            finding.hiddenBy ? ownSavingOf(breakdown, finding) : promiseOf(breakdown, finding);
-        return std::tuple(finding.explains == pace.verdict, !finding.onlyInforms, !finding.hiddenBy,
-                          promise, finding.time);
+        // What hardly shortens the step yet is ranked by what it will bring once it does.
+        const bool isLarge = isLargeFix(breakdown, finding);
+        return std::tuple(finding.explains == pace.verdict, !finding.onlyInforms, isLarge,
+                          isLarge ? promiseOf(breakdown, finding) : ownSavingOf(breakdown, finding),
+                          finding.time);
     });
-    if (findings.empty() || findings.front().explains != pace.verdict) return;
-    findings.front().evidence.push_back(
-        prose(mostlyWaits ? "The GPU mostly waits, so fix this before tuning kernels."
-                          : "Fix this before tuning kernels."));
+    if (!findings.empty() && findings.front().explains == pace.verdict)
+        findings.front().evidence.emplace_back("Fix this before tuning kernels.");
 }
 
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
@@ -85,7 +90,7 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     findings.totalSaving = totalSaving(breakdown, findings.ranked);
     findings.totalStepSaving = totalStepSaving(breakdown, findings.ranked);
     findings.firstFixes = firstFixesOf(breakdown, findings.ranked);
-    findings.headline = headlineOf(breakdown, findings);
+    findings.headline = headlineOf(breakdown, findings, run);
     return findings;
 }
 

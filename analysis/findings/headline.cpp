@@ -5,7 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/finding.h"
-#include "analysis/findings/thresholds.h"
+#include "analysis/findings/run_facts.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
@@ -57,21 +57,16 @@ std::string stepAndVerdict(const Pace& pace, StepSource source) {
 
 std::string verdictSentence(const Breakdown& breakdown) {
     std::string sentence = stepAndVerdict(breakdown.pace, breakdown.profile->stepSource);
+    const std::optional<Prediction> unchanged = predict(breakdown.stepModel, {});
+    if (breakdown.pace.verdict == Verdict::GpuBound && unchanged &&
+        unchanged->limitedBy == StepLimit::Host)
+        sentence += ", though the host only just keeps up";
     const std::optional<Peers>& peers = breakdown.profile->peers;
     if (peers && !peers->stragglers.empty()) {
         sentence += fmt::format("{} {} keeps the others waiting",
                                 sentence.empty() ? "Rank" : "; rank", peers->stragglers.front());
     }
     return sentence.empty() ? "" : sentence + ".";
-}
-
-bool isLargeFix(const Breakdown& breakdown, const Finding& finding) {
-    const Pace& pace = breakdown.pace;
-    const Nanos whole =
-        pace.step() ? pace.step()->time : std::max(pace.steady.whole, breakdown.activity.busy);
-    if (finding.explains == pace.verdict) return true;
-    const Nanos promise = promiseOf(breakdown, finding);
-    return promise > Nanos{} && (whole == Nanos{} || share(promise, whole) >= kLeastFindingShare);
 }
 
 std::string topFindingSentence(const Breakdown& breakdown, const Finding& top) {
@@ -125,7 +120,7 @@ std::string Headline::text() const {
     return joinProse({verdict, rest, outlook}, " ").plain();
 }
 
-Headline headlineOf(const Breakdown& breakdown, const Findings& findings) {
+Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const RunFacts& run) {
     if (breakdown.pace.verdict == Verdict::NoGpuWork) {
         if (breakdown.profile->supports(Capability::GpuWork)) return {"No GPU work in this range."};
         if (std::ranges::count(breakdown.profile->warnings, "truncated", &Warning::kind) > 0)
@@ -133,6 +128,10 @@ Headline headlineOf(const Breakdown& breakdown, const Findings& findings) {
         return {"No GPU work.", "This trace recorded only the CPU."};
     }
     const std::string verdict = verdictSentence(breakdown);
+    if (run.onlyCaptures)
+        return {verdict,
+                "It only captures graphs: record their replays, and open those with this as the "
+                "capture."};
     constexpr double kNearlyAll = 0.8;
     const TimeSplit& steady = breakdown.pace.steady;
     if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)

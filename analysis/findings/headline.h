@@ -5,6 +5,7 @@
 namespace roofwalk {
 
 struct Findings;
+struct RunFacts;
 
 // A run in a few sentences.
 struct Headline {
@@ -16,6 +17,6 @@ struct Headline {
     bool operator==(const Headline&) const = default;
 };
 
-Headline headlineOf(const Breakdown& breakdown, const Findings& findings);
+Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const RunFacts& run);
 
 }  // namespace roofwalk

@@ -34,6 +34,11 @@ std::optional<Math> mathInName(const KernelName& kernel) {
     return isVectorFp32 ? std::optional(Math::VectorFp32) : std::nullopt;
 }
 
+// CUTLASS names the input type after the instruction, unless that is TF32.
+bool namesTf32(const KernelName& kernel) {
+    return !mathInName(kernel) && containsAny(kernel.full, {"tf32", "tensorop_s1688"});
+}
+
 bool namesQuantisedWeights(const KernelName& kernel) {
     return containsAny(
         toLower(kernel.full),

@@ -11,7 +11,6 @@ namespace {
 constexpr double kLeastFill = 0.75;
 constexpr double kLowOccupancy = 0.25;
 constexpr std::int64_t kSkinnyExtent = 32;
-constexpr double kLittleWorkSeconds = 5e-6;
 constexpr double kTransposeShare = 0.25;
 
 const LaunchShape* launchOf(const Breakdown& breakdown, const GroupStats& stats) {
@@ -119,7 +118,10 @@ std::optional<Prose> unvectorisedKernel(const Breakdown& breakdown, const GroupS
     const KernelId kernel = longestKernel(breakdown, stats);
     if (kernel == kNone<KernelId>) return std::nullopt;
     const std::string& name = breakdown.profile->nameOf(kernel).full;
-    if (!contains(name, "elementwise_kernel") || contains(name, "vectorized")) return std::nullopt;
+    // A gather or a scatter could use no vector loads, whatever its operands.
+    if (!contains(name, "elementwise_kernel") ||
+        containsAny(name, {"vectorized", "index", "scatter", "gather"}))
+        return std::nullopt;
     return Prose("Its kernel loads one element at a time.");
 }
 
@@ -130,21 +132,18 @@ std::optional<Prose> lowOccupancy(const Breakdown& breakdown, const GroupStats& 
                  occupancyLimitLabel(occupancy->limit));
 }
 
-std::optional<Prose> littleWork(const Breakdown& /*breakdown*/, const GroupStats& stats) {
-    if (!stats.efficiency) return std::nullopt;
-    const double ideal =
-        stats.efficiency->ofPeak * toSeconds(stats.time) / static_cast<double>(stats.calls);
-    if (ideal >= kLittleWorkSeconds) return std::nullopt;
-    return prose("A call holds only {} of work at peak rates.", fromSeconds(ideal));
-}
-
-std::optional<Prose> transposeOverhead(const Breakdown& breakdown, const GroupStats& stats) {
+double transposeShareOf(const Breakdown& breakdown, const GroupStats& stats) {
     Nanos time{};
     for (const KernelShare& kernel : kernelsOf(breakdown, stats.paths)) {
         if (breakdown.profile->nameOf(kernel.kernel).isLayoutTranspose) time += kernel.time;
     }
-    if (share(time, stats.time) < kTransposeShare) return std::nullopt;
-    return prose("Layout transposes take {} of it.", formatPercent(share(time, stats.time)));
+    return share(time, stats.time);
+}
+
+std::optional<Prose> transposeOverhead(const Breakdown& breakdown, const GroupStats& stats) {
+    const double part = transposeShareOf(breakdown, stats);
+    if (part < kTransposeShare) return std::nullopt;
+    return prose("Layout transposes take {} of it.", formatPercent(part));
 }
 
 }  // namespace roofwalk

@@ -13,7 +13,9 @@ std::optional<Prose> skinnyShape(const Breakdown& breakdown, const GroupStats& s
 std::optional<Prose> stridedInput(const Breakdown& breakdown, const GroupStats& stats);
 std::optional<Prose> unvectorisedKernel(const Breakdown& breakdown, const GroupStats& stats);
 std::optional<Prose> lowOccupancy(const Breakdown& breakdown, const GroupStats& stats);
-std::optional<Prose> littleWork(const Breakdown& breakdown, const GroupStats& stats);
 std::optional<Prose> transposeOverhead(const Breakdown& breakdown, const GroupStats& stats);
+
+// The share of a group's time that its layout transposes take.
+double transposeShareOf(const Breakdown& breakdown, const GroupStats& stats);
 
 }  // namespace roofwalk

@@ -13,12 +13,15 @@ constexpr std::size_t kLongestListedName = 80;  // characters
 std::string typicalShareOfRoof(const Breakdown& breakdown, const GroupStats& stats) {
     const auto efficiency = typicalEfficiency(breakdown, stats);
     if (!efficiency) return {};
+    if (efficiency->underComputeRoof)
+        return formatPercent(efficiency->ofAchievable) + " of achievable";
     const std::string least = formatPercent(efficiency->ofPeak);
     const std::string most = formatPercent(efficiency->ofPeakAtMost.value_or(efficiency->ofPeak));
-    return least == most ? least : least + " to " + most;
+    return (least == most ? least : least + " to " + most) + " of peak";
 }
 
 std::string typicalRate(const GroupStats& stats) {
+    if (stats.busBandwidth) return {};  // which is of all the calls, and would seem to disagree
     const double faster =
         share(stats.time / std::max<std::int64_t>(stats.calls, 1), typicalCallTime(stats));
     if (stats.efficiency && stats.efficiency->underComputeRoof)
@@ -36,8 +39,10 @@ std::vector<Prose> remarksByRow(const std::vector<Prose>& ofRows) {
             if (ofRows[row] == *remark) rows.push_back(std::to_string(row + 1));
         }
         remarks.push_back(ofRows.size() == 1 ? *remark
-                                             : prose("{} {}: {}", rows.size() == 1 ? "Row" : "Rows",
-                                                     listInWords(rows), *remark));
+                          : rows.size() == ofRows.size()
+                              ? "Every row: " + *remark
+                              : prose("{} {}: {}", rows.size() == 1 ? "Row" : "Rows",
+                                      listInWords(rows), *remark));
     }
     return remarks;
 }
@@ -56,8 +61,8 @@ void listGroups(Finding& finding, const Breakdown& breakdown, const Groups& grou
                       {"Arguments", Column::LongName},
                       {"Calls", Column::Number},
                       {"Time", Column::Number},
-                      {"Of peak", Column::Number},
-                      {"Rate", Column::Aside},
+                      {"Median call", Column::Number},
+                      {"Its rate", Column::Aside},
                       {"Kernel", Column::Aside}}};
     std::vector<Prose> remarks;
     for (const GroupStats* stats : firstOf(groups, listed)) {

@@ -53,7 +53,11 @@ Groups leftByOutranking(const RuleInput& input, Groups groups) {
             covered += timeIn(coverage, stats->id);
             byAny[stats->id] += timeIn(coverage, stats->id);
         }
-        if (share(covered, timeOf(groups)) >= kNearlyAllOfPart) return groups;
+        if (share(covered, timeOf(groups)) < kNearlyAllOfPart) continue;
+        std::erase_if(groups, [&](const GroupStats* stats) {
+            return timeIn(coverage, stats->id) == Nanos{};
+        });
+        return groups;
     }
     std::erase_if(groups, [&](const GroupStats* stats) {
         return timeIn(byAny, stats->id) * 2 > stats->time;

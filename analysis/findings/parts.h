@@ -6,7 +6,7 @@
 // One cause, one finding: what another finding's fix removes is shown as part of that one.
 namespace roofwalk {
 
-// For a rule on groups. If one outranking finding covers nearly all of them, they stay, and become
+// For a rule on groups. If one outranking finding covers nearly all of them, those stay, and become
 // a part of it. Otherwise the groups that such findings mostly cover are left to those.
 Groups leftByOutranking(const RuleInput& input, Groups groups);
 

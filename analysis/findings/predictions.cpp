@@ -87,14 +87,17 @@ std::string stepAfterText(const Breakdown& breakdown, const Finding& finding) {
                            stepNoun(model), stepLimitName(*finding.hiddenBy));
     }
     if (const auto& after = finding.prediction) {
-        if (formatTime(after->step.low) == formatTime(*model.step)) {
-            return fmt::format("Path A by itself leaves the {} at {}, limited by {}.",
+        if (formatTime(after->step.likely) == formatTime(*model.step)) {
+            return fmt::format("Path A by itself leaves the {} at about {}, limited by {}.",
                                stepNoun(model), formatTime(*model.step),
                                stepLimitName(after->limitedBy));
         }
-        return fmt::format("After Path A, the {} goes from {} to about {}, limited by {}.",
-                           stepNoun(model), formatTime(*model.step), estimateText(after->step),
-                           stepLimitName(after->limitedBy));
+        const bool alsoSparesHost = !finding.coversIdle && finding.stepSaving &&
+                                    *model.step - after->step.likely > finding.stepSaving->high;
+        return fmt::format(
+            "After Path A, the {} goes from {} to about {}, limited by {}.{}", stepNoun(model),
+            formatTime(*model.step), estimateText(after->step), stepLimitName(after->limitedBy),
+            alsoSparesHost ? " That is more than the kernels save, as the host gains too." : "");
     }
     if (!finding.gainPerTenth) return {};
     return fmt::format(

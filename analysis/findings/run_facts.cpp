@@ -1,14 +1,37 @@
 #include "analysis/findings/run_facts.h"
 
 #include "analysis/base/text.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {
 
-// Ops get a sequence number only while autograd is on.
-bool numbersItsOps(const Thread& thread) {
-    return std::ranges::any_of(thread.ops.sequence,
-                               [](std::int64_t number) { return number != kNoNumber; });
+// The sequence number rises with each node that autograd adds. A custom function takes one even in
+// inference mode.
+bool buildsAutogradGraph(const Profile& profile, const Ops& ops) {
+    std::int64_t first = kNoNumber;
+    for (std::size_t row = 0; row < ops.size(); ++row) {
+        if (ops.sequence[row] == kNoNumber || ops.sequence[row] == first ||
+            !isAtenOp(profile.text(ops.name[row])))
+            continue;
+        if (std::exchange(first, ops.sequence[row]) != kNoNumber) return true;
+    }
+    return false;
+}
+
+bool replaysGraphs(const Profile& profile) {
+    return std::ranges::any_of(profile.trace.threads, [&](const Thread& thread) {
+        return std::ranges::any_of(thread.runtime.name, [&](StringId name) {
+            return profile.roles[name] == RuntimeRole::GraphLaunch;
+        });
+    });
+}
+
+bool hasName(const Profile& profile, std::string_view start) {
+    for (std::size_t id = 0; id < profile.trace.strings.size(); ++id) {
+        if (profile.text(static_cast<StringId>(id)).starts_with(start)) return true;
+    }
+    return false;
 }
 
 void noteName(RunFacts& facts, std::string_view name) {
@@ -20,6 +43,7 @@ void noteName(RunFacts& facts, std::string_view name) {
     facts.usesFsdp |= containsAny(name, {"FullyShardedDataParallel", "FSDP::", "/fsdp/"});
     facts.hasCudaApi |= name.starts_with("cuda") || name.starts_with("hip");
     facts.trains |= name.starts_with("Optimizer.step");
+    facts.usesAdam |= name.starts_with("Optimizer.step#Adam");
 }
 
 }  // namespace
@@ -35,7 +59,14 @@ RunFacts runFactsOf(const Profile& profile) {
     }
     facts.trains |= std::ranges::count(profile.paths, Phase::Backward, &Path::phase) > 0;
     facts.serves |= profile.stepSource == StepSource::Serving;
-    facts.tracksGradients = std::ranges::any_of(profile.trace.threads, numbersItsOps);
+    facts.tracksGradients = std::ranges::any_of(profile.trace.threads, [&](const Thread& thread) {
+        return buildsAutogradGraph(profile, thread.ops);
+    });
+    facts.onlyCaptures =
+        !captureWindows(profile.trace, profile.roles).empty() && !replaysGraphs(profile);
+    // Since 1.10, the engine wraps each node in an op of its own.
+    facts.predatesTorch2 = hasName(profile, "torch::autograd::AccumulateGrad") &&
+                           !hasName(profile, "autograd::engine::evaluate_function");
     facts.hasCudaApi |= profile.gpu.vendor != Vendor::Unknown;
     return facts;
 }

@@ -8,11 +8,14 @@ namespace roofwalk {
 // and must suit the program. False means only that the run does not show it.
 struct RunFacts {
     bool trains = false;
-    bool tracksGradients = false;  // autograd was on
+    bool tracksGradients = false;  // autograd built a graph
     bool compiles = false;         // some of it, with Inductor
     bool autotunes = false;
-    bool serves = false;  // under an inference engine
+    bool serves = false;        // under an inference engine
+    bool onlyCaptures = false;  // graphs, and replays none
+    bool predatesTorch2 = false;
     bool hasLoader = false;
+    bool usesAdam = false;
     bool usesDdp = false;
     bool usesFsdp = false;
     bool hasCudaApi = false;  // so `torch.cuda` applies, as it does on ROCm

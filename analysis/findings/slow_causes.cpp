@@ -13,14 +13,6 @@ std::optional<Prose> anyOtherCause(const Breakdown& breakdown, const GroupStats&
     return launch.empty() ? Prose{} : prose("It runs {}.", launch);
 }
 
-// As the Q, K and V projections do.
-bool runsBackToBack(const GroupStats& stats) {
-    const auto areNeighbours = [](CallId one, CallId next) {
-        return indexOf(one) + 1 == indexOf(next);
-    };
-    return std::ranges::adjacent_find(stats.callIds, areNeighbours) != stats.callIds.end();
-}
-
 Prose orLargerBatch(const RuleInput& input, const GroupStats& stats) {
     return hasSmallBatch(input, stats) ? " A larger batch would also fill the GPU better." : "";
 }
@@ -38,6 +30,10 @@ Prose searchForKernel(const RuleInput& input, const GroupStats& stats) {
 Prose adviseOnSmallMatmul(const RuleInput& input, const GroupStats& stats) {
     const auto& matmul = input.ops.outline(stats.id).matmul;
     if (matmul && matmul->isBatched) {
+        // Any wider, and the matrix units beat a multiply and a sum, however empty their tiles.
+        constexpr std::int64_t kNearlyVector = 4;
+        if (std::min({matmul->m, matmul->n, matmul->k}) > kNearlyVector)
+            return searchForKernel(input, stats);
         return prose(
             "These matrices are too small or thin for a matmul kernel's tiles. Write the product "
             "as a broadcast multiply and a sum under `torch.compile`, or use a fused op that "
@@ -58,6 +54,10 @@ Prose adviseOnBatchNorm(const RuleInput& input, const GroupStats& stats) {
 }
 
 Prose adviseOnAttention(const RuleInput& input, const GroupStats& stats) {
+    const Tensor* queries = input.breakdown.group(stats).args.tensor(0);
+    if (queries && queries->dtype == DType::Fp32)
+        return "Run it in 16 bits, if the model allows: the fastest attention kernels take no "
+               "fp32.";
     if (isLibraryWork(input.profile, stats.paths.front()))
         return "Try a newer release of this attention library, or another one that is tuned for "
                "this GPU.";
@@ -80,7 +80,7 @@ Prose fuseWithNeighbours(const RuleInput& input, const GroupStats& stats) {
     return compileAdvice(input, stats.paths.front(), "fuses this op with those next to it");
 }
 
-// What to try where a call has too little work, or nothing explains it.
+// What to try where no cause has a cure of its own.
 Prose adviseByCategory(const RuleInput& input, const GroupStats& stats) {
     switch (input.breakdown.group(stats).category) {
     case Category::Gemm: return searchForKernel(input, stats);
@@ -90,16 +90,12 @@ Prose adviseByCategory(const RuleInput& input, const GroupStats& stats) {
     }
 }
 
-Prose adviseOnSmallCall(const RuleInput& input, const GroupStats& stats) {
-    const OpGroup& group = input.breakdown.group(stats);
-    if (group.category == Category::Gemm) return adviseOnSmallMatmul(input, stats);
-    return adviseByCategory(input, stats) + orLargerBatch(input, stats);
-}
-
 Prose adviseOnSmallGrid(const RuleInput& input, const GroupStats& stats) {
     const OpGroup& group = input.breakdown.group(stats);
     const bool isPerChannel = contains(group.name, "native_batch_norm") && !isChannelsLast(group);
-    return isPerChannel ? adviseOnBatchNorm(input, stats) : adviseOnSmallCall(input, stats);
+    if (isPerChannel) return adviseOnBatchNorm(input, stats);
+    if (group.category == Category::Gemm) return adviseOnSmallMatmul(input, stats);
+    return adviseByCategory(input, stats) + orLargerBatch(input, stats);
 }
 
 Prose adviseOnStrides(const RuleInput& input, const GroupStats& stats) {
@@ -107,9 +103,9 @@ Prose adviseOnStrides(const RuleInput& input, const GroupStats& stats) {
     if (!isUnder(input.profile, path, {"aten::contiguous"}))
         return compileAdvice(input, path, "folds a change of layout into a neighbouring kernel");
     return prose(
-        "These copies come from `.contiguous()`. Drop that call where the next op takes strided "
-        "inputs, as matmuls and fused attention mostly do. Otherwise: {}",
-        compileAdvice(input, path, "folds the copy into a neighbouring kernel"));
+        "The longest of these copies comes from `.contiguous()`. If that call is yours, drop it "
+        "where the next op takes strided inputs, as matmuls and fused attention mostly do. {}",
+        compileAdvice(input, path, "folds the copy into a neighbouring kernel", Offer::Second));
 }
 
 Prose adviseOnScalarLoads(const RuleInput& input, const GroupStats& stats) {
@@ -136,7 +132,7 @@ const std::vector<Category> kWithSlowRule{Category::Gemm, Category::Sdpa, Catego
                                           Category::Norm, Category::Elementwise};
 
 // The first that fits a group is its cause.
-const std::array<SlowCause, 9> kSlowCauses{{
+const std::array<SlowCause, 8> kSlowCauses{{
     {"transposes",
      {Category::Convolution},
      transposeOverhead,
@@ -161,8 +157,6 @@ const std::array<SlowCause, 9> kSlowCauses{{
      unvectorisedKernel,
      ", because broadcasting or casting prevents vector loads",
      adviseOnScalarLoads},
-    {"little-work", kWithSlowRule, littleWork, " on calls too small to fill the GPU",
-     adviseOnSmallCall},
     {"other", kWithSlowRule, anyOtherCause, "", adviseByCategory},
 }};
 

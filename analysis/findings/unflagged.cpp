@@ -5,6 +5,8 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/category_details.h"
+#include "analysis/breakdown/group_details.h"
+#include "analysis/findings/kernel_maths.h"
 #include "analysis/findings/rule_list.h"
 #include "analysis/findings/wording.h"
 
@@ -55,8 +57,15 @@ Prose judgementOf(const Breakdown& breakdown, const Groups& groups) {
     const auto unjudged =
         std::ranges::find_if(groups, [](const GroupStats* stats) { return !stats->efficiency; });
     const NoCost* reason = std::get_if<NoCost>(&breakdown.group(**unjudged).cost);
-    return prose("Its speed cannot be judged: {}.",
-                 reason ? noCostText(*reason) : "this GPU's peaks are unknown");
+    return asSentence(prose("Its speed cannot be judged: {}",
+                            reason ? noCostText(*reason) : "this GPU's peaks are unknown"));
+}
+
+// TF32 is a choice that someone made, so it is no finding.
+Prose precisionRemark(const Breakdown& breakdown, const GroupStats& stats) {
+    const KernelId kernel = longestKernel(breakdown, stats);
+    if (kernel == kNone<KernelId> || !namesTf32(breakdown.profile->nameOf(kernel))) return {};
+    return "That runs in TF32, and the roof for 16 bits is twice as high.";
 }
 
 void describeCategories(std::vector<Prose>& sentences, const Breakdown& breakdown,
@@ -73,12 +82,15 @@ void describeCategories(std::vector<Prose>& sentences, const Breakdown& breakdow
         if (share(time, whole) < kWorthASentence) continue;
         std::ranges::stable_sort(groups, std::greater(),
                                  [&](const GroupStats* stats) { return outside[stats->id]; });
+        const GroupStats& longest = *groups.front();
+        const bool leads = outside[longest.id] * 4 >= time;
         sentences.push_back(joinProse(
-            {prose("{}, led by `{}`: {} of {}.", categoryLabel(category.category, category.kind),
-                   elide(opLabel(breakdown.group(*groups.front())), 60),
+            {prose("{}{}: {} of {}.", categoryLabel(category.category, category.kind),
+                   leads ? prose(", led by `{}`", elide(opLabel(breakdown.group(longest)), 60))
+                         : Prose{},
                    formatPercent(share(time, whole)),
                    pace.step() ? "the step" : wholeTimeName(*breakdown.profile)),
-             judgementOf(breakdown, groups)},
+             judgementOf(breakdown, groups), leads ? precisionRemark(breakdown, longest) : ""},
             " "));
     }
 }

@@ -22,7 +22,7 @@ std::string describeLaunch(const Profile& profile, KernelId kernel) {
         "{} of {} threads", counted(std::llround(std::min(launch.blocks(), 1e18)), "block"),
         formatCount(std::llround(std::min(launch.threadsPerBlock(), 1e18))));
     if (const auto occupancy = occupancyOf(launch, profile.gpu);
-        occupancy && !occupancy->isUpperBound) {
+        occupancy && !occupancy->isUpperBound && occupancy->waves >= 1) {
         text += fmt::format(", {} occupancy{}", formatPercent(occupancy->fraction),
                             limitNote(*occupancy));
     }

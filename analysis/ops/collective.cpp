@@ -173,6 +173,7 @@ Collective describeCollective(const CollectiveEvidence& evidence) {
     collective.bytes = messageBytes(evidence, collective);
     collective.processGroup = collectiveFact(evidence, &CollectiveFacts::processGroup);
     collective.ranks = collectiveFact(evidence, &CollectiveFacts::ranks);
+    collective.dtype = collectiveFact(evidence, &CollectiveFacts::dtype);
     return collective;
 }
 

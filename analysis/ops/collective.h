@@ -36,6 +36,7 @@ struct Collective {
     std::optional<std::int64_t> groupSize;
     std::string processGroup;  // empty when not recorded
     std::string ranks;         // as recorded: "[0, 1, 2, 3]"
+    DType dtype = DType::Unknown;
 
     CollectiveKind kind() const { return collectiveKindIn(name); }
 };

@@ -17,8 +17,9 @@ std::string whyNoArguments(Owner owner) {
     case Owner::NoLaunch:
         return "It was launched before recording began. Record whole steps, with a warm-up step.";
     default:
-        return "It was launched outside any op, so it has no shapes. Call it under torch.compile, "
-               "or wrap it with torch.library.triton_op, and record with record_shapes=True.";
+        return "No op was recorded around its launch, so it has no shapes. Record with "
+               "ProfilerActivity.CPU and record_shapes=True. A Triton kernel also needs "
+               "torch.compile, or torch.library.triton_op.";
     }
 }
 

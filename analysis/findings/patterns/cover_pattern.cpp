@@ -77,11 +77,16 @@ void listVariants(Finding& finding, const Profile& profile,
     finding.listing = withoutEmptyColumns(std::move(table));
     if (rest.calls > 0)
         finding.remarks.push_back(prose("Not listed: {} more, {} in all.", rest.calls, rest.time));
-    const auto kernelTime = [&](EventId event) { return profile.trace.gpu.duration(event); };
-    const EventId longest = std::ranges::max(finding.events, {}, kernelTime);
-    finding.remarks.push_back(prose(
-        "The longest kernel is `{}`.",
-        elide(profile.nameOf(profile.paths[profile.links[longest].path].kernel).shortName, 80)));
+    std::map<KernelNameId, Nanos> kernels;
+    for (const EventId event : finding.events) {
+        const KernelId kernel = profile.paths[profile.links[event].path].kernel;
+        kernels[profile.kernels[kernel].name] += profile.trace.gpu.duration(event);
+    }
+    const KernelNameId longest = std::ranges::max_element(kernels, {}, [](const auto& kernel) {
+                                     return kernel.second;
+                                 })->first;
+    finding.remarks.push_back(prose("The kernel with the most time is `{}`.",
+                                    elide(profile.kernelNames[longest].shortName, 80)));
 }
 
 // The part of an occurrence's time that one kernel could not do without.

@@ -31,9 +31,12 @@ Found coldStart(const RuleInput& input) {
                                          formatPercent(share(blamed->time, finding.time)),
                                          describeHostFrames(input.profile, finding.hostWork)));
     }
-    finding.pathA = prose(
-        "Record without it: run a few steps before the profiler starts, or give it "
-        "`schedule(wait=0, warmup=3, active=5)` and call `step()`.");
+    finding.pathA =
+        input.run.serves
+            ? "Record without it: send a few requests of the same size before the profiler starts."
+            : prose(
+                  "Record without it: run a few steps before the profiler starts, or give it "
+                  "`schedule(wait=0, warmup=3, active=5)` and call `step()`.");
     finding.pathB = prose(
         "If it comes back later in the run, new shapes are being compiled or tuned: "
         "`TORCH_LOGS=recompiles` shows which.");

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/listing.h"
@@ -10,44 +12,60 @@ namespace {
 constexpr double kLatencyBoundBytes = 1 << 20;
 constexpr double kFarBelowLink = 0.1;
 
+// The bus bandwidth as a share of the links', where the message is large enough to show it.
+std::optional<double> shareOfLink(const Breakdown& breakdown, const GroupStats& stats) {
+    if (!stats.busBandwidth || !breakdown.gpu || !breakdown.gpu->linkBandwidth ||
+        breakdown.group(stats).collective->bytes < kLatencyBoundBytes)
+        return std::nullopt;
+    return *stats.busBandwidth / *breakdown.gpu->linkBandwidth;
+}
+
 Prose collectiveRemark(const Breakdown& breakdown, const GroupStats& stats) {
     const Collective& collective = *breakdown.group(stats).collective;
     if (breakdown.group(stats).owner == Owner::NoLaunch)
         return prose("These were launched before recording began.");
     if (!stats.busBandwidth) return {};
-    Prose remark = prose("Bus bandwidth is {} over {} ranks", formatBandwidth(*stats.busBandwidth),
-                         collective.groupSize.value_or(0));
+    Prose remark = prose("Bus bandwidth is {} over {} ranks, with any waiting",
+                         formatBandwidth(*stats.busBandwidth), collective.groupSize.value_or(0));
     if (collective.bytes < kLatencyBoundBytes)
         return prose("{}, though a message this small measures latency.", remark);
-    if (!breakdown.gpu || !breakdown.gpu->linkBandwidth) return prose("{}.", remark);
-    const double link = *breakdown.gpu->linkBandwidth;
-    return prose("{}; the GPU's links carry {}{}.", remark, formatBandwidth(link),
-                 *stats.busBandwidth < link * kFarBelowLink
-                     ? ", so this took a slower route or mostly waited"
-                     : "");
+    if (!shareOfLink(breakdown, stats)) return asSentence(remark);
+    return prose("{}; the GPU's links carry {}.", remark,
+                 formatBandwidth(*breakdown.gpu->linkBandwidth));
 }
 
 void describePeers(Finding& finding, const Peers& peers, Nanos total) {
-    Nanos waiting{};
+    std::vector<Nanos> waits;
     for (const EventId event : finding.events) {
         if (const auto found = peers.waiting.find(event); found != peers.waiting.end())
-            waiting += found->second;
+            waits.push_back(found->second);
     }
+    const Nanos waiting = std::reduce(waits.begin(), waits.end());
     Prose split =
-        prose("Across {}, {} of this rank's {} is waiting for a later rank, and {} is transfer.",
-              counted(peers.ranks, "rank"), waiting, total, total - waiting);
-    if (!peers.stragglers.empty())
-        split += prose(" Rank {} makes the others wait most.", peers.stragglers.front());
+        prose("Set against {}, {} of that is waiting for a later rank, and {} is transfer.",
+              counted(peers.ranks, "rank"), waiting, total - waiting);
+    if (!peers.stragglers.empty()) {
+        const std::int64_t late = peers.stragglers.front();
+        split += late == peers.rank
+                     ? Prose(" Yet this rank is the one that makes the others wait most.")
+                     : prose(" Rank {} makes the others wait most.", late);
+    }
     finding.evidence.insert(finding.evidence.begin() + 1, split);
     if (waiting * 2 > total) {
         finding.fix = Change{.dropsWaiting = true};
         finding.pathA = prose(
-            "Most of this is waiting, so fix the late rank and not the interconnect: `roofwalk "
-            "ranks FOLDER` shows what it was doing.");
+            "Most of this is waiting, so look at the late ranks and not the interconnect: "
+            "`roofwalk "
+            "ranks FOLDER` shows what they were doing.");
+        finding.pathB = "That command also gives the bandwidth of the transfers alone.";
     }
+    if (waits.size() > 1 && waits.front() * 2 > waiting)
+        finding.limits.emplace_back(
+            "Most of the waiting is in the first collective, so the ranks may only have started "
+            "recording at different times. Record more steps.");
     if (!peers.complete)
-        finding.limits = {prose(
-            "Some ranks are missing, so part of what counts as transfer may be waiting for them.")};
+        finding.limits.emplace_back(
+            "Some ranks are missing, so part of what counts as transfer may be waiting for them.");
 }
 
 Prose overlapAdvice(const RuleInput& input, const GroupStats& longest) {
@@ -74,8 +92,10 @@ Prose overlapAdvice(const RuleInput& input, const GroupStats& longest) {
     if (kind == AllReduce && input.run.usesDdp && isBackward)
         return prose(
             "Tune `bucket_cap_mb` in `DistributedDataParallel`, so that more of it overlaps the "
-            "backward pass. Send less with a 16-bit communication hook, or accumulate gradients "
-            "under `no_sync()`.");
+            "backward pass, or accumulate gradients under `no_sync()`.{}",
+            input.breakdown.group(longest).collective->dtype == DType::Fp32
+                ? " A 16-bit communication hook would halve these messages."
+                : "");
     if (input.run.serves)
         return "Each layer waits for this. Split the model over fewer GPUs if it fits, or try the "
                "engine's other ways of communicating.";
@@ -127,6 +147,11 @@ Found exposedCommunication(const RuleInput& input) {
     finding.fix = hidingCollectives(finding, total);
     const GroupStats& longest = named == groups.end() ? *groups.front() : **named;
     finding.pathA = overlapAdvice(input, longest);
+    if (shareOfLink(breakdown, longest).value_or(1) < kFarBelowLink)
+        finding.pathA =
+            "The longest runs at under a tenth of the links' rate, so first look for a slow route "
+            "or a late rank. " +
+            finding.pathA;
     const bool usesNccl =
         isOneOf(libraryOf(input.profile, longestKernel(breakdown, longest)), {"NCCL", "RCCL"});
     finding.pathB = prose(

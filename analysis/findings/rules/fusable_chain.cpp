@@ -92,6 +92,7 @@ std::vector<Occurrence> chainsOf(const RuleInput& input) {
     };
     const auto continuesChain = [&](const pattern::Candidate& next) {
         return isChainLink(next.op) && pattern::sameSize(next) &&
+               profile.calls[next.call].step == profile.calls[next.soFar.anchor].step &&
                profile.paths[profile.calls[next.call].path].phase != Phase::Optimizer &&
                frameOf(next.call) == frameOf(next.soFar.anchor);
     };
@@ -137,8 +138,14 @@ Finding chainsFinding(const RuleInput& input, std::span<const Occurrence> chains
     finding.subject = "Unfused elementwise work";
     finding.title = prose(
         "{} of elementwise ops could each be one kernel{}", counted(finding.occurrences, "chain"),
-        inMainSite(finding).empty() ? Prose{} : prose(", most of all{}", inMainSite(finding)));
-    finding.evidence = {"Elementwise ops of one size run back to back under one call site."};
+        inMainSite(finding).empty() ? Prose{} : prose(", the longest{}", inMainSite(finding)));
+    const OpOutline& first = input.ops.outline(finding.example.front());
+    const bool hasSite = first.hasOp() && input.profile.supports(Capability::Stacks);
+    finding.evidence = {prose("Elementwise {} run back to back{}.",
+                              first.main      ? "ops of one size"
+                              : first.hasOp() ? "ops"
+                                              : "kernels",
+                              hasSite ? ", under one call site" : "")};
     fuseOccurrences(finding, input.breakdown, chains);
     finding.pathA = compileAdvice(input, input.profile.calls[finding.example.front()].path,
                                   "makes one kernel of each chain");

@@ -45,13 +45,12 @@ Found gatheredWeights(const RuleInput& input) {
     if (groups.empty()) return {};
 
     Finding finding = coverGroups(breakdown, groups);
-    finding.subject = "Copying an expert's weights for each token";
+    finding.subject = "Working on a copy of an expert's weights for each token";
     finding.title = prose("The weights of {} experts are copied out for each of {} rows{}", experts,
                           tokens, inMainSite(finding));
     finding.evidence = {
         "An index op gathers a whole weight matrix for each token and chosen expert, and a batch "
-        "of "
-        "one-row matmuls then reads those copies."};
+        "of one-row matmuls then reads those copies."};
     listGroups(finding, breakdown, groups);
     KernelFix fix(input.profile);
     const double distinct = static_cast<double>(experts) / static_cast<double>(tokens);

@@ -65,8 +65,8 @@ Prose graphPayoff(const Profile& profile, const Replays& replays, std::int64_t e
         setUp += window.range.duration();
     if (setUp == Nanos{}) {
         return prose(
-            "{} That saves {} a replay, besides the Python and dispatch work. The capture was not "
-            "recorded, so the replays needed to pay for it are unknown.",
+            "{} That saves {} a replay, besides the Python and dispatch work. This trace does not "
+            "hold the capture, so the replays needed to pay for it are unknown.",
             text, saved);
     }
     for (const Nanos time : durationsOfRole(profile, RuntimeRole::Instantiate)) setUp += time;
@@ -95,9 +95,13 @@ Found graphReplay(const RuleInput& input) {
         finding.evidence.push_back(
             prose("The capture `{}` gives ops to {} of that time.", capture->name,
                   formatPercent(share(capture->matched, capture->replayed))));
-        finding.pathB = prose(
-            "Tune the ops inside like any others: with the capture attached, they have shapes and "
-            "can be replayed.");
+        finding.pathB = capture->matched * 2 < capture->replayed
+                            ? "Most of it has no ops yet. To give it ops and shapes, record a run "
+                              "without graphs."
+                            : prose(
+                                  "Tune the ops inside like any others: with the capture attached, "
+                                  "they have shapes and "
+                                  "can be replayed.");
     } else {
         finding.pathB = prose(
             "Profile the capture and the replay separately, and open the replay with `--capture` "

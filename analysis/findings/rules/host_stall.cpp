@@ -33,10 +33,10 @@ constexpr std::string_view kWorkersAdvice =
 
 // The first that fits.
 constexpr StallAdvice kStallAdvice[] = {
+    {"_SingleProcessDataLoaderIter", kWorkersAdvice},
     {"multiprocessing/process.py", kWorkerStartAdvice},
     {"_MultiProcessingDataLoaderIter", kMoreWorkersAdvice},
     {"): _try_get_data", kMoreWorkersAdvice},
-    {"_SingleProcessDataLoaderIter", kWorkersAdvice},
     {"data/_utils/fetch.py", kWorkersAdvice},
     {"_dynamo/convert_frame", kCompileAdvice},
     {"(dynamo_timed)", kCompileAdvice},
@@ -55,9 +55,14 @@ constexpr std::string_view kHostCodeAdvice =
     "overlaps the previous step.";
 
 std::string_view stallAdviceFor(const Profile& profile, const HostWork& work, bool isData) {
+    // Frames outside the loader say nothing of it: the whole program may be a spawned process.
+    const auto loader = std::ranges::find_if(work.chain, [&](const BusyFrame& frame) {
+        return isLoaderFrame(profile.text(frame.name));
+    });
+    const std::span frames(isData ? loader : work.chain.begin(), work.chain.end());
     for (const auto& [part, advice] : kStallAdvice) {
         if (advice == kWorkerStartAdvice && !isData) continue;
-        for (const BusyFrame& frame : work.chain) {
+        for (const BusyFrame& frame : frames) {
             if (work.coversMost(frame) && contains(profile.text(frame.name), part)) return advice;
         }
     }
@@ -100,10 +105,15 @@ Found hostStall(const RuleInput& input) {
     const std::string culprit = blamed ? frameText(profile.text(blamed->name)) : "";
     finding.explains = Verdict::HostBound;
     finding.subject = isData ? "Waiting for data" : "Waiting for the host";
-    if (isLine) finding.subject += " in " + elide(culprit, 60);
-    finding.title = prose(
-        "The GPU idles for {}{}", findingShareText(breakdown, finding),
-        blamed ? prose(" while the host is in `{}`", culprit) : prose(", waiting for the host"));
+    constexpr double kNearlyAllOfStall = 0.9;
+    const bool coversAll = blamed && share(blamed->time, idle) >= kNearlyAllOfStall;
+    if (isLine)
+        finding.subject +=
+            coversAll ? " in " + elide(culprit, 60) : ", mostly in " + elide(culprit, 60) + ",";
+    finding.title =
+        prose("The GPU idles for {}{}", findingShareText(breakdown, finding),
+              blamed ? prose(" while the host is {}in `{}`", coversAll ? "" : "mostly ", culprit)
+                     : prose(", waiting for the host"));
     finding.evidence = {prose("The GPU waits for host code{} ({}).",
                               isData ? ", mostly a data loader" : "",
                               waitingThresholdText(breakdown, kWaitingShare))};
@@ -117,11 +127,12 @@ Found hostStall(const RuleInput& input) {
     if (finding.occurrences == 1)
         finding.limits.push_back(
             prose("One stall cannot show that this recurs. Record more steps."));
+    finding.limits.emplace_back(
+        "Once moved, this work must keep up with the GPU, or it is the limit again.");
     finding.evidence.push_back(longestStalls(profile, stalls, blamed));
     finding.saving = Saving{std::min(finding.time, breakdown.activity.busy) / 2, finding.time,
                             prose("The low end overlaps the stalls with half of the GPU's work; "
-                                  "the high end removes them, as the prediction does: once moved, "
-                                  "this work must keep up with the GPU.")};
+                                  "the high end removes them.")};
     finding.fix = withoutHostTime(profile, stalls);
     finding.fix->dropsLoader = isData;
     finding.pathA = prose(stallAdviceFor(profile, finding.hostWork, isData));

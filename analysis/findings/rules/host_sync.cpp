@@ -11,13 +11,46 @@
 namespace roofwalk {
 namespace {
 
-// A call that blocked the launching thread until the GPU had drained, and the gap after it.
+// PyTorch synchronises within this of a blocking copy.
+constexpr Nanos kCopyToSync = std::chrono::microseconds(50);
+
+// A call that blocked the launching thread until the GPU had drained.
 struct Sync {
     ThreadId thread{};
     std::size_t row = 0;
     EventId next{};
     Nanos idle{};
 };
+
+// It counts from the start of a copy that it follows at once, and is nothing for a synchronise that
+// found the GPU idle.
+Nanos timeWaited(const Profile& profile, const IdleSlice& slice) {
+    const RuntimeCalls& calls = profile.trace.threads[profile.links[slice.next].thread].runtime;
+    const auto isCopy = [&](std::size_t row) {
+        return profile.roles[calls.name[row]] == RuntimeRole::Memcpy;
+    };
+    const std::size_t row = slice.sync;
+    if (row > 0 && isCopy(row - 1) && calls.start[row] - calls.end[row - 1] < kCopyToSync)
+        return calls.end[row] - calls.start[row - 1];
+    return isCopy(row) || calls.start[row] < slice.range.start ? calls.range(row).duration()
+                                                               : Nanos{};
+}
+
+// Without the sync, the host would have been only as much earlier as it waited. The rest of the gap
+// is host code that happens to follow.
+std::vector<IdleSlice> idleCausedBySyncs(const Profile& profile,
+                                         std::span<const IdleSlice> slices) {
+    std::vector<IdleSlice> caused;
+    EventId gap = kNone<EventId>;
+    Nanos left{};
+    for (IdleSlice slice : slicesOf(slices, {IdleCause::Sync})) {
+        if (std::exchange(gap, slice.next) != slice.next) left = timeWaited(profile, slice);
+        slice.range.start = std::max(slice.range.start, slice.range.end - left);
+        left -= slice.range.duration();
+        if (slice.range.duration() > Nanos{}) caused.push_back(slice);
+    }
+    return caused;
+}
 
 std::vector<Sync> findSyncs(const Profile& profile, std::span<const IdleSlice> slices) {
     std::vector<Sync> syncs;
@@ -37,9 +70,8 @@ std::vector<Sync> findSyncs(const Profile& profile, std::span<const IdleSlice> s
 struct SyncSource {
     std::string cause;  // the outermost op, else the runtime call
     CallSite site;
-    Tally idle;
-    Nanos avoidable{};
     CopyDirection copy = CopyDirection::Unknown;  // of what it waited for
+    Tally idle;
 };
 
 std::vector<Surroundings> surroundingsOf(const Trace& trace, std::span<const Sync> syncs,
@@ -57,7 +89,7 @@ std::vector<Surroundings> surroundingsOf(const Trace& trace, std::span<const Syn
 
 // The direction of the copy that the host launched just before it waited, or that it waited in.
 CopyDirection copyAwaited(const Profile& profile, const Sync& sync) {
-    constexpr std::size_t kMostEventsBack = 8;  // other streams may have run more since
+    constexpr std::size_t kMostEventsBack = 64;  // other streams may have run more since
     for (std::size_t back = 1; back <= std::min(kMostEventsBack, indexOf(sync.next)); ++back) {
         const EventLinks& links = profile.links[static_cast<EventId>(indexOf(sync.next) - back)];
         if (links.thread == sync.thread && links.launch <= sync.row && links.launch + 1 >= sync.row)
@@ -76,45 +108,47 @@ std::vector<SyncSource> sourcesOf(const Profile& profile, std::span<const Sync> 
         return node.kind == FrameKind::Op && isAtenOp(trace.strings[node.name]);
     });
     std::vector<SyncSource> sources;
-    std::map<std::string, std::size_t> rowOfSource;
-    Memo<2, std::size_t> rowOfStack;
+    std::map<std::pair<std::string, CopyDirection>, std::size_t> rowOfSource;
+    Memo<3, std::size_t> rowOfStack;
     for (const Sync& sync : syncs) {
         const Thread& thread = trace.threads[sync.thread];
         const Surroundings& here = surroundings[&sync - syncs.data()];
+        const CopyDirection copy = copyAwaited(profile, sync);
         const auto findRow = [&] {
             const StackId op = here.stack == kNone<StackId> ? here.stack : outermostOps[here.stack];
             const StringId cause =
                 op == kNone<StackId> ? thread.runtime.name[sync.row] : stacks[op].name;
-            SyncSource source{std::string(trace.strings[cause]), sites[here.stack]};
-            source.copy = copyAwaited(profile, sync);
-            const auto [entry, isNew] =
-                rowOfSource.try_emplace(source.cause + callSiteText(source.site), sources.size());
+            SyncSource source{std::string(trace.strings[cause]), sites[here.stack], copy};
+            const auto [entry, isNew] = rowOfSource.try_emplace(
+                {source.cause + callSiteText(source.site), copy}, sources.size());
             if (isNew) sources.push_back(std::move(source));
             return entry->second;
         };
         SyncSource& source =
-            sources[rowOfStack.get(findRow, here.stack, thread.runtime.name[sync.row])];
+            sources[rowOfStack.get(findRow, here.stack, thread.runtime.name[sync.row], copy)];
         source.idle += {.calls = 1, .time = sync.idle};
-        // Without the sync, the host would have got on with its work only as much earlier as it
-        // waited.
-        const TimeRange waited = here.op == kNone<std::uint32_t> ? thread.runtime.range(sync.row)
-                                                                 : thread.ops.range(here.op);
-        source.avoidable += std::min(sync.idle, waited.duration());
     }
     std::ranges::stable_sort(sources, std::greater(),
                              [](const SyncSource& source) { return source.idle.time; });
     return sources;
 }
 
+bool isExplicit(const SyncSource& source) {
+    return !isAtenOp(source.cause) && source.copy == CopyDirection::Unknown;
+}
+
 Prose syncAdvice(const SyncSource& source) {
     const std::string_view op = withoutAten(source.cause);
-    if (!isAtenOp(source.cause) && source.copy == CopyDirection::Unknown) {
+    if (isExplicit(source)) {
         return prose(
             "The code calls `{}` itself. If that is only there for timing, this gap is not in "
             "a real run. Otherwise, wait later, or let a stream wait for an event.",
             source.cause);
     }
     if (source.copy == CopyDirection::ToDevice) {
+        if (op.starts_with("index"))
+            return "The indices are on the host, and copying them waits for all earlier work. Keep "
+                   "them on the GPU.";
         return prose(
             "This copy to the GPU waits for all earlier work. Make it from pinned memory with "
             "`non_blocking=True`, or create the tensor on the GPU.");
@@ -126,6 +160,8 @@ Prose syncAdvice(const SyncSource& source) {
     if (isOneOf(op, {"item", "_local_scalar_dense"}))
         return prose(
             "Keep the value on the GPU in place of calling `.item()`, or read it less often.");
+    if (source.copy == CopyDirection::Unknown && isOneOf(op, {"to", "_to_copy", "copy_"}))
+        return prose("Make this copy to or from pinned memory, with `non_blocking=True`.");
     if (isOneOf(op, {"to", "_to_copy", "copy_"}) || !isAtenOp(source.cause))
         return "Leave the result on the GPU for longer, or read several at once.";
     return prose(
@@ -154,33 +190,39 @@ void listSyncSources(Finding& finding, std::span<const SyncSource> sources) {
 Found hostSync(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Pace& pace = breakdown.pace;
-    const std::vector<Sync> syncs =
-        findSyncs(input.profile, slicesOf(pace.steadySlices, {IdleCause::Sync}));
+    const std::vector<IdleSlice> steady = idleCausedBySyncs(input.profile, pace.steadySlices);
+    const std::vector<Sync> syncs = findSyncs(input.profile, steady);
     if (syncs.empty()) return {};
     const std::vector<SyncSource> sources = sourcesOf(input.profile, syncs);
 
-    Finding finding = coverIdle(breakdown, {IdleCause::Sync});
-    if (share(*finding.steadyTime, pace.steady.judged()) > kWaitingShare)
+    Finding finding = coverIdle(breakdown, idleCausedBySyncs(input.profile, pace.slices), steady);
+    if (share(pace.steady.idle[IdleCause::Sync], pace.steady.judged()) > kWaitingShare)
         finding.explains = Verdict::LaunchBound;
-    finding.evidence = {"The host waits for the GPU to drain, so the GPU then has nothing queued."};
+    finding.evidence = {
+        "The host waits for the GPU to drain, so the GPU then has nothing queued. Of each gap, "
+        "this counts at most as long as the host waited."};
+    if (pace.verdict == Verdict::LaunchBound && !std::ranges::all_of(sources, isExplicit)) {
+        finding.mattersAtAnySize = true;
+        finding.evidence.emplace_back(
+            "No graph can hold such a wait, so it also keeps the step from being captured whole.");
+    }
     listSyncSources(finding, sources);
-    Nanos avoidable{};
-    for (const SyncSource& source : sources) avoidable += source.avoidable;
     finding.subject = "Idling after host syncs";
     finding.title = prose("Host syncs leave the GPU idle for {}, led by `{}`",
                           findingShareText(breakdown, finding), sources.front().cause);
-    finding.saving = Saving{
-        Nanos{}, scaled(finding.time, share(avoidable, *finding.steadyTime)),
-        prose(
-            "At most the time that the host spent waiting, which it could have spent launching.")};
+    finding.saving = Saving{Nanos{}, finding.time, "The top of the range closes all these gaps."};
     finding.fix = Change{.dropsSyncs = true};
     finding.pathA = syncAdvice(sources.front());
-    finding.pathB = prose(
-        "{}`torch.cuda.set_sync_debug_mode(\"warn\")` reports each hidden sync as it happens.",
-        sources.front().copy == CopyDirection::ToHost
-            ? prose(
-                  "Copy it into pinned memory with `non_blocking=True`, and read it a step later. ")
-            : Prose{});
+    finding.pathB = isExplicit(sources.front()) ? prose(
+                                                      "To time GPU work without waiting for it, "
+                                                      "record a `torch.cuda.Event` on each side.")
+                                                : prose(
+                                                      "`torch.cuda.set_sync_debug_mode(\"warn\")` "
+                                                      "reports each hidden sync as it happens.");
+    if (sources.front().copy == CopyDirection::ToHost)
+        finding.pathB = prose(
+            "Copy it into pinned memory with `non_blocking=True`, and read it a step later. {}",
+            finding.pathB);
     return {finding};
 }
 

@@ -14,6 +14,23 @@ bool staysOnDevice(const OpGroup& group) {
            (group.knownCost() || std::get<NoCost>(group.cost) != NoCost::HostTransfer);
 }
 
+Prose fewerCopiesAdvice(const RuleInput& input, PathId longest) {
+    if (isUnder(input.profile, longest,
+                {"_sync_module_buffers", "_sync_buffers", "_broadcast_coalesced"}))
+        return prose(
+            "`DistributedDataParallel` copies buffers to broadcast them. `broadcast_buffers=False` "
+            "stops that, if ranks may keep their own.");
+    if (input.run.serves)
+        return "These are the engine's own copies, such as those into a buffer for communication. "
+               "The call site shows which of its options they belong to.";
+    if (isUnder(input.profile, longest, {"aten::clone"}))
+        return prose(
+            "The longest comes from `clone()`. Drop that, where nothing changes the original.");
+    return prose(
+        "Where the copy is yours, write the result where it is needed, with `out=` or a view of "
+        "the destination.");
+}
+
 void adviseOnCopies(Finding& finding, const RuleInput& input, const Groups& groups) {
     const Profile& profile = input.profile;
     const Table<StackId, StackId> bucketCopies = innermostNamed(profile, {"copy_bucket_to_grad"});
@@ -34,20 +51,16 @@ void adviseOnCopies(Finding& finding, const RuleInput& input, const Groups& grou
         fix.remove(gradients, {0, 0, 0});
         fix.giveTo(finding, "Counts the gradients' copies alone.");
     } else {
-        finding.pathA = isUnder(profile, groups.front()->paths.front(), {"aten::clone"})
-                            ? prose(
-                                  "The longest comes from `clone()`. Drop that, where nothing "
-                                  "changes the original.")
-                            : prose(
-                                  "Write results where they are needed, with `out=` or a view of "
-                                  "the destination.");
+        finding.pathA = fewerCopiesAdvice(input, groups.front()->paths.front());
     }
-    const bool areSmall = finding.time < kSmallCopy * finding.occurrences;
-    finding.pathB = areSmall ? prose(
-                                   "These copies are small. Where several come together, "
-                                   "`torch._foreach_copy_` makes them one kernel.")
-                             : replayAdvice(input.breakdown, input.breakdown.group(*groups.front()),
-                                            "to see what bandwidth it reaches");
+    const bool areSmall =
+        finding.time < kSmallCopy * finding.occurrences && runsBackToBack(*groups.front());
+    finding.pathB =
+        areSmall ? prose(
+                       "These copies are small, and several come together. Where they are yours, "
+                       "`torch._foreach_copy_` makes them one kernel.")
+                 : replayAdvice(input.breakdown, input.breakdown.group(*groups.front()),
+                                "to see what bandwidth it reaches");
 }
 
 Found largeMisc(const RuleInput& input) {

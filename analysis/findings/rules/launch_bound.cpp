@@ -38,6 +38,7 @@ Prose fewerLaunchesAdvice(const RuleInput& input) {
         "{}`torch.compile(mode=\"reduce-overhead\")`. "
         "That needs fixed shapes.",
         input.run.compiles ? Prose{} : prose("`torch.cuda.graph` or "));
+    if (input.run.usesAdam) advice += prose(" To be captured, Adam needs `capturable=True`.");
     if (hasTooFewLaunchesForGraph(input.breakdown.pace))
         advice += " One step launches too little to gain, so put many into one graph.";
     if (input.breakdown.pace.steady.idle[IdleCause::Sync] > Nanos{})
@@ -46,15 +47,19 @@ Prose fewerLaunchesAdvice(const RuleInput& input) {
 }
 
 Prose cheaperLaunchesAdvice(const RuleInput& input) {
-    Prose advice = input.run.compiles || input.run.serves
-                       ? "Cut the host's time per op: profile the host, and drop hooks and Python "
-                         "work between launches."
-                       : prose("Cut the host's time per op: fuse small ops with `torch.compile`.");
+    Prose advice =
+        input.run.compiles || input.run.serves
+            ? "Cut the host's time per op: a CPU profiler shows what it does between launches."
+            : prose("Cut the host's time per op: fuse small ops with `torch.compile`.");
     if (input.run.tracksGradients && !input.run.trains)
         advice += prose(
             " Autograd is on, though no backward pass was recorded: if none follows, use "
             "`torch.inference_mode()`.");
-    if (hasSmallBatch(input, input.breakdown.groups.front()))
+    constexpr double kMostlyIdle =
+        0.4;  // the GPU's busy share, under which it has room for twice the work
+    const TimeSplit& steady = input.breakdown.pace.steady;
+    if (share(steady.computing(), steady.judged()) < kMostlyIdle &&
+        hasSmallBatch(input, input.breakdown.groups.front()))
         advice += " A larger batch would do more work in nearly the same time.";
     return advice;
 }

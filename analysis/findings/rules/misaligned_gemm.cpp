@@ -3,6 +3,7 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/kernel_fix.h"
 #include "analysis/findings/listing.h"
+#include "analysis/findings/parts.h"
 #include "analysis/ops/geometry.h"
 
 namespace roofwalk {
@@ -52,13 +53,11 @@ bool isFallbackKernel(const Profile& profile, const OpGroup& group, KernelId ker
 
 Found misalignedGemm(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    const Groups groups =
-        groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
-            if (group.category != Category::Gemm ||
-                (stats.efficiency && stats.efficiency->bound == Bound::Latency))
-                return false;
-            return isFallbackKernel(input.profile, group, longestKernel(breakdown, stats));
-        });
+    const Groups groups = leftByOutranking(
+        input, groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
+            return group.category == Category::Gemm && !isTooSmallToJudge(breakdown, stats) &&
+                   isFallbackKernel(input.profile, group, longestKernel(breakdown, stats));
+        }));
     if (groups.empty()) return {};
 
     Finding finding = coverGroups(breakdown, groups);

@@ -47,11 +47,8 @@ MoeLoad loadOf(const Profile& profile, const GroupStats& stats) {
 Prose loadSentence(const MoeLoad& load) {
     if (!load.experts || *load.experts <= 0)
         return prose("A step has {}.", counted(*load.tokens, "token"));
-    return prose(
-        "A call spreads {} over {} experts: on average {} each, times the experts chosen per "
-        "token.",
-        counted(*load.tokens, "token"), *load.experts,
-        formatNumber(static_cast<double>(*load.tokens) / static_cast<double>(*load.experts)));
+    return prose("A call spreads {} over {} experts.", counted(*load.tokens, "token"),
+                 *load.experts);
 }
 
 Prose expertAdvice(const RuleInput& input, const MoeLoad& load, const KernelName& longest) {

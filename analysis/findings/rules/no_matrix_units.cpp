@@ -47,9 +47,11 @@ MatrixUnits matrixUnitsOf(const RuleInput& input) {
 bool isHeldBackByFp32(const RuleInput& input, const GroupStats& stats, const OpGroup& group) {
     if (group.category != Category::Gemm && group.category != Category::Convolution) return false;
     if (const auto efficiency = typicalEfficiency(input.breakdown, stats))
-        return efficiency->bound == Bound::Compute && isFp32Maths(group.knownCost()->math);
+        return efficiency->bound == Bound::Compute && !isTooSmallToJudge(input.breakdown, stats) &&
+               isFp32Maths(group.knownCost()->math);
+    // With no shapes, a group holds calls of many sizes, and its median may be among the smallest.
     const KernelId kernel = longestKernel(input.breakdown, stats);
-    return kernel != kNone<KernelId> && typicalCallTime(stats) > kFixedKernelTime &&
+    return kernel != kNone<KernelId> && stats.time > kFixedKernelTime * stats.calls &&
            isFp32Maths(mathInName(input.profile.nameOf(kernel)));
 }
 
@@ -60,7 +62,7 @@ Remaining remainingIn16Bits(const Breakdown& breakdown, const GroupStats& stats)
     const auto& gpu = breakdown.gpu;
     const double roofs =
         gpu ? peakRate(*gpu, Math::MatrixFp32).value_or(0) / *peakRate(*gpu, Math::Matrix16) : 0;
-    const double fixed = std::min(1.0, share(kFixedKernelTime, typicalCallTime(stats)));
+    const double fixed = std::min(1.0, share(kFixedKernelTime * stats.calls, stats.time));
     const auto at = [&](double Remaining::*end) {
         return fixed +
                (1 - fixed) * std::min(1.0, std::max(measured.*end, roofs * kOfRoofRatio.*end));
@@ -122,11 +124,15 @@ Found noMatrixUnits(const RuleInput& input) {
     for (const GroupStats* stats : groups)
         fix.shorten(*stats, remainingIn16Bits(breakdown, *stats));
     fix.giveTo(finding,
-               "Assumes 16 bits, and no more gain than the two roofs allow. Other ops shrink too, "
+               "Assumes 16 bits, and a gain in line with measured matmuls and with the two roofs. "
+               "Other ops shrink too, "
                "and autocast adds casts; neither is counted.");
     finding.pathA = precisionAdvice(input, finding, units);
     finding.pathB = replayAdvice(breakdown, longest, "in fp32 and in the lower precision");
     finding.limits = {"The trace cannot tell whether the model needs full fp32 precision here."};
+    if (breakdown.pace.verdict == Verdict::LaunchBound)
+        finding.limits.emplace_back(
+            "Autocast's casts are more launches, so a launch-bound step can get slower.");
     return {finding};
 }
 

@@ -23,8 +23,7 @@ std::string_view roofsText(const Groups& groups) {
     const auto computing = std::ranges::count_if(
         groups, [](const GroupStats* stats) { return stats->efficiency->underComputeRoof; });
     if (computing == 0) return "peak bandwidth";
-    return computing == std::ssize(groups) ? "the achievable rate"
-                                           : "the achievable rate or peak bandwidth";
+    return computing == std::ssize(groups) ? "the achievable rate" : "their roofs";
 }
 
 Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Groups& groups) {
@@ -59,8 +58,7 @@ Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Gro
 
 Found slowOps(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    // Misalignment and layout transposes have their own findings, which are this one with its
-    // cause.
+    // Misalignment and layout transposes have findings of their own.
     Table<GroupId, bool> explained(input.profile.groups.size());
     if (const Finding* misaligned = input.findingOf(kMisalignedGemmRule)) {
         for (const GroupId group : misaligned->groups) explained[group] = true;
@@ -71,7 +69,11 @@ Found slowOps(const RuleInput& input) {
         if (!isUnderRoof(breakdown, stats, kSlowOp) || shareOfItsRoof(breakdown, stats) >= kSlowOp)
             continue;
         const SlowCause& cause = slowCauseOf(breakdown, stats);
-        if (cause.evidence == transposeOverhead && input.findingOf(kLayoutTransposesRule)) continue;
+        if (input.findingOf(kLayoutTransposesRule) &&
+            (cause.evidence == transposeOverhead ||
+             shareOfItsRoof(breakdown, stats) >=
+                 kSlowOp * (1 - transposeShareOf(breakdown, stats))))
+            continue;
         byCause[&cause].push_back(&stats);
     }
     Found found;

@@ -57,8 +57,8 @@ Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
             compileAdvice(input, path, "folds in the ops next to it"));
     }
     if (contains(op.name, "pool"))
-        return prose("{} Or: {}", compileAdvice(input, path, "generates its own pooling kernel"),
-                     channelsLastAdvice(input, longest.id));
+        return prose("{} {}", channelsLastAdvice(input, longest.id),
+                     compileAdvice(input, path, "generates its own pooling kernel", Offer::Second));
     // A sort, a top-k or a scan needs several passes, so its roof is out of reach.
     if (containsAny(op.name, {"sort", "topk", "cum", "median", "unique", "kthvalue", "nonzero",
                               "multinomial"}))

@@ -16,8 +16,10 @@ std::optional<std::string_view> whyNotFlash(const RuleInput& input, const Findin
     const DetectedGpu& gpu = input.profile.gpu;
     if (gpu.vendor == Vendor::Nvidia && gpu.properties && gpu.properties->computeMajor < 8)
         return "Flash Attention needs Ampere or later";
+    bool hasMask = false;
     for (const GroupId id : finding.groups) {
         const OpOutline& op = input.ops.outline(id);
+        hasMask |= op.is(Trait::Add) || containsAny(op.name, {"baddbmm", "masked_fill", "where"});
         if (!op.isIn(Category::Gemm)) continue;
         const KernelId kernel = longestKernel(input.breakdown, *input.breakdown.find(id));
         const bool isFp32 = op.matmul ? op.matmul->a->dtype == DType::Fp32
@@ -27,7 +29,25 @@ std::optional<std::string_view> whyNotFlash(const RuleInput& input, const Findin
         if (op.matmul && std::min(op.matmul->n, op.matmul->k) > kLargestFlashHead)
             return "Flash Attention takes heads of up to 256";
     }
+    if (hasMask) return "Unless the mask here is only causal, Flash Attention cannot take it";
     return std::nullopt;
+}
+
+// MultiheadAttention returns its scores averaged over the heads, soon after its second matmul.
+bool averagesItsScores(const RuleInput& input, const Finding& finding) {
+    constexpr std::size_t kMeanReach = 4;  // in calls
+    const auto softmax = std::ranges::find_if(
+        finding.example, [&](CallId call) { return isSoftmax(input.ops.outline(call)); });
+    if (softmax == finding.example.end() || !input.ops.outline(*softmax).main) return false;
+    const std::size_t after = indexOf(finding.example.back()) + 1;
+    for (std::size_t row = after; row < std::min(after + kMeanReach, input.profile.calls.size());
+         ++row) {
+        const OpOutline& op = input.ops.outline(static_cast<CallId>(row));
+        if (op.is(Trait::Mean) && op.elements == input.ops.outline(*softmax).elements &&
+            op.reducedAxes == Dims{1})
+            return true;
+    }
+    return false;
 }
 
 Prose attentionAdvice(const RuleInput& input, const Finding& finding, PathId softmax) {
@@ -43,7 +63,8 @@ Prose attentionAdvice(const RuleInput& input, const Finding& finding, PathId sof
     }
     Prose advice =
         prose("Replace the block with `torch.nn.functional.scaled_dot_product_attention`");
-    if (runsUnder({"multi_head_attention", "MultiheadAttention"})) {
+    if (runsUnder({"multi_head_attention", "MultiheadAttention"}) ||
+        averagesItsScores(input, finding)) {
         advice = prose(
             "Call `MultiheadAttention` with `need_weights=False`, so that it uses "
             "`scaled_dot_product_attention`");
@@ -53,7 +74,8 @@ Prose attentionAdvice(const RuleInput& input, const Finding& finding, PathId sof
     advice +=
         why ? prose(" {}, so it will pick its memory-efficient kernel.", *why)
             : prose(" It picks Flash Attention for 16-bit inputs with no mask but a causal one.");
-    if (runsUnder({"transformers/models/"}))
+    // Models that lack this function have only the one implementation.
+    if (runsUnder({"eager_attention_forward"}))
         advice += prose(" Try loading the model with `attn_implementation=\"sdpa\"`.");
     return advice;
 }

@@ -145,16 +145,18 @@ enum class NormKind : std::uint8_t { Layer, Rms, Either };
 Prose normAdvice(const RuleInput& input, PathId path, NormKind kind) {
     constexpr std::string_view kCalls[] = {
         "`torch.nn.functional.layer_norm`, which is one kernel",
-        "`torch.nn.functional.rms_norm`, which is one kernel in recent PyTorch",
-        "`torch.nn.functional.rms_norm` or `layer_norm`, each of which is one kernel"};
-    const Prose compiling = compileAdvice(input, path, "makes one kernel of these ops");
+        "`torch.nn.functional.rms_norm`, which is one kernel from PyTorch 2.9 on",
+        "`torch.nn.functional.layer_norm`, or from PyTorch 2.9 on `rms_norm`, each of which is one "
+        "kernel"};
+    const Prose compiling =
+        compileAdvice(input, path, "makes one kernel of these ops", Offer::Second);
     if (isUnder(input.profile, path, {"aten::rms_norm"})) {
         return prose(
-            "This is already `rms_norm`, which this PyTorch runs as separate ops. A recent "
-            "release has one kernel for it, if the input and the weight have one dtype. {}",
+            "This is already `rms_norm`, which this PyTorch runs as separate ops. PyTorch 2.9 "
+            "has one kernel for it, if the input and the weight have one dtype. {}",
             compiling);
     }
-    return prose("Call {}. If that does not fit: {}", prose(kCalls[indexOf(kind)]), compiling);
+    return prose("Call {}. {}", prose(kCalls[indexOf(kind)]), compiling);
 }
 
 // PyTorch subtracts with the kernel that adds, so kernels alone do not show whether rows are

@@ -89,7 +89,8 @@ Found unfusedOptimizer(const RuleInput& input) {
     finding.limits.clear();
     finding.subject = "The unfused optimiser";
     finding.title =
-        prose("{}'s update runs as {} separate ops", optimizer, std::ssize(finding.example));
+        prose("{}'s update runs as {} separate {}", optimizer, std::ssize(finding.example),
+              input.ops.outline(finding.example.front()).hasOp() ? "ops" : "kernels");
     finding.evidence = {prose("{} each pass over {}. A fused update passes once.",
                               listOps(input.ops, finding.example),
                               usesLists ? "the weights or their state" : "one tensor")};

@@ -90,8 +90,8 @@ Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
 
 Prose overlapSentence(const Findings& findings, const Finding& finding) {
     if (finding.partOf)
-        return prose("It is part of {}, whose fix removes it.",
-                     findingLink(findings, *finding.partOf));
+        return prose("It is part of {}{}.", findingLink(findings, *finding.partOf),
+                     findings.ranked[*finding.partOf].saving ? ", whose fix takes care of it" : "");
     std::vector<Prose> others;
     for (const std::size_t row : finding.overlaps) {
         const Finding& other = findings.ranked[row];
@@ -112,8 +112,10 @@ doc::Blocks pathParts(const Finding& finding) {
            doc::part({.name = "Path B", .text = finding.pathB, .isAlternative = true});
 }
 
-doc::Blocks savingPart(const std::optional<Saving>& saving) {
-    if (!saving) return {};
+// Of idle time, a saving is only a rough guess at what a prediction works out.
+doc::Blocks savingPart(const Finding& finding) {
+    const std::optional<Saving>& saving = finding.stepSaving;
+    if (!saving || (finding.coversIdle && finding.prediction)) return {};
     return doc::part({"Saving", savingText(*saving), asSentence(saving->assumption)});
 }
 
@@ -132,7 +134,7 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
                                        overlapSentence(run.findings, finding)}) +
                        evidencePart(finding) + sitesPart(finding, medium);
     if (inFile) body += stackBlocks(run, row);
-    body += pathParts(finding) + savingPart(finding.stepSaving) +
+    body += pathParts(finding) + savingPart(finding) +
             doc::part({.name = "Predicted", .text = stepAfterText(run.breakdown, finding)}) +
             caveatsPart(finding.limits);
     if (inFile) return doc::section(finding.rule->name, body, row + 1);

@@ -10,7 +10,8 @@ doc::Blocks findingsPage(const ReportedRun& run, std::span<const std::size_t> ro
     doc::Blocks page = doc::paragraph(strong(run.findings.headline.text())) +
                        doc::bullets({notes.begin(), notes.end()});
     for (const std::size_t row : rows) page += findingSection(run, row, Medium::Screen);
-    if (rows.empty()) page += doc::paragraph("No rule found anything worth changing here.");
+    if (rows.empty() && run.profile().supports(Capability::GpuWork))
+        page += doc::paragraph("No rule found anything worth changing here.");
     return page + unflaggedSection(run.findings) + doc::paragraph(predictionLimits(run)) +
            doc::paragraph(notRunText(run.findings));
 }

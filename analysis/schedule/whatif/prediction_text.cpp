@@ -40,7 +40,8 @@ std::vector<std::string> predictionNotes(const StepModel& model) {
     }
     if (model.assumesWaits) {
         notes.emplace_back(
-            "The host keeps the GPU's pace with no recorded wait, so its longest pause in each "
+            "The host keeps the GPU's pace with no wait of its own recorded, so its longest pause "
+            "in each "
             "step is taken for one.");
     }
     if (hasCollectives(*model.modelled))

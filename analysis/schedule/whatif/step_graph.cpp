@@ -240,7 +240,10 @@ private:
                 std::min(timing.delay, m_graph.recorded.gpu[launch.launches.first].delay);
 
         const bool isSeen = one.launched == Launched::Singly || one.launched == Launched::InGraph;
-        if (isSeen && range.start - std::max(free, call.end) >= kLongGap) return timing;
+        // What opens the first window may have waited for work from before the recording.
+        if (isSeen && range.start > m_sample.extent().start &&
+            range.start - std::max(free, call.end) >= kLongGap)
+            return timing;
         if (follows && free + timing.gap >= call.start + timing.delay) {
             timing.gap = range.start - free;
         } else {

@@ -78,8 +78,8 @@ StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& wind
     model.replayError = replayErrorOf(steps);
     if (std::abs(*model.replayError) > kMostReplayError) {
         model.withheld = fmt::format(
-            "Replayed with no change, the step comes out {} too {}, so the GPU waits for something "
-            "that the trace does not show.",
+            "Replayed with no change, the step comes out {} too {}, so something that the trace "
+            "does not show decides when its work runs.",
             formatPercent(std::abs(*model.replayError)), *model.replayError < 0 ? "short" : "long");
     } else {
         model.modelled = std::make_shared<const ModelledSteps>(std::move(steps));

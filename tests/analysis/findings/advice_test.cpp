@@ -48,6 +48,94 @@ TEST_CASE("workers are advised only for a loader that has none", "[findings]") {
                    "though the DataLoader has workers");
 }
 
+TEST_CASE("a program that is itself a spawned process starts no workers", "[findings]") {
+    const TraceBuilder run = fourTimes([](TraceBuilder& trace) {
+        trace.frame("multiprocessing/process.py(108): run", [&] {
+            trace.annotation("enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__",
+                             [&] { trace.wait(5ms); });
+            trace.launch({"k", 1ms});
+        });
+    });
+    CHECK_FALSE(contains(pathAOf(run, "host-stall"), "persistent_workers"));
+}
+
+TEST_CASE("a sync that waits for nothing is not blamed for the host code after it", "[findings]") {
+    TraceBuilder trace;
+    trace.launch({"k", 1ms});
+    trace.wait(1100us);
+    trace.synchronize();
+    trace.wait(500us);
+    trace.launch({"k", 1ms});
+    CHECK_FALSE(findingOf(trace, "host-sync"));
+}
+
+TEST_CASE("a sync that would split a graph is told however little it costs", "[findings]") {
+    const auto withGaps = [](Nanos gap) {
+        TraceBuilder trace;
+        for (int launch = 0; launch < 50; ++launch) {
+            trace.launch({"k", 100us});
+            if (launch == 0) trace.opAround("aten::item", {}, [&] { trace.synchronize(); });
+            if (launch > 0) trace.wait(gap);
+        }
+        return findingOf(trace, "host-sync");
+    };
+    CHECK_CONTAINS(wordsOf(withGaps(300us).value()), "No graph can hold such a wait");
+    CHECK_FALSE(withGaps(50us));
+}
+
+TEST_CASE("a recording that only captures graphs has no fault in its idle time", "[findings]") {
+    const auto findingsWhen = [](bool replays) {
+        TraceBuilder trace;
+        trace.launch({"k", 1ms});
+        trace.runtimeCall("cudaStreamBeginCapture", 30us);
+        trace.runtimeCall("cudaStreamEndCapture", 30us);
+        trace.wait(20ms);
+        replays ? trace.graphLaunch({{"k", 1ms}}) : trace.launch({"k", 1ms});
+        return findingsOf(breakDown(trace.profile()));
+    };
+    CHECK(std::ranges::none_of(findingsWhen(false).ranked, &Finding::coversIdle));
+    CHECK(findingsWhen(false).headline.rest.starts_with("It only captures graphs"));
+    CHECK(std::ranges::any_of(findingsWhen(true).ranked, &Finding::coversIdle));
+}
+
+TEST_CASE("a 16-bit hook is advised only for wider gradients", "[findings]") {
+    const auto advisesHook = [](const char* dtype) {
+        TraceBuilder trace;
+        trace.annotation("DistributedDataParallel.forward", [&] { trace.launch({"gemm", 1ms}); });
+        trace.backwardNode("AddmmBackward0", 1, [&] {
+            trace.launch({"ncclDevKernel_Generic", 1ms,
+                          fmt::format(R"("Collective name": "allreduce", "dtype": "{}")", dtype)});
+        });
+        return contains(pathAOf(trace, "exposed-communication"), "16-bit");
+    };
+    CHECK(advisesHook("Float"));
+    CHECK_FALSE(advisesHook("BFloat16"));
+}
+
+TEST_CASE("attention's advice allows for its mask, and for scores that are returned",
+          "[findings]") {
+    const Arg scores = bf16({16, 512, 512}), heads = bf16({16, 512, 64});
+    TraceBuilder trace;
+    trace.op("aten::baddbmm", {scores, heads, bf16({16, 64, 512})}, {{"gemm", 1ms}});
+    trace.op("aten::_softmax", {scores, scalar("-1"), scalar("False")}, {{"softmax", 1ms}});
+    trace.op("aten::bmm", {scores, heads}, {{"gemm", 1ms}});
+    CHECK_CONTAINS(pathAOf(trace, "unfused-attention"), "Unless the mask here is only causal");
+    CHECK_FALSE(contains(pathAOf(trace, "unfused-attention"), "need_weights"));
+    trace.op("aten::mean", {bf16({2, 8, 512, 512}), scalarList({1}), scalar("False"), none()},
+             {{"reduce", 1ms}});
+    CHECK_CONTAINS(pathAOf(trace, "unfused-attention"), "need_weights=False");
+}
+
+TEST_CASE("a short call with little work is not held against a roof", "[findings]") {
+    const auto taking = [](Nanos time) {
+        TraceBuilder trace;
+        trace.op("aten::mm", {fp32({5, 128}), fp32({128, 128})}, {{"k", time}});
+        return findingOf(trace, "slow-gemm");
+    };
+    CHECK_FALSE(taking(25us));
+    CHECK(taking(250us));
+}
+
 TEST_CASE("a sync's advice is about the call that makes it", "[findings]") {
     const auto [op, advice] = GENERATE(table<std::string, std::string>({
         {"aten::item", ".item()"},
@@ -183,12 +271,12 @@ TEST_CASE("a small saving is no headline, and a large cost is named without a fi
           "[findings]") {
     const TraceBuilder run = fourTimes([](TraceBuilder& trace) {
         trace.op("aten::mm", {bf16({8192, 8192}), bf16({8192, 8192})}, {{"gemm", 1500us}});
-        trace.op("aten::relu", {bf16({2048, 2048})}, {{"k", 20us}});
+        trace.op("aten::relu", {bf16({4096, 2048})}, {{"k", 25us}});
     });
     const Findings findings = findingsOf(breakDown(run.profile()));
     CHECK(findings.ranked.at(0).rule == ruleNamed("slow-elementwise"));
     CHECK(findings.headline.rest.starts_with("Nothing large to fix."));
-    CHECK_CONTAINS(findings.unflagged.at(0).plain(), "GEMM, led by aten::mm: 99% of the step");
+    CHECK_CONTAINS(findings.unflagged.at(0).plain(), "GEMM, led by aten::mm: 98% of the step");
 }
 
 }  // namespace roofwalk::test

@@ -63,7 +63,7 @@ TEST_CASE("graph replay is weighed against its capture, if that was recorded", "
     const auto finding = findingOf(trace, "graph-replay");
     CHECK(finding->occurrences == 3);
     CHECK(finding->time == 330us);
-    CHECK_CONTAINS(wordsOf(*finding), "capture was not recorded");
+    CHECK_CONTAINS(wordsOf(*finding), "does not hold the capture");
 
     // A replay saves ten launches of 2 µs, and setting up takes 100 µs.
     trace.runtimeCall("cudaStreamBeginCapture", 30us);
@@ -94,7 +94,7 @@ TEST_CASE("short gaps are launch overhead, and long ones a stall", "[findings]")
     const Findings findings = findingsOf(breakDown(shortGaps.profile()));
     REQUIRE(findings.ranked.front().rule == ruleNamed("launch-bound"));
     CHECK(findings.ranked.front().occurrences == 9);
-    CHECK_CONTAINS(wordsOf(findings.ranked.front()), "fix this before tuning kernels");
+    CHECK_CONTAINS(wordsOf(findings.ranked.front()), "Fix this before tuning kernels");
     CHECK_FALSE(findingOf(shortGaps, "host-stall"));
     CHECK_FALSE(findingOf(pausingIn("glue.py(1): f", 100us, 110us), "launch-bound"));
 

@@ -109,7 +109,7 @@ TEST_CASE("where one slow step decides the verdict, the mean and the rest are to
           "A step takes 10.0 ms, or 60.0 ms on average, and is host-bound.");
     CHECK(stepNotes(breakdown).at(1) ==
           "Far above the median: step 4, at 510 ms. The rest are GPU-bound.");
-    CHECK_CONTAINS(findings.ranked.at(0).limits.back().plain(), "cannot show that this recurs");
+    CHECK_CONTAINS(wordsOf(findings.ranked.at(0)), "cannot show that this recurs");
 }
 
 TEST_CASE("a recording of little but warm-up says that first", "[findings]") {

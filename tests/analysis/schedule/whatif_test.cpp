@@ -336,6 +336,15 @@ TEST_CASE("the host's time before its first launch is part of a run with no step
     CHECK(toMicros(stall.prediction.value().step.likely) == Approx(2000).margin(10));
 }
 
+TEST_CASE("a lone step may wait for work from before the recording", "[whatif]") {
+    ExactTrace trace;
+    trace.span("user_annotation", "execute_context_0(0)_generation_4(4)", 0, 2000);
+    trace.kernel("a", 10, 8000, 100);
+    trace.kernel("a", 1500, 8101, 1000);
+    const Breakdown run = trace.run();
+    CHECK(run.stepModel.replayError == 0);
+}
+
 TEST_CASE("no-sync takes a value's copy along, and then a graph can hold the step", "[whatif]") {
     ExactTrace trace;
     trace.steps(4, 500, [&] {
