@@ -1,21 +1,16 @@
 #include "model/document.h"
 
-#include <set>
+#include <QTimer>
 
 #include "analysis/base/error.h"
+#include "analysis/base/text.h"
 #include "model/qt_text.h"
 
 namespace roofwalk {
 namespace {
 
-// Rows differ between two readings of a file, but the groups' printed ids do not.
 Selection sameOpsIn(const Profile& after, const Profile& before, const Selection& selection) {
-    std::set<std::string_view> ids;
-    for (const GroupId group : selection.groups) ids.insert(before.groups[group].id);
-    std::vector<GroupId> groups;
-    for (const GroupId group : after.groups.ids()) {
-        if (ids.contains(after.groups[group].id)) groups.push_back(group);
-    }
+    std::vector<GroupId> groups = sameGroupsIn(after, before, selection.groups);
     return groups.empty() ? Selection{} : selectionOfGroups(std::move(groups), selection.title);
 }
 
@@ -52,7 +47,9 @@ Document::Document(QObject* parent) : QObject(parent) {
     });
     watch(m_loading);
     watch(m_filtering);
-    // Connected before any view is, so that none sees a comparison of another run.
+    watch(m_scenario.runner());
+    // Connected before any view is, so that none sees a comparison or a forecast of another run.
+    connect(this, &Document::changed, this, &Document::carryScenario);
     connect(this, &Document::changed, this,
             [this] { m_baseline.follow(m_snapshot.breakdown, m_source.steps); });
     connect(&m_baseline, &Baseline::changed, this, &Document::changed);
@@ -174,6 +171,20 @@ void Document::announceProfile() {
     Q_EMIT profileChanged();
     Q_EMIT changed();
     Q_EMIT queryChanged();
+}
+
+void Document::carryScenario() {
+    const std::vector<std::string> lost = m_scenario.follow(m_snapshot, m_isReload);
+    if (lost.empty()) return;
+    // Later, or it would go with the messages on the reading before.
+    QTimer::singleShot(0, this, [this, names = qt(listInWords(lost, 3))] {
+        tell("No longer supposed, as this reading has no such work by name: " + names);
+    });
+}
+
+void Document::showOnTimeline(TimelineTopic topic) {
+    showView("timeline");
+    Q_EMIT timelineRequested(topic);
 }
 
 void Document::setQuery(Query query) {

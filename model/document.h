@@ -5,10 +5,14 @@
 
 #include "model/baseline.h"
 #include "model/job_runner.h"
+#include "model/scenario.h"
 #include "model/selection.h"
 #include "model/snapshot.h"
 
 namespace roofwalk {
+
+// What the timeline can add to the recording.
+enum class TimelineTopic : std::uint8_t { CriticalPath, PredictedStep };
 
 // One open run, with its filters and its selection. Views read it, ask it for changes and follow
 // its signals; they never talk to each other. Opening and filtering happen in the background, and
@@ -51,6 +55,7 @@ public:
     const Snapshot& snapshot() const { return m_snapshot; }
 
     Baseline& baseline() { return m_baseline; }
+    Scenario& scenario() { return m_scenario; }
 
     // The query last asked for. Breakdown::query is the one on show.
     const Query& query() const { return m_query; }
@@ -75,6 +80,7 @@ public:
 
     // Asks the window to bring a view forward, or to tell the user something.
     void showView(const QString& name) { Q_EMIT viewRequested(name); }
+    void showOnTimeline(TimelineTopic topic);
     void tell(const QString& message) { Q_EMIT noticed(message); }
     void fail(const QString& message) { Q_EMIT failed(message); }
 
@@ -89,6 +95,7 @@ Q_SIGNALS:
     void noticed(const QString& message);
     void exported(const QString& message, const QString& folder);
     void viewRequested(const QString& name);
+    void timelineRequested(roofwalk::TimelineTopic topic);
 
 private:
     using Opener = std::function<std::shared_ptr<const Profile>(const Job&)>;
@@ -98,6 +105,7 @@ private:
     void install(Loaded loaded);
     void refilter();
     void announceProfile();
+    void carryScenario();
 
     Source m_source;
     Source m_loadingSource;
@@ -107,6 +115,7 @@ private:
     Snapshot m_snapshot;
     SelectionHistory m_history;
     Baseline m_baseline;
+    Scenario m_scenario;
     std::vector<QPointer<const JobRunner>> m_watched;
     JobRunner m_loading;
     JobRunner m_filtering;

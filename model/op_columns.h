@@ -23,7 +23,8 @@ struct OpColumn {
     std::optional<double> (*number)(const OpRow&) = nullptr;  // nothing when unknown
     std::string (*format)(double) = nullptr;
     std::string (*text)(const OpRow&) = nullptr;
-    bool needsGpu = false;  // says nothing on a CPU-only trace
+    bool needsGpu = false;   // says nothing on a CPU-only trace
+    bool needsPath = false;  // says nothing where the step cannot be replayed
 };
 
 std::span<const OpColumn> opColumns();

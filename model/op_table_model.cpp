@@ -20,6 +20,10 @@ std::string cellTip(const OpColumn& column, const OpRow& row) {
     if (column.look == OpColumn::Look::RoofBar && known && row.stats.efficiency->ofPeak > 1) {
         return explainAboveRoof(*row.group().knownCost(), *row.breakdown().gpu);
     }
+    if (!known && column.needsPath) {
+        return row.snapshot.critical->exists() ? "It does not run in the steps that are replayed"
+                                               : row.breakdown().stepModel.withheld;
+    }
     if (known || !column.needsGpu) return {};
     if (const auto* reason = std::get_if<NoCost>(&row.group().cost)) {
         return "Unknown: " + std::string(noCostText(*reason));
@@ -91,6 +95,8 @@ QVariant OpTableModel::headerData(int section, Qt::Orientation orientation, int 
         !m_snapshot.breakdown->profile->supports(Capability::GpuWork)) {
         header.fit.rank = ColumnFit::kOnRequest;
     }
+    if (column.needsPath && !(m_snapshot.critical && m_snapshot.critical->exists()))
+        header.fit.rank = ColumnFit::kOnRequest;
     return header.data(role);
 }
 

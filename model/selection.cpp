@@ -1,5 +1,7 @@
 #include "model/selection.h"
 
+#include <set>
+
 namespace roofwalk {
 namespace {
 
@@ -102,6 +104,17 @@ std::vector<PathId> selectedPaths(const Breakdown& breakdown, const Selection& s
         }
     }
     return paths;
+}
+
+std::vector<GroupId> sameGroupsIn(const Profile& after, const Profile& before,
+                                  std::span<const GroupId> groups) {
+    std::set<std::string_view> ids;
+    for (const GroupId group : groups) ids.insert(before.groups[group].id);
+    std::vector<GroupId> same;
+    for (const GroupId group : after.groups.ids()) {
+        if (ids.contains(after.groups[group].id)) same.push_back(group);
+    }
+    return same;
 }
 
 bool SelectionHistory::push(Selection selection) {

@@ -40,6 +40,10 @@ std::vector<const GroupStats*> selectedGroups(const Breakdown& breakdown,
                                               const Selection& selection);
 std::vector<PathId> selectedPaths(const Breakdown& breakdown, const Selection& selection);
 
+// Rows differ between two readings of a file, but the groups' printed ids do not. Sorted.
+std::vector<GroupId> sameGroupsIn(const Profile& after, const Profile& before,
+                                  std::span<const GroupId> groups);
+
 // The steps of a drill-down, to retrace with back and forward.
 class SelectionHistory {
 public:

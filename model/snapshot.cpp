@@ -10,6 +10,7 @@ Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query
         next.unsearched = std::make_shared<Breakdown>(breakDown(profile, query.unfiltered(), job));
         next.findings = std::make_shared<Findings>(findingsOf(*next.unsearched, job));
         next.roofline = std::make_shared<Roofline>(rooflineOf(*next.unsearched));
+        next.critical = std::make_shared<PathShares>(*profile, next.unsearched->stepModel);
         next.breakdown = next.unsearched;
     }
     if (query.filters.empty()) {

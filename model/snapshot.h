@@ -6,6 +6,7 @@
 #include "analysis/findings/finding.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/run/open_run.h"
+#include "model/path_shares.h"
 
 namespace roofwalk {
 
@@ -15,6 +16,7 @@ struct Snapshot {
     std::shared_ptr<const Breakdown> unsearched;
     std::shared_ptr<const Findings> findings;
     std::shared_ptr<const Roofline> roofline;
+    std::shared_ptr<const PathShares> critical;
 
     std::shared_ptr<const Breakdown> breakdown;
     std::shared_ptr<const Tree> tree;

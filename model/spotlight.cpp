@@ -136,7 +136,65 @@ bool isLaunchedIn(const Timeline& timeline, SpanRef span, CallId id) {
            timeline.range(span).contains(hostTimeOf(*timeline.profile, id));
 }
 
+// Tells which spans a critical path runs through.
+class PathMembers {
+public:
+    PathMembers(const Timeline& timeline, const CriticalPath& path)
+        : m_timeline(timeline), m_events(path.events), m_host(timeline.threads.size()) {
+        for (const auto& [thread, range] : path.host) m_host[thread].push_back(range);
+        for (std::vector<TimeRange>& ranges : m_host)
+            std::ranges::sort(ranges, {}, &TimeRange::end);
+    }
+
+    // Steps, annotations and gaps are what one reads the path by.
+    static bool canFade(TrackKind kind) {
+        return kind != TrackKind::Steps && kind != TrackKind::GpuSteps &&
+               kind != TrackKind::Annotations && kind != TrackKind::Idle;
+    }
+
+    bool holds(SpanRef span) const {
+        const Track& track = m_timeline.tracks[span.track];
+        if (!canFade(track.kind)) return true;
+        if (track.thread == kNone<ThreadId>)
+            return std::ranges::binary_search(m_events, eventOf(m_timeline, span));
+        const TimeRange range = m_timeline.range(span);
+        const std::vector<TimeRange>& stretches = m_host[track.thread];
+        const auto next = std::ranges::upper_bound(stretches, range.start, {}, &TimeRange::end);
+        return next != stretches.end() && next->start < range.end;
+    }
+
+private:
+    const Timeline& m_timeline;
+    std::span<const EventId> m_events;
+    Table<ThreadId, std::vector<TimeRange>> m_host;
+};
+
 }  // namespace
+
+Spotlight narrowedToPath(Spotlight spotlight, const Timeline& timeline, const CriticalPath& path,
+                         const Job& job) {
+    const PathMembers members(timeline, path);
+    if (spotlight.lanes.empty() && spotlight.matches.empty()) {
+        for (const EventId event : path.events)
+            spotlight.matches.push_back(spanOf(timeline, event));
+        std::ranges::stable_sort(spotlight.matches, {},
+                                 [&](SpanRef span) { return timeline.range(span).start; });
+    }
+    std::erase_if(spotlight.matches, [&](SpanRef span) { return !members.holds(span); });
+    spotlight.lanes.resize(timeline.tracks.size());
+    for (const TrackId id : timeline.tracks.ids()) {
+        job.checkStop();
+        if (!PathMembers::canFade(timeline.tracks[id].kind)) continue;
+        std::vector<Lane>& lit = spotlight.lanes[id];
+        std::vector<Lane> narrowed;
+        for (const Lane& lane : lit.empty() ? timeline.tracks[id].lanes : lit)
+            narrowed.push_back(lane.filtered([&](std::uint32_t row) {
+                return members.holds({id, row});
+            }));
+        lit = std::move(narrowed);
+    }
+    return spotlight;
+}
 
 Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
                       const Selection& selection, const Job& job) {

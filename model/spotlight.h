@@ -19,6 +19,10 @@ struct Spotlight {
 Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
                       const Selection& selection, const Job& job = {});
 
+// Keeps lit only what is on the path too. With nothing else lit, the matches are the path's events.
+Spotlight narrowedToPath(Spotlight spotlight, const Timeline& timeline, const CriticalPath& path,
+                         const Job& job = {});
+
 // What a click on a span selects: its event or its call, else all that was launched inside it,
 // under `title`.
 Selection selectionOfSpan(const Timeline& timeline, SpanRef span, std::string title);

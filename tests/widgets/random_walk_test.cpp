@@ -6,6 +6,7 @@
 
 #include "analysis/hardware/gpu_table.h"
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/commands/suppose.h"
 #include "widgets/flame/flame_canvas.h"
 #include "widgets/timeline/timeline_canvas.h"
 #include "widgets/view_list.h"
@@ -60,7 +61,7 @@ private:
         if (!document.isOpen()) return;
         const TimeRange all = document.profile().trace.extent;
         const Nanos start = all.start + all.duration() * below(10) / 10;
-        switch (below(8)) {
+        switch (below(9)) {
         case 0: return document.setSearch(pick(std::array{"", "mm", "soft", "<", "none"}));
         case 1: return document.setRange(TimeRange{start, start + all.duration() / 3});
         case 2: return document.setSteps(StepRange{below(3), 2});
@@ -68,6 +69,7 @@ private:
         case 4: return document.setGrouping(pick(kGroupings));
         case 5: return document.keepWarmSteps();
         case 6: return document.setStepChoice({.count = below(4)});
+        case 7: return toggleOnSelection(document, Supposition::Kind::Faster);
         default: return document.clearFilters();
         }
     }
@@ -83,11 +85,11 @@ private:
     }
 
     void pressKey() {
-        const std::array keys{Qt::Key_Tab,      Qt::Key_Up,     Qt::Key_Down,   Qt::Key_Left,
-                              Qt::Key_Right,    Qt::Key_Return, Qt::Key_Escape, Qt::Key_F3,
-                              Qt::Key_F6,       Qt::Key_Plus,   Qt::Key_Minus,  Qt::Key_W,
-                              Qt::Key_Asterisk, Qt::Key_0,      Qt::Key_F,      Qt::Key_N,
-                              Qt::Key_R,        Qt::Key_P,      Qt::Key_B,      Qt::Key_C};
+        const std::array keys{
+            Qt::Key_Tab,      Qt::Key_Up, Qt::Key_Down, Qt::Key_Left, Qt::Key_Right, Qt::Key_Return,
+            Qt::Key_Escape,   Qt::Key_F3, Qt::Key_F6,   Qt::Key_Plus, Qt::Key_Minus, Qt::Key_W,
+            Qt::Key_Asterisk, Qt::Key_0,  Qt::Key_F,    Qt::Key_N,    Qt::Key_R,     Qt::Key_P,
+            Qt::Key_B,        Qt::Key_C,  Qt::Key_K,    Qt::Key_T,    Qt::Key_Space};
         QTest::keyClick(window.windowHandle(), pick(keys));
     }
 

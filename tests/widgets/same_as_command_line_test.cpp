@@ -1,5 +1,7 @@
+#include "analysis/base/format.h"
 #include "analysis/report/json/compare_json.h"
 #include "analysis/report/json/json_output.h"
+#include "analysis/report/json/whatif_json.h"
 #include "app/gui/options.h"
 #include "tests/support/command_line.h"
 #include "tests/support/transformer.h"
@@ -41,6 +43,26 @@ TEST_CASE_METHOD(WindowDriver, "the window's figures are the command line's", "[
     REQUIRE(document.baseline().comparison());
     CHECK(compareJson(*document.baseline().comparison(), {}) ==
           printedBy({"compare", before, after}, options));
+}
+
+TEST_CASE_METHOD(WindowDriver, "the window's combined prediction is the command line's",
+                 "[whatif]") {
+    const bool isSample = GENERATE(true, false);
+    const std::string trace = open(isSample ? sampleTrace() : steadyRun());
+    press(Qt::Key_T, Qt::ControlModifier | Qt::ShiftModifier);
+    search("mm");
+    chooseFromMenuBar("were 2× faster");
+    Words changes{"--change", "faster:mm=2"};
+    for (const std::size_t row : document.findings().firstFixes.value().rows)
+        changes.insert(changes.end(),
+                       {"--change", "finding:" + document.findings().ranked[row].id});
+
+    const OutputJson printed = OutputJson::parse(printedBy({"whatif", trace}, changes));
+    REQUIRE(document.scenario().forecast());
+    const Prediction together = document.scenario().forecast()->together.value();
+    CHECK(together.step.likely < document.findings().firstFixes->prediction.step.likely);
+    CHECK(estimateJson(together.step) == printed["predicted_step_us"]);
+    CHECK_CONTAINS(textOf("Predicted step"), "about " + formatTime(together.step.likely));
 }
 
 TEST_CASE_METHOD(WindowDriver, "a baseline that lacks the chosen step says so, and stays",

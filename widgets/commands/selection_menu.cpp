@@ -10,6 +10,7 @@
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/export_replay.h"
+#include "widgets/commands/suppose.h"
 #include "widgets/common/controls.h"
 #include "widgets/view_list.h"
 
@@ -48,6 +49,7 @@ void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document) {
         copyKernelNames(document);
     })->setEnabled(!groups.empty() && document.profile().supports(Capability::GpuWork));
     menu->addSeparator();
+    addSuppositionChoices(menu, document);
     if (!groups.empty())
         addOpActions(menu, parent, document, document.breakdown().group(*groups.front()));
     addMenuAction(menu, "Back", [&document] {

@@ -11,6 +11,7 @@ DocumentView::DocumentView(Document& document) : m_document(document) {
     connect(&document, &Document::profileChanged, this, [this] { m_stale = Stale::Profile; });
     connect(&document, &Document::changed, this, [this] { markStale(Stale::Snapshot); });
     connect(&document, &Document::selectionChanged, this, [this] { markStale(Stale::Selection); });
+    connect(&document.scenario(), &Scenario::changed, this, [this] { markStale(Stale::Scenario); });
     onThemeChange(this, [this] { markStale(Stale::Snapshot); });
 }
 
@@ -24,6 +25,7 @@ bool DocumentView::catchUp() {
     }
     if (stale >= Stale::Snapshot) showSnapshot();
     if (stale >= Stale::Selection) showSelection();
+    if (stale >= Stale::Scenario) showScenario();
     return true;
 }
 

@@ -27,6 +27,7 @@ protected:
     virtual void showProfile() {}   // another run: forget zoom and the like
     virtual void showSnapshot() {}  // new totals, or a new theme
     virtual void showSelection() {}
+    virtual void showScenario() {}  // other suppositions, or their forecast
 
     // After a change to the view's own settings.
     void showAgain() { markStale(Stale::Snapshot); }
@@ -34,7 +35,7 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    enum class Stale : std::uint8_t { Nothing, Selection, Snapshot, Profile };
+    enum class Stale : std::uint8_t { Nothing, Scenario, Selection, Snapshot, Profile };
     void markStale(Stale stale);
 
     Document& m_document;

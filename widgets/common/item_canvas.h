@@ -20,6 +20,8 @@ protected:
     virtual void paintAround(QPainter&) const {}  // axes and the like
     virtual void activate(int item) = 0;
 
+    int itemAt(QPointF point) const;  // -1 for none
+    int focusedItem() const { return m_focused; }
     bool isHovered(int item) const { return item == m_hovered; }
     void paintHoverShade(QPainter& painter, int item) const;
 
@@ -31,7 +33,6 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    int itemAt(QPointF point) const;
     void setHovered(int item);
 
     int m_hovered = -1;

@@ -23,14 +23,15 @@ int StatTiles::plainHeight() const {
     return em(m_look == Look::Cards ? 5 : 4.4);
 }
 
-// On a card, a line that is too long breaks after its first comma.
+// On a card, a line that is too long breaks after its first comma, or else inside a range.
 QStringList StatTiles::noteLines(int item) const {
     const double room = itemRect(item).width() - 1.5 * kCardInset;
     QStringList lines;
     for (const QString& line : m_tiles[item].note.split('\n')) {
-        const qsizetype comma = line.indexOf(", ");
-        if (m_look == Look::Cards && comma >= 0 && textWidth(uiFont(0.92), line) > room) {
-            lines << line.left(comma + 1) << line.mid(comma + 2);
+        const QString joint = line.contains(", ") ? ", " : " to ";
+        const qsizetype rest = line.indexOf(joint) + joint.size();
+        if (m_look == Look::Cards && line.contains(joint) && textWidth(uiFont(0.92), line) > room) {
+            lines << line.left(rest - 1) << line.mid(rest);
         } else {
             lines << line;
         }

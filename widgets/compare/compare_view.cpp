@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/markdown_files.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 #include "model/qt_text.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
@@ -45,6 +46,10 @@ DifferenceList::Row findingChangeRow(Document& document, const FindingChange& ch
                             .status = qt(findingFateKey(change.fate)),
                             .isNeutral = change.onlyInforms,
                             .note = qt(change.title.plain())};
+    if (change.predicted) {
+        row.detail = qt("step predicted: " + formatTime(change.predicted->likely));
+        row.note += qt("\nPredicted with this fix by itself: " + estimateText(*change.predicted));
+    }
     const std::vector<Finding>& ranked = document.findings().ranked;
     const auto open = std::ranges::find(ranked, change.rule, &Finding::rule);
     if (open == ranked.end()) return row;
@@ -113,7 +118,9 @@ QWidget* CompareView::makeContent() {
     page->addLayout(controls);
     page->addWidget(m_words);
     page->addWidget(m_figures);
-    page->addWidget(new Card("Findings", m_findings));
+    auto* findings = new Card("Findings", m_findings);
+    findings->add(m_predicted);
+    page->addWidget(findings);
     page->addWidget(new Card("By category", m_categories));
     page->addWidget(new Card("By module", m_modules));
     page->addWidget(new Card("By op", m_ops));
@@ -143,6 +150,7 @@ void CompareView::showSnapshot() {
     m_runs->setText(
         qt("Before: " + comparison->before.name() + "    After: " + comparison->after.name()));
     showWords(*comparison);
+    m_predicted->setContent(rich::paragraph(rich::text(predictedAgainstMeasured(*comparison)), 0));
     m_figures->setTiles(comparedFigures(*comparison));
     showDifferences(
         *m_modules,

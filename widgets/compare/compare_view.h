@@ -27,6 +27,7 @@ private:
     TextBlock* m_words = new TextBlock("Comparison", 2);
     StatTiles* m_figures = new StatTiles("Totals", StatTiles::Look::Cards);
     DifferenceList* m_findings = new DifferenceList("Change by finding");
+    TextBlock* m_predicted = new TextBlock("Predicted against measured");
     DifferenceList* m_categories = new DifferenceList("Change by category");
     DifferenceList* m_modules = new DifferenceList("Change by module");
     DifferenceList* m_ops = new DifferenceList("Change by op");

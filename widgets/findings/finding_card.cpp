@@ -7,13 +7,13 @@
 #include "analysis/report/pages/finding_section.h"
 #include "model/qt_text.h"
 #include "widgets/commands/export_replay.h"
-#include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
 namespace {
 
-RichText findingBadges(const Profile& profile, const Finding& finding) {
+RichText findingBadges(const Breakdown& breakdown, const Finding& finding) {
+    const Profile& profile = *breakdown.profile;
     RichText category = rich::muted("Whole run");
     if (finding.category) {
         const Kind kind = *finding.category != Category::Other || finding.groups.empty()
@@ -24,7 +24,7 @@ RichText findingBadges(const Profile& profile, const Finding& finding) {
     }
     const RichText likely =
         finding.likely ? rich::colored(rich::text("likely"), theme().warning) : RichText();
-    return rich::dotted({category, savingBadge(finding), likely});
+    return rich::dotted({category, gainBadge(breakdown, finding), likely});
 }
 
 rich::Linker findingLinker(TextBlock& block, Document& document) {
@@ -57,7 +57,10 @@ RichText replayLink(TextBlock& block, Document& document, std::size_t row) {
 }  // namespace
 
 FindingCard::FindingCard(Document& document, std::size_t row)
-    : m_document(document), m_row(row), m_paths(rowLayout(nullptr, 8)) {
+    : m_document(document),
+      m_row(row),
+      m_paths(rowLayout(nullptr, 8)),
+      m_tick(new FixTick(document, QString("Fix %1").arg(row + 1))) {
     const QString name = QString("Finding %1").arg(row + 1);
     setObjectName(name);
     setAccessibleName(name);
@@ -65,11 +68,16 @@ FindingCard::FindingCard(Document& document, std::size_t row)
 
     QLabel* rank = mutedLabel(QString::number(row + 1));
     rank->setFont(uiFont(1, QFont::DemiBold));
-    rank->setFixedWidth(em(1.4));
+    rank->setFixedWidth(m_tick->width());
+    rank->setAlignment(Qt::AlignHCenter);
+    QVBoxLayout* margin = columnLayout(nullptr, 2);
+    margin->addWidget(rank);
+    margin->addWidget(m_tick);
+    margin->addStretch();
     QVBoxLayout* body = columnLayout(nullptr, 8);
-    QHBoxLayout* layout = rowLayout(this, 2);
-    layout->setContentsMargins(14, 12, 14, 12);
-    layout->addWidget(rank, 0, Qt::AlignTop);
+    QHBoxLayout* layout = rowLayout(this, 6);
+    layout->setContentsMargins(8, 12, 14, 12);
+    layout->addLayout(margin);
     layout->addLayout(body, 1);
 
     // The paths stand side by side, between what comes before and after them.
@@ -84,13 +92,17 @@ FindingCard::FindingCard(Document& document, std::size_t row)
                                      [&document, row] { document.selectFinding(row); });
     head.setContent(
         rich::paragraph(title, 0) +
-        rich::paragraph(findingBadges(document.profile(), document.findings().ranked[row]), 2) +
+        rich::paragraph(findingBadges(document.unsearched(), document.findings().ranked[row]), 2) +
         rich::blocks({section.body.begin(), paths}, findingLinker(head, document)));
     body->addLayout(m_paths);
     for (auto path = paths; path != rest; ++path) addPath(std::get<doc::Part>(path->content));
     TextBlock& foot = addText(body, "details");
     foot.setContent(
         rich::muted(rich::blocks({rest, section.body.end()}, findingLinker(foot, document))));
+}
+
+void FindingCard::showTick() {
+    m_tick->showFinding(m_document.findings().ranked[m_row]);
 }
 
 TextBlock& FindingCard::addText(QBoxLayout* layout, const QString& part) {

@@ -5,6 +5,7 @@
 
 #include "model/document.h"
 #include "widgets/common/text_block.h"
+#include "widgets/summaries/finding_text.h"
 
 namespace roofwalk {
 
@@ -14,6 +15,7 @@ public:
     FindingCard(Document& document, std::size_t row);
 
     std::size_t row() const { return m_row; }
+    void showTick();
 
 private:
     TextBlock& addText(QBoxLayout* layout, const QString& part);
@@ -25,6 +27,7 @@ private:
     Document& m_document;
     std::size_t m_row;
     QBoxLayout* m_paths;
+    FixTick* m_tick;
 };
 
 }  // namespace roofwalk

@@ -8,13 +8,16 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/findings/predictions.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/inspector/op_facts.h"
+#include "widgets/inspector/what_if_facts.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
@@ -48,6 +51,15 @@ RichText focusNote(const Document& document, const GroupStats& stats,
     const Nanos part = breakdown.weight(breakdown.tallyOf(paths));
     return rich::text("Selected: " + formatTime(part) + ", " +
                       formatPercent(share(part, breakdown.weight(stats))) + " of this op");
+}
+
+StatTiles::Tile stepAfterTile(const Breakdown& breakdown, const Finding& finding) {
+    const StepModel& model = breakdown.stepModel;
+    return {qt(capitalised(stepNoun(model)) + " after the fix"),
+            qt(formatTime(finding.prediction->step.likely)),
+            qt("from " + formatTime(*model.step)),
+            qt(stepAfterText(breakdown, finding)),
+            {}};
 }
 
 StatTiles::Tile roofTile(Document& document, const GroupStats& stats) {
@@ -90,6 +102,7 @@ Inspector::Inspector(Document& document)
     figures->setContentsMargins(6, 0, 6, 0);
     figures->addWidget(m_figures);
     page->addLayout(figures);
+    section("What if", m_whatIf);
     section("Findings", m_findings);
     section("Call stack", m_stack)->add(m_stackNote);
     section("What to change", m_advice);
@@ -130,6 +143,11 @@ void Inspector::showSelection() {
     showSection(m_kernels, kernelFacts(*m_kernels, document(), m_paths));
     showOneGroup(groups.size() == 1 && !finding ? groups.front() : nullptr);
     if (selection.empty()) showSection(m_about, runFacts(breakdown));
+}
+
+// It follows every showSelection().
+void Inspector::showScenario() {
+    showSection(m_whatIf, whatIfFacts(*m_whatIf, document(), m_paths));
     // Sections, page and scroll area each settle in turn, and would otherwise be painted in
     // between.
     for (int level = 0; level < 3; ++level)
@@ -174,7 +192,9 @@ void Inspector::showFigures(Groups groups) {
                          qt(findingShareText(document().unsearched(), *finding)),
                          "What the finding covers.",
                          {}});
-        if (const std::optional<Saving>& saving = finding->stepSaving) {
+        if (finding->prediction) {
+            tiles.push_back(stepAfterTile(document().unsearched(), *finding));
+        } else if (const std::optional<Saving>& saving = finding->stepSaving) {
             tiles.push_back({"Likely saving",
                              qt(formatTime(saving->middle())),
                              qt(savingText(*saving)),
@@ -215,10 +235,8 @@ void Inspector::showRelatedFindings() {
             continue;
         const RichText name = m_findings->link(rich::text(numberedSubject(run.findings(), row)),
                                                [&run, row] { run.selectFinding(row); });
-        const RichText saving = ranked[row].stepSaving
-                                    ? rich::muted("saves " + savingText(*ranked[row].stepSaving))
-                                    : RichText();
-        content += rich::paragraph(rich::dotted({name, saving}), 2);
+        const RichText gain = rich::unbroken(rich::muted(gainText(run.unsearched(), ranked[row])));
+        content += rich::paragraph(rich::dotted({name, gain}), 2);
         ++shown;
     }
     showSection(m_findings, content);

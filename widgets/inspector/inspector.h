@@ -21,6 +21,7 @@ private:
     using Groups = std::span<const GroupStats* const>;
 
     void showSelection() override;
+    void showScenario() override;
     void showHeading(Groups groups);
     void showFigures(Groups groups);
     void showRelatedFindings();
@@ -37,6 +38,7 @@ private:
     TextBlock* m_heading = new TextBlock("Selection");
     StatTiles* m_figures = new StatTiles("Selection's figures", StatTiles::Look::Compact);
     TextBlock* m_findings = new TextBlock("Findings on the selection");
+    TextBlock* m_whatIf = new TextBlock("What if");
     StackList* m_stack;
     TextBlock* m_stackNote = new TextBlock("Call stack options");
     TextBlock* m_advice = new TextBlock("Evidence and advice");

@@ -2,13 +2,16 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/step_notes.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 #include "widgets/commands/choose_step.h"
 #include "widgets/commands/selection_menu.h"
+#include "widgets/commands/suppose.h"
 #include "widgets/common/empty_state.h"
-#include "widgets/summaries/finding_text.h"
 #include "widgets/summaries/health.h"
 #include "widgets/summaries/span_parts.h"
 #include "widgets/theme/style_sheet.h"
@@ -51,6 +54,23 @@ bool isStepInDoubt(const Profile& profile) {
            (profile.stepSource == StepSource::Inferred || profile.steps.size() < 2);
 }
 
+StatTiles::Tile outlookTile(Document& document, const FixesTogether& first) {
+    const Estimate<Nanos>& step = first.prediction.step;
+    const std::string low = formatTime(step.low), high = formatTime(step.high);
+    std::vector<std::string> subjects;
+    for (const std::size_t row : first.rows)
+        subjects.push_back(document.findings().ranked[row].subject);
+    return {qt("After " + counted(std::ssize(first.rows), "fix", "fixes")),
+            qt(formatTime(step.likely)), qt(low == high ? "predicted" : low + " to " + high),
+            qt("The predicted " + std::string(stepNoun(document.unsearched().stepModel)) +
+               ", then limited by " + std::string(stepLimitName(first.prediction.limitedBy)) +
+               ", with these fixed: " + join(subjects, "; ") + ". A click ticks them."),
+            [&document] {
+                tickFirstFixes(document);
+                document.showView("findings");
+            }};
+}
+
 std::vector<StatTiles::Tile> figuresOf(Document& document) {
     const Breakdown& run = document.unsearched();
     std::vector<StatTiles::Tile> tiles;
@@ -59,7 +79,11 @@ std::vector<StatTiles::Tile> figuresOf(Document& document) {
         if (figure.id != RunFigure::Id::Rate || figure.caveat.empty())
             tiles.push_back(figureTile(document, figure));
     }
-    if (const auto& saving = document.findings().totalStepSaving; saving && tiles.size() < 4) {
+    const std::optional<Saving>& saving = document.findings().totalStepSaving;
+    if (const std::optional<FixesTogether>& first = document.findings().firstFixes) {
+        tiles.insert(tiles.begin() + std::min(std::ssize(run.pace.times), std::ssize(tiles)),
+                     outlookTile(document, *first));
+    } else if (saving && tiles.size() < 4 && !run.stepModel.predicts()) {
         tiles.push_back({saving->isPerStep ? "Saving a step" : "Likely saving",
                          qt(formatTime(saving->middle())),
                          qt(savingText({saving->low, saving->high})),
@@ -75,6 +99,27 @@ std::vector<StatTiles::Tile> figuresOf(Document& document) {
     return tiles;
 }
 
+// With its parts beneath it.
+RichText topFindingText(TextBlock& block, Document& document, std::size_t row) {
+    const Findings& findings = document.findings();
+    const auto linkTo = [&](RichText label, std::size_t to) {
+        return block.link(std::move(label), [&document, to] { document.selectFinding(to); });
+    };
+    const Finding& finding = findings.ranked[row];
+    const RichText title = linkTo(rich::colored(rich::text(finding.title), theme().text), row);
+    const RichText size =
+        rich::unbroken(rich::muted(findingShareText(document.unsearched(), finding)));
+    RichText text =
+        rich::paragraph(rich::muted(std::to_string(row + 1) + ". ") + title, 0) +
+        rich::paragraph(rich::dotted({size, gainBadge(document.unsearched(), finding)}), 1);
+    for (std::size_t part = row + 1; part < findings.ranked.size(); ++part) {
+        if (findings.ranked[part].partOf != row) continue;
+        text += rich::paragraph(
+            rich::muted("└ ") + linkTo(rich::muted(numberedSubject(findings, part)), part), 1);
+    }
+    return text;
+}
+
 }  // namespace
 
 OverviewView::OverviewView(Document& document)
@@ -82,16 +127,20 @@ OverviewView::OverviewView(Document& document)
       m_steps(new StepChart(document)),
       m_categoriesCard(new Card({}, m_categories)),
       m_spanCard(new Card({}, m_span)),
-      m_stepsCard(new Card("Time by step", m_steps)) {
+      m_stepsCard(new Card("Time by step", m_steps)),
+      m_pathCard(new PathCard(document)) {
     auto* top = new QWidget;
     QVBoxLayout* rows = columnLayout(top, 2);
     for (std::size_t row = 0; row < kTopFindings; ++row) {
         auto* frame = new QFrame;
         setLook(frame, "row");
         m_findings.push_back(new TextBlock(QString("Top finding %1").arg(row + 1)));
-        m_findings.back()->onClick([&document, row] { document.selectFinding(row); });
-        columnLayout(frame)->addWidget(m_findings.back());
-        frame->layout()->setContentsMargins(0, 5, 0, 4);
+        m_findings.back()->onClick([this, row] { this->document().selectFinding(m_topRows[row]); });
+        m_ticks.push_back(new FixTick(document, QString("Top fix %1").arg(row + 1)));
+        QHBoxLayout* line = rowLayout(frame);
+        line->setContentsMargins(0, 5, 0, 4);
+        line->addWidget(m_ticks.back(), 0, Qt::AlignTop);
+        line->addWidget(m_findings.back(), 1);
         rows->addWidget(frame);
     }
     auto* findingsCard = new Card("Fix first", top);
@@ -106,7 +155,7 @@ OverviewView::OverviewView(Document& document)
         return column;
     };
     QHBoxLayout* columns = rowLayout(nullptr, 12);
-    columns->addLayout(stack({findingsCard, new Card("Trace health", m_health)}), 1);
+    columns->addLayout(stack({findingsCard, m_pathCard, new Card("Trace health", m_health)}), 1);
     columns->addLayout(stack({m_stepsCard, m_categoriesCard, m_spanCard}), 1);
     QVBoxLayout* page = addScrollingPage(columnLayout(this), 12, 12);
     page->addWidget(m_figures);
@@ -173,32 +222,36 @@ void OverviewView::showSelection() {
              .isSelected = !run.selection().finding && run.selection().title == label});
     }
     m_categories->setRows(std::move(rows));
-    for (std::size_t row = 0; row < kTopFindings; ++row) {
-        setLook(m_findings[row]->parentWidget(),
-                run.selection().finding == row ? "chosen row" : "row");
+    m_pathCard->showPath();
+    for (std::size_t at = 0; at < m_topRows.size(); ++at) {
+        setLook(m_findings[at]->parentWidget(),
+                run.selection().finding == m_topRows[at] ? "chosen row" : "row");
     }
+}
+
+void OverviewView::showScenario() {
+    for (std::size_t at = 0; at < m_topRows.size(); ++at)
+        m_ticks[at]->showFinding(document().findings().ranked[m_topRows[at]]);
 }
 
 void OverviewView::showTopFindings() {
     Document& run = document();
     const std::vector<Finding>& ranked = run.findings().ranked;
-    for (std::size_t row = 0; row < kTopFindings; ++row) {
-        TextBlock& block = *m_findings[row];
-        block.parentWidget()->setVisible(row < ranked.size());
-        if (row >= ranked.size()) continue;
-        const Finding& finding = ranked[row];
-        const RichText title = block.link(rich::colored(rich::text(finding.title), theme().text),
-                                          [&run, row] { run.selectFinding(row); });
-        const RichText size =
-            rich::unbroken(rich::muted(findingShareText(run.unsearched(), finding)));
-        block.setContent(rich::paragraph(title, 0) +
-                         rich::paragraph(rich::dotted({size, savingBadge(finding)}), 1));
+    m_topRows.clear();
+    for (std::size_t row = 0; row < ranked.size() && m_topRows.size() < kTopFindings; ++row) {
+        if (!ranked[row].partOf) m_topRows.push_back(row);
+    }
+    for (std::size_t at = 0; at < kTopFindings; ++at) {
+        TextBlock& block = *m_findings[at];
+        block.parentWidget()->setVisible(at < m_topRows.size());
+        if (at < m_topRows.size()) block.setContent(topFindingText(block, run, m_topRows[at]));
     }
     const RichText all =
         rich::text(ranked.size() == 1 ? "The evidence and the fix →"
                                       : "All " + counted(std::ssize(ranked), "finding") + " →");
     m_allFindings->setContent(ranked.empty()
-                                  ? rich::muted(whyNoFindings(run).advice.toStdString())
+                                  ? rich::muted(whyNoFindings(run).advice.toStdString()) +
+                                        rich::blocks(unflaggedSection(run.findings()))
                                   : m_allFindings->link(all, [&run] { run.showView("findings"); }));
 }
 

@@ -5,7 +5,9 @@
 #include "widgets/common/document_view.h"
 #include "widgets/common/stat_tiles.h"
 #include "widgets/common/text_block.h"
+#include "widgets/overview/path_card.h"
 #include "widgets/overview/step_chart.h"
+#include "widgets/summaries/finding_text.h"
 
 namespace roofwalk {
 
@@ -17,6 +19,7 @@ public:
 private:
     void showSnapshot() override;
     void showSelection() override;
+    void showScenario() override;
     void showFigures();
     void showStepNotes();
     void showTopFindings();
@@ -24,6 +27,8 @@ private:
     StatTiles* m_figures = new StatTiles("Figures", StatTiles::Look::Cards);
     StatTiles* m_moreFigures = new StatTiles("More figures", StatTiles::Look::Cards);
     std::vector<TextBlock*> m_findings;
+    std::vector<FixTick*> m_ticks;
+    std::vector<std::size_t> m_topRows;  // of Findings::ranked: what those two show
     TextBlock* m_allFindings = new TextBlock("All findings");
     TextBlock* m_stepNotes = new TextBlock("Notes on the step");
     TextBlock* m_health = new TextBlock("Trace health");
@@ -35,6 +40,7 @@ private:
     Card* m_categoriesCard;
     Card* m_spanCard;
     Card* m_stepsCard;
+    PathCard* m_pathCard;
 };
 
 }  // namespace roofwalk

@@ -4,6 +4,7 @@
 #include "widgets/inspector/inspector.h"
 #include "widgets/ops/table_panel.h"
 #include "widgets/ops/tree_panel.h"
+#include "widgets/scenario/scenario_bar.h"
 #include "widgets/shell/tool_bar.h"
 #include "widgets/shell/verdict_bar.h"
 #include "widgets/view_list.h"
@@ -11,7 +12,9 @@
 namespace roofwalk {
 
 Explorer::Explorer(Document& document)
-    : m_toolBar(new ToolBar(document)), m_table(new TablePanel(document)) {
+    : m_toolBar(new ToolBar(document)),
+      m_table(new TablePanel(document)),
+      m_scenarioBar(new ScenarioBar(document)) {
     for (const ViewEntry& entry : viewList()) {
         DocumentView* view = entry.make(document);
         view->setObjectName(entry.name);
@@ -52,6 +55,8 @@ Explorer::Explorer(Document& document)
     layout->addWidget(m_toolBar);
     layout->addWidget(new VerdictBar(document));
     layout->addWidget(m_across, 1);
+    // At the bottom, so that its coming moves nothing from under the pointer.
+    layout->addWidget(m_scenarioBar);
     setFocusProxy(tree());
 }
 

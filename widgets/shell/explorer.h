@@ -12,7 +12,7 @@ class TablePanel;
 class ToolBar;
 
 // The window's content while a run is open: the bars, then the tree, the views over the table,
-// and the inspector.
+// and the inspector, and the scenario beneath them all.
 class Explorer : public QWidget {
 public:
     explicit Explorer(Document& document);
@@ -26,6 +26,7 @@ public:
     QWidget* tree() const { return m_across->widget(0); }
     TablePanel* table() const { return m_table; }
     QWidget* inspector() const { return m_across->widget(2); }
+    QWidget* scenarioBar() const { return m_scenarioBar; }
 
     void saveLayout() const;
     void resetLayout();
@@ -35,6 +36,7 @@ private:
 
     ToolBar* m_toolBar;
     TablePanel* m_table;
+    QWidget* m_scenarioBar;
     QTabBar* m_tabs = new QTabBar;
     QStackedWidget* m_views = new QStackedWidget;
     QSplitter* m_across = new QSplitter(Qt::Horizontal);

@@ -13,6 +13,7 @@
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
+#include "widgets/commands/suppose.h"
 #include "widgets/ops/table_panel.h"
 #include "widgets/shell/tool_bar.h"
 #include "widgets/theme/theme.h"
@@ -195,7 +196,8 @@ private:
 
     void focusNextPanel() {
         std::vector<QWidget*> panels{m_explorer.tree(), m_explorer.currentView(),
-                                     m_explorer.table(), m_explorer.inspector()};
+                                     m_explorer.table(), m_explorer.inspector(),
+                                     m_explorer.scenarioBar()};
         std::erase_if(panels, [](const QWidget* panel) { return !panel->isVisible(); });
         if (panels.empty()) return;
         const auto focused = std::ranges::find_if(panels, [this](const QWidget* panel) {
@@ -210,10 +212,28 @@ private:
                    [this](QMenu* list) { fillRangeMenu(list, m_window, m_document); });
         addRunMenu(menu, "G&PU", [this](QMenu* list) { fillGpuMenu(list, m_window, m_document); });
         menu->addSeparator();
+        addWhatIfItems(menu);
+        menu->addSeparator();
         addRunAction(menu, "Attach &capture…", [this] { askForCapture(m_window, m_document); });
         addRunAction(menu, "Use a r&ules file…", [this] { askForRules(m_window, m_document); });
         m_dropRules = addRunAction(menu, "Use only the &built-in rules",
                                    [this] { useRules(m_document, {}); });
+    }
+
+    void addWhatIfItems(QMenu* menu) {
+        const auto add = [&](const QString& text, Supposition::Kind kind, Qt::Key key) {
+            addRunAction(
+                menu, text, [this, kind] { toggleOnSelection(m_document, kind); }, Qt::CTRL | key);
+        };
+        add("What if the finding were &fixed", Supposition::Kind::Fixed, Qt::Key_T);
+        add("What if the selection were &2× faster", Supposition::Kind::Faster, Qt::Key_D);
+        add("What if the selection were re&moved", Supposition::Kind::Removed, Qt::Key_R);
+        addRunAction(
+            menu, "&Tick the first fixes", [this] { tickFirstFixes(m_document); },
+            Qt::CTRL | Qt::SHIFT | Qt::Key_T);
+        addRunAction(
+            menu, "C&lear what is supposed", [this] { m_document.scenario().clear(); },
+            Qt::CTRL | Qt::SHIFT | Qt::Key_D);
     }
 
     void showAbout() {

@@ -86,7 +86,6 @@ private:
 VerdictBar::VerdictBar(Document& document) : DocumentView(document), m_span(new SpanBar) {
     setLook(this, "header");
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    m_sentence->setFont(uiFont(1.2));
     QHBoxLayout* layout = rowLayout(this, em(1.5));
     layout->setContentsMargins(12, 9, 8, 8);
     layout->addWidget(m_sentence, 1, Qt::AlignVCenter);
@@ -95,18 +94,37 @@ VerdictBar::VerdictBar(Document& document) : DocumentView(document), m_span(new 
 }
 
 void VerdictBar::showSnapshot() {
+    m_span->setParts(spanParts(document()), qt(wholeNoun(document().unsearched())));
+    showHeadline();
+}
+
+void VerdictBar::resizeEvent(QResizeEvent*) {
+    if (catchUp()) showHeadline();
+}
+
+// The bar is made for two lines. The outlook has the second, and the first gets smaller to fit.
+void VerdictBar::showHeadline() {
     Document& run = document();
     const Headline& headline = run.findings().headline;
-    RichText line =
-        rich::text(joinProse({strong(headline.verdict), headline.rest, headline.outlook}, " "));
+    const bool hasOutlook = !headline.outlook.empty();
+    const double needed = textWidth(uiFont(1.2, QFont::DemiBold), qt(headline.verdict + " ")) +
+                          textWidth(uiFont(1.2), qt(headline.rest));
+    const bool fits = needed < width() - m_span->width() - em(3.5);
+
+    RichText rest = rich::text(joinProse({headline.rest, fits ? "" : headline.outlook}, " "));
+    RichText link;
     if (!run.findings().ranked.empty()) {
-        line += rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
+        link = rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
             run.selectFinding(0);
             run.showView("findings");
         });
     }
-    m_sentence->setContent(line);
-    m_span->setParts(spanParts(run), qt(wholeNoun(run.unsearched())));
+    if (!hasOutlook) rest += std::exchange(link, {});
+    for (RichText::Run& part : rest.runs) part.isLarge = fits || !hasOutlook;
+    const RichText verdict =
+        rich::large(rich::text(headline.verdict.empty() ? "" : headline.verdict + " "));
+    m_sentence->setContent(verdict + rest +
+                           rich::text(hasOutlook && fits ? "\n" + headline.outlook : "") + link);
 }
 
 }  // namespace roofwalk

@@ -7,13 +7,15 @@ namespace roofwalk {
 
 class SpanBar;
 
-// The verdict in a sentence, beside the split of the span that it rests on.
+// The verdict and its outlook, beside the split of the span that it rests on.
 class VerdictBar : public DocumentView {
 public:
     explicit VerdictBar(Document& document);
 
 private:
     void showSnapshot() override;
+    void resizeEvent(QResizeEvent* event) override;
+    void showHeadline();
 
     TextBlock* m_sentence = new TextBlock("Verdict", 0);
     SpanBar* m_span;

@@ -1,15 +1,32 @@
 #include "widgets/summaries/finding_text.h"
 
+#include "analysis/findings/predictions.h"
 #include "analysis/findings/thresholds.h"
 #include "model/qt_text.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
 
-RichText savingBadge(const Finding& finding) {
-    if (!finding.stepSaving) return {};
-    return rich::colored(rich::unbroken(rich::text("saves " + savingText(*finding.stepSaving))),
-                         theme().good);
+RichText gainBadge(const Breakdown& breakdown, const Finding& finding) {
+    return rich::colored(rich::unbroken(rich::text(gainText(breakdown, finding))),
+                         gainColor(finding));
+}
+
+QColor gainColor(const Finding& finding) {
+    return finding.hiddenBy ? theme().warning : theme().good;
+}
+
+FixTick::FixTick(Document& document, const QString& name) : m_scenario(document.scenario()) {
+    setObjectName(name);
+    setToolTip("What if this were fixed? Ticked fixes are predicted together.");
+    connect(this, &QCheckBox::clicked, this, [this](bool isOn) { m_scenario.set(m_fix, isOn); });
+}
+
+void FixTick::showFinding(const Finding& finding) {
+    m_fix = fixOf(finding);
+    setAccessibleName("What if this were fixed: " + qt(finding.subject));
+    setChecked(m_scenario.has(m_fix));
+    setVisible(finding.prediction.has_value());
 }
 
 EmptyReason whyNoFindings(Document& document) {

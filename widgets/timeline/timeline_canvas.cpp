@@ -2,6 +2,7 @@
 
 #include <QMouseEvent>
 
+#include "widgets/timeline/derived_look.h"
 #include "widgets/timeline/span_text.h"
 
 namespace roofwalk {
@@ -19,6 +20,7 @@ TimelineCanvas::TimelineCanvas(Reports reports)
 
 void TimelineCanvas::setTimeline(std::shared_ptr<const Timeline> timeline) {
     m_spotlight = {};
+    m_derived.clear();
     m_focused.reset();
     m_measuringFrom.reset();
     m_timeline = std::move(timeline);
@@ -38,6 +40,19 @@ void TimelineCanvas::takeTheme() {
 void TimelineCanvas::setSpotlight(Spotlight spotlight) {
     m_spotlight = std::move(spotlight);
     redraw();
+}
+
+void TimelineCanvas::setDerivedTracks(DerivedTracks tracks) {
+    if (tracks == m_derived) return;
+    m_derived = std::move(tracks);
+    layOut();
+}
+
+void TimelineCanvas::revealDerivedTracks() {
+    for (const Band& band : m_layout.bands) {
+        if (band.derived && !isPinned(band))
+            scrollIntoView(QRectF(0, onScreen(band).top, width(), band.height));
+    }
 }
 
 void TimelineCanvas::setMeasured(std::optional<TimeRange> range) {
@@ -86,6 +101,11 @@ std::optional<SpanRef> TimelineCanvas::spanAt(QPointF point) const {
     const Band* found = bandAt(point.y());
     if (!found || found->isHeading()) return std::nullopt;
     if (point.x() < viewport().left() || point.x() > viewport().right()) return std::nullopt;
+    if (found->derived) {
+        const auto piece = pieceAt(point);
+        if (!piece || piece->first.event == kNone<EventId>) return std::nullopt;
+        return spanOf(*m_timeline, piece->first.event);
+    }
     const Band band = onScreen(*found);
     const Track& track = m_timeline->tracks[band.track];
     const auto below = std::max(static_cast<int>(point.y()) - band.laneTop(0), 0);
@@ -112,6 +132,8 @@ std::optional<QRectF> TimelineCanvas::boxOf(SpanRef span) const {
 }
 
 std::optional<BarCanvas::Hover> TimelineCanvas::hoverAt(QPointF point) const {
+    if (const auto piece = m_measuringFrom ? std::nullopt : pieceAt(point))
+        return Hover{piece->second, derivedCard(*m_timeline, *m_palette, piece->first)};
     const std::optional<SpanRef> span = m_measuringFrom ? std::nullopt : spanAt(point);
     if (!span) return std::nullopt;
     return Hover{boxOf(*span)->intersected(areaOf(*bandOf(span->track))),
@@ -129,6 +151,7 @@ void TimelineCanvas::click(QPointF point) {
 void TimelineCanvas::doubleClick(QPointF point) {
     const Band* band = bandAt(point.y());
     if (band && band->isHeading()) return click(point);
+    if (const auto piece = pieceAt(point)) return showRange(withMargin(piece->first.range, 0.1));
     const std::optional<SpanRef> span = spanAt(point);
     showRange(span ? withMargin(m_timeline->range(*span), 0.1) : viewport().bounds());
 }
@@ -173,7 +196,8 @@ void TimelineCanvas::mouseReleaseEvent(QMouseEvent* event) {
 
 // The GPUs stay in sight above the threads, unless they would leave those too little room.
 void TimelineCanvas::layOut() {
-    m_layout = m_timeline ? layOutTracks(*m_timeline, m_folded, m_frames) : TrackLayout{};
+    m_layout =
+        m_timeline ? layOutTracks(*m_timeline, m_folded, m_frames, m_derived) : TrackLayout{};
     m_pinnedHeight = m_layout.gpuHeight <= height() * kMostPinned ? m_layout.gpuHeight : 0;
     setScrolling(rulerHeight() + m_pinnedHeight, m_layout.height - m_pinnedHeight);
 }
@@ -199,6 +223,23 @@ const Band* TimelineCanvas::bandAt(double y) const {
     }
     const auto band = std::ranges::upper_bound(m_layout.bands, offset, {}, &Band::bottom);
     return band == m_layout.bands.end() ? nullptr : &*band;
+}
+
+std::optional<std::pair<DerivedTrack::Piece, QRectF>> TimelineCanvas::pieceAt(QPointF point) const {
+    const Band* found = bandAt(point.y());
+    if (!found || !found->derived || found->derived->lanes().empty()) return std::nullopt;
+    if (point.x() < viewport().left() || point.x() > viewport().right()) return std::nullopt;
+    const Band band = onScreen(*found);
+    const std::span<const Lane> lanes = band.derived->lanes();
+    const auto below = std::max(static_cast<int>(point.y()) - band.laneTop(0), 0);
+    const std::size_t lane = std::min<std::size_t>(below / band.laneHeight, lanes.size() - 1);
+    const std::optional<std::uint32_t> row =
+        lanes[lane].rowAt(viewport().timeAt(point.x()), viewport().timeOfPixels(kHitSlack));
+    if (!row) return std::nullopt;
+    const DerivedTrack::Piece& piece = band.derived->pieces()[*row];
+    return std::pair(
+        piece,
+        barBox(piece.range, band.laneTop(lane), band.barHeight()).intersected(areaOf(*found)));
 }
 
 // The heading that has scrolled away while its tracks are still in sight. It stays at the top.

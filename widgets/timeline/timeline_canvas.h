@@ -21,6 +21,9 @@ public:
     void takeTheme();
     const Spotlight& spotlight() const { return m_spotlight; }
     void setSpotlight(Spotlight spotlight);
+    const DerivedTracks& derivedTracks() const { return m_derived; }
+    void setDerivedTracks(DerivedTracks tracks);  // of the timeline's run
+    void revealDerivedTracks();
     void setMeasured(std::optional<TimeRange> range);
     // The span with an outline, and arrows from its launch.
     std::optional<SpanRef> focused() const { return m_focused; }
@@ -33,7 +36,7 @@ public:
     // Unfolds, scrolls, pans and zooms as little as it takes to see a span.
     void reveal(SpanRef span);
 
-    // In a stream, the gap of its GPU counts too.
+    // In a stream, the gap of its GPU counts too. Work on a derived track gives its recorded span.
     std::optional<SpanRef> spanAt(QPointF point) const;
     // On its section's heading if that is folded. Nothing if its track is hidden.
     std::optional<QRectF> boxOf(SpanRef span) const;
@@ -55,6 +58,8 @@ private:
     Band onScreen(Band band) const;
     QRect areaOf(const Band& band) const;  // in which it can show
     const Band* bandAt(double y) const;
+    std::optional<std::pair<DerivedTrack::Piece, QRectF>> pieceAt(
+        QPointF point) const;  // and its box
     const Band* stuckHeading() const;
     const Band* bandOf(TrackId track) const;
     const Lane* litLane(TrackId track, std::size_t lane) const;
@@ -62,12 +67,14 @@ private:
 
     void paintHeading(QPainter& painter, BarPainter& bars, const Band& band) const;
     void paintTrack(QPainter& painter, BarPainter& bars, const Band& band) const;
+    void paintDerived(QPainter& painter, BarPainter& bars, const Band& band) const;
     void paintLaunchArrow(QPainter& painter, EventId event) const;
 
     Reports m_reports;
     std::shared_ptr<const Timeline> m_timeline;
     std::optional<SpanPalette> m_palette;
     Spotlight m_spotlight;
+    DerivedTracks m_derived;
     std::optional<SpanRef> m_focused;
     std::optional<TimeRange> m_measured;
     std::optional<Nanos> m_measuringFrom;  // while the user drags a range

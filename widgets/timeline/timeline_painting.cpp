@@ -3,6 +3,7 @@
 #include <QPainterPath>
 
 #include "model/qt_text.h"
+#include "widgets/timeline/derived_look.h"
 #include "widgets/timeline/ruler.h"
 #include "widgets/timeline/timeline_canvas.h"
 
@@ -47,7 +48,11 @@ void TimelineCanvas::paintBars(QPainter& painter, BarPainter& bars) {
         if (band.top > area.bottom() || band.bottom() <= area.top()) continue;
         painter.setClipRect(area);
         bars.setClip(area.top(), area.bottom() + 1);
-        band.isHeading() ? paintHeading(painter, bars, band) : paintTrack(painter, bars, band);
+        if (band.derived) {
+            paintDerived(painter, bars, band);
+        } else {
+            band.isHeading() ? paintHeading(painter, bars, band) : paintTrack(painter, bars, band);
+        }
     }
     painter.setClipping(false);
     if (const Band* stuck = stuckHeading()) {
@@ -99,6 +104,20 @@ void TimelineCanvas::paintTrack(QPainter& painter, BarPainter& bars, const Band&
     painter.setFont(uiFont(0.9));
     paintText(painter, QRectF(em(1.4), titleTop, viewport().left() - em(1.6), band.barHeight()),
               qt(track.title), theme().muted);
+}
+
+// Its title is in the accent colour, as nothing on it was recorded.
+void TimelineCanvas::paintDerived(QPainter& painter, BarPainter& bars, const Band& band) const {
+    const BarStyle style = derivedStyle(*m_timeline, *m_palette, *band.derived);
+    const std::span<const Lane> lanes = band.derived->lanes();
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+        bars.paintLane(band.laneTop(lane), band.barHeight(), style, lanes[lane]);
+    painter.fillRect(0, band.bottom() - 1, width(), 1, theme().grid);
+    painter.fillRect(0, band.top, 3, band.height, theme().accent);
+    painter.setFont(uiFont(0.9));
+    paintText(painter,
+              QRectF(em(1.4), band.laneTop(0), viewport().left() - em(1.6), band.barHeight()),
+              qt(band.derived->title()), theme().accent);
 }
 
 void TimelineCanvas::paintOverlay(QPainter& painter) const {

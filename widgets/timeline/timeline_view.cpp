@@ -15,6 +15,11 @@ constexpr std::array kFrameChoices{std::pair{PythonFrames::All, "All frames"},
                                    std::pair{PythonFrames::Own, "Without the framework's"},
                                    std::pair{PythonFrames::Hidden, "No frames"}};
 
+struct Lighting {
+    Spotlight spotlight;
+    std::shared_ptr<const DerivedTrack> path;  // null unless it is asked for
+};
+
 }  // namespace
 
 TimelineView::TimelineView(Document& document)
@@ -34,6 +39,7 @@ TimelineView::TimelineView(Document& document)
     m_empty = new EmptyState(content);
     columnLayout(this)->addWidget(m_empty);
     addTimelineActions();
+    addModelActions();
     addSelectionMenu(m_canvas, document);
 
     for (const JobRunner* runner : {&m_layingOut, &m_lighting, &m_explaining}) {
@@ -43,6 +49,7 @@ TimelineView::TimelineView(Document& document)
     connect(&document, &Document::profileChanged, this, &TimelineView::forgetRun);
     connect(&document, &Document::queryChanged, this,
             [this, &document] { m_canvas->setMeasured(document.query().window.range); });
+    connect(&document, &Document::timelineRequested, this, &TimelineView::bringUp);
     onThemeChange(this, [this] {
         m_canvas->takeTheme();
         m_minimap->redraw();
@@ -58,9 +65,13 @@ QLayout* TimelineView::makeTopRow() {
     });
     QToolButton* fit = iconButton(Glyph::Fit, "Fit", [this] { m_canvas->showAll(); });
     fit->setToolTip("Fit the whole run (0). F fits the selection.");
+    m_pathButton = textButton({}, [] {});
+    m_predictedButton = textButton({}, [] {});
     QHBoxLayout* row = rowLayout(nullptr, 4);
     row->setContentsMargins(10, 6, 6, 4);
     row->addWidget(m_minimap, 1);
+    row->addWidget(m_predictedButton);
+    row->addWidget(m_pathButton);
     row->addWidget(m_framesButton);
     row->addWidget(fit);
     return row;
@@ -111,6 +122,8 @@ void TimelineView::forgetRun() {
     }
     m_timeline.reset();
     m_followed = {};
+    m_pathTrack.reset();
+    m_destination.reset();
     m_canvas->setTimeline(nullptr);
     m_minimap->redraw();
 }
@@ -138,6 +151,7 @@ void TimelineView::showProfile() {
 
 void TimelineView::showSnapshot() {
     m_canvas->setMeasured(document().query().window.range);
+    m_pathButton->setVisible(document().snapshot().critical->exists());
 }
 
 void TimelineView::showSelection() {
@@ -152,12 +166,19 @@ void TimelineView::showSelection() {
     }
     focusOn(focused);
     m_lighting.start(
-        [timeline = m_timeline, snapshot = document().snapshot(), selection](const Job& job) {
-            return spotlightOf(*timeline, snapshot, selection, job);
+        [timeline = m_timeline, snapshot = document().snapshot(), selection,
+         withPath = showsPath()](const Job& job) -> Lighting {
+            Spotlight lit = spotlightOf(*timeline, snapshot, selection, job);
+            if (!withPath) return {std::move(lit), nullptr};
+            const CriticalPath& path = snapshot.critical->path();
+            return {narrowedToPath(std::move(lit), *timeline, path, job),
+                    criticalTrackOf(*timeline->profile, path)};
         },
-        [this](Spotlight spotlight) {
-            m_canvas->setSpotlight(std::move(spotlight));
+        [this](Lighting lighting) {
+            m_canvas->setSpotlight(std::move(lighting.spotlight));
+            m_pathTrack = std::move(lighting.path);
             showMatchCount();
+            showScenario();
         });
 }
 
@@ -208,14 +229,7 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
 
 void TimelineView::showDetails(const RichText& more) {
     const std::optional<SpanRef> span = m_canvas->focused();
-    if (!span) {
-        return m_details->setContent(rich::muted(
-            std::string("The wheel or W and S zoom; a drag or A and D pan. Drag along the ruler to "
-                        "measure and filter.") +
-            (m_timeline->profile->supports(Capability::GpuWork)
-                 ? " Click a gap to see why the GPU waited."
-                 : "")));
-    }
+    if (!span) return m_details->setContent(hintText());
     RichText text = spanDetails(*m_timeline, *span) + more;
     const EventId event = eventOf(*m_timeline, *span);
     const auto launch = event == kNone<EventId> ? std::nullopt : launchOf(*m_timeline, event);

@@ -10,10 +10,23 @@ bool isTrackShown(TrackKind kind, PythonFrames frames) {
     return kind != TrackKind::OwnFrames || frames == PythonFrames::Own;
 }
 
+void insertDerivedBands(TrackLayout& layout, const DerivedTracks& derived, int laneHeight) {
+    for (const auto& track : derived) {
+        const int height =
+            static_cast<int>(track->lanes().size()) * laneHeight + 2 * Band::kPadding;
+        const auto next = std::ranges::lower_bound(layout.bands, layout.gpuHeight, {}, &Band::top);
+        for (Band& later : std::span(next, layout.bands.end())) later.top += height;
+        layout.bands.insert(
+            next, {SIZE_MAX, kNone<TrackId>, layout.gpuHeight, height, laneHeight, track.get()});
+        layout.gpuHeight += height;
+        layout.height += height;
+    }
+}
+
 }  // namespace
 
 TrackLayout layOutTracks(const Timeline& timeline, const std::set<std::size_t>& folded,
-                         PythonFrames frames) {
+                         PythonFrames frames, const DerivedTracks& derived) {
     const int laneHeight = em(1.15);
     const int streamLaneHeight = em(1.5);
     TrackLayout layout;
@@ -39,6 +52,7 @@ TrackLayout layOutTracks(const Timeline& timeline, const std::set<std::size_t>& 
             layout.gpuHeight = layout.height;
         }
     }
+    insertDerivedBands(layout, derived, laneHeight);
     return layout;
 }
 

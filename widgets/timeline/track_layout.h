@@ -3,20 +3,22 @@
 #include <set>
 
 #include "analysis/layout/timeline.h"
+#include "model/derived_track.h"
 
 namespace roofwalk {
 
 enum class PythonFrames : std::uint8_t { All, Own, Hidden };
 
-// A section's heading, or one of its tracks.
+// A section's heading, one of its tracks, or a derived track.
 struct Band {
-    std::size_t section = 0;
+    std::size_t section = 0;         // none of them, for a derived track
     TrackId track = kNone<TrackId>;  // none for the heading
     int top = 0;
     int height = 0;
     int laneHeight = 0;  // from one lane's top to the next one's
+    const DerivedTrack* derived = nullptr;
 
-    bool isHeading() const { return track == kNone<TrackId>; }
+    bool isHeading() const { return track == kNone<TrackId> && !derived; }
     int bottom() const { return top + height; }
     int laneTop(std::size_t lane) const {
         return top + kPadding + static_cast<int>(lane) * laneHeight;
@@ -33,8 +35,9 @@ struct TrackLayout {
     int height = 0;
 };
 
+// The derived tracks come after the last GPU, and never fold.
 TrackLayout layOutTracks(const Timeline& timeline, const std::set<std::size_t>& folded,
-                         PythonFrames frames);
+                         PythonFrames frames, const DerivedTracks& derived);
 
 // The sections that start out folded: the frames of threads that run no op and launch nothing.
 std::set<std::size_t> quietSections(const Timeline& timeline);

@@ -70,6 +70,20 @@ TraceBuilder coldStartRun() {
     return trace;
 }
 
+TraceBuilder steadyRun(Nanos loading) {
+    TraceBuilder trace;
+    for (int number = 1; number <= 6; ++number) {
+        trace.step(number, [&] {
+            trace.frame("load.py(7): resize", [&] { trace.wait(loading); });
+            trace.op("aten::mm", {}, {{"sm90_xmma_gemm_bf16bf16", 10ms}});
+            trace.op("aten::add", {},
+                     {{.name = "elementwise_kernel", .duration = 2ms, .stream = 8}});
+            trace.synchronize("cudaDeviceSynchronize");
+        });
+    }
+    return trace;
+}
+
 TraceBuilder cpuOnlyRun() {
     TraceBuilder trace;
     trace.opAround("aten::mm", {fp32({64, 64}), fp32({64, 64})}, [&] { trace.wait(3ms); });

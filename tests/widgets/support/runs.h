@@ -17,6 +17,10 @@ TraceBuilder transformerRun();
 // holds steps 1 and 2, 3 and 4, and 5 and 6.
 TraceBuilder coldStartRun();
 
+// Six like steps. The host spends `loading` in load.py:7, launches a 10 ms GEMM and a 2 ms add on
+// another stream, and waits for both. Neither has shapes.
+TraceBuilder steadyRun(Nanos loading = std::chrono::milliseconds(30));
+
 TraceBuilder cpuOnlyRun();
 TraceBuilder gpuOnlyRun();
 TraceBuilder shapelessRun();
