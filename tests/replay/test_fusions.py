@@ -80,6 +80,11 @@ def shifted_softmax() -> Tensor:
     return softmax_of(half(4, 130, 200))
 
 
+def softmax_by_reciprocal() -> Tensor:
+    powers = empty(4, 130, 200).exp()
+    return powers * powers.sum(-1, keepdim=True).reciprocal()
+
+
 def softmax_with_exp_twice() -> Tensor:
     x = empty(4, 130, 200)
     largest = x.max(1, keepdim=True).values
@@ -109,6 +114,16 @@ def norm_by_normalize() -> Tensor:
 def norm_by_length() -> Tensor:
     x = half(4, 130, 200)
     return half(200) * (x / (x.norm(2, dim=-1, keepdim=True) * 0.07 + 1e-8))
+
+
+def norm_weighed_first() -> Tensor:
+    x = half(4, 130, 200)
+    return half(200) * x / (x.norm(2, dim=-1, keepdim=True) * 0.07 + 1e-8)
+
+
+def norm_by_reciprocal() -> Tensor:
+    x = half(4, 130, 200)
+    return x * (1 / (x.pow(2).mean(-1, keepdim=True) + 1e-6).sqrt()) * half(200)
 
 
 def norm_by_var_mean() -> Tensor:
@@ -164,7 +179,8 @@ class FusionTest(ReplayTest):
         for model, fused_op in ((rms_norm, "rms_norm"), (layer_norm, "layer_norm"),
                                 (channels_first_norm, "layer_norm"), (norm_by_std, "layer_norm"),
                                 (norm_by_var_mean, "layer_norm"), (norm_by_normalize, "rms_norm"),
-                                (norm_by_length, "rms_norm")):
+                                (norm_by_length, "rms_norm"), (norm_weighed_first, "rms_norm"),
+                                (norm_by_reciprocal, "rms_norm")):
             with self.subTest(model.__name__):
                 self.export_finding("unfused-norm", model)
                 for options in SIZES:
@@ -173,7 +189,8 @@ class FusionTest(ReplayTest):
     def test_softmaxes_agree_with_the_fused_op(self) -> None:
         for model, fused_op in ((shifted_softmax, "softmax"), (softmax_with_exp_twice, "softmax"),
                                 (softmax_of_images, "softmax"), (log_softmax, "log_softmax"),
-                                (loss_without_log_softmax, "log_softmax")):
+                                (loss_without_log_softmax, "log_softmax"),
+                                (softmax_by_reciprocal, "softmax")):
             with self.subTest(model.__name__):
                 self.export_finding("unfused-softmax", model)
                 for options in SIZES:

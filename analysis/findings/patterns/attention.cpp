@@ -107,10 +107,14 @@ std::vector<pattern::Form> attentionForms(const Profile& profile) {
         forms.push_back({{writer}, softmax(true), {reader}});
         forms.push_back({{blind}, softmax(false), {blind}});
     }
+    const Between beforeMatmul{
+        .reach = kAttentionReach, .joins = worksOnScores, .isPassed = [](const Candidate& next) {
+            return !isGemm(next) && isBesideScores(next);
+        }};
     // A softmax that is written out. Its maximum, subtraction and division join by their size.
     forms.push_back({{Part{.fits = writesScores, .between = byShape}},
                      {Trait::Exp, [](const OpOutline& op) { return op.main != nullptr; }},
-                     {Part{.anyOf = Trait::Sum, .fits = sumsOverKeys, .between = byShape},
+                     {Part{.anyOf = Trait::Sum, .fits = sumsOverKeys, .between = beforeMatmul},
                       Part{.fits = readsScores, .between = byShape}}});
     return forms;
 }

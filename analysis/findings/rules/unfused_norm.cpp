@@ -68,6 +68,11 @@ bool weighsBeforeVariance(const pattern::Candidate& next) {
     return wholeByWeight(next) && !next.anchor.is(Trait::AlsoMean);
 }
 
+// As in x × weight / root. With as many rows as columns, it could be either.
+bool weighsOnly(const pattern::Candidate& next) {
+    return next.anchor.main && wholeByWeight(next) && !wholeByRows(next);
+}
+
 // For an op that only shapes can tie to the norm.
 pattern::Fit ifShaped(const pattern::Fit& fits) {
     return [fits](const pattern::Candidate& next) { return next.anchor.main && fits(next); };
@@ -108,19 +113,23 @@ std::vector<pattern::Form> normForms() {
     const Parts average = one(Divide | Multiply, onRows);
     const Parts epsilon = many(Add | Divide | Multiply | Clamp, onRows);
     const Parts root = one(Root | Power, onRows);
-    const Parts scale = maybe(Add | Reciprocal | Copy, ifShaped(onRows)) + centre +
-                        one(Multiply | Divide, scalesRows);
+    const Parts scale = many(Add | Reciprocal | Multiply | Copy, ifShaped(onRows)) + centre +
+                        maybe(Multiply, weighsOnly) + one(Multiply | Divide, scalesRows);
     const Parts affine = cast + many(Copy | Add, onWeight) + weigh + maybe(Add, wholeByWeight) +
                          maybe(Copy, ifShaped(castsWhole));
+    const Parts divide = maybe(Reciprocal, onRows) + one(Multiply | Divide, dividesByRows) +
+                         maybe(Multiply, wholeByNumber);
+    const Parts tail =
+        maybe(Multiply, wholeByNumber) + maybe(Add, wholeByWeight) + maybe(Copy, castsWhole);
     return {
         {squares, {Mean, isRowStatistic}, early + epsilon + root + scale + affine},
         {squares, {Sum, isRowStatistic}, early + average + epsilon + root + scale + affine},
         {cast,
          {VectorNorm, isRowLength},
-         epsilon + maybe(Reciprocal, onRows) + one(Multiply | Divide, dividesByRows) +
-             maybe(Multiply, wholeByNumber) + cast + many(Copy | Add, onWeight) +
-             one(Multiply, wholeByWeight) + maybe(Multiply, wholeByNumber) +
-             maybe(Copy, castsWhole)},
+         epsilon + divide + cast + many(Copy | Add, onWeight) + one(Multiply, wholeByWeight) +
+             tail},
+        {cast, {VectorNorm, isRowLength}, epsilon + one(Multiply, weighsOnly) + divide + tail},
+        {one(Multiply, weighsOnly), {VectorNorm, isRowLength}, epsilon + divide + tail},
         {values, {Variance, isRowStatistic}, early + epsilon + root + scale + affine},
         {values,
          {Deviation, isRowStatistic},

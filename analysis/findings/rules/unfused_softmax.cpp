@@ -17,6 +17,10 @@ bool combinesWithRows(const pattern::Candidate& next) {
     return pattern::sameSize(next) && (!rows || rows->distinctElements() < next.anchor.elements);
 }
 
+bool addsToRows(const pattern::Candidate& next) {
+    return next.anchor.main && isSmaller(next);
+}
+
 // PyTorch subtracts with the kernel that adds.
 bool shiftsRows(const pattern::Candidate& next) {
     return combinesWithRows(next) && (next.op.is(Trait::Subtract) || !next.op.hasOp());
@@ -28,15 +32,19 @@ std::vector<pattern::Form> softmaxForms() {
     const Parts shift = maybe(Subtract | Add, shiftsRows);
     const Parts largest = maybe(Max, sameSize);
     const Parts sum = one(Sum, sameSize) + many(Add | Clamp, isSmaller);
+    const Part shifts{.anyOf = Subtract | Add, .fits = shiftsRows, .most = 2};
     return {
         // Some code computes the exponentials twice, above and below the line.
         {largest + shift + maybe(Exp, sameSize) + shift,
          {Exp},
          sum + one(Divide, combinesWithRows)},
-        // Without the maximum, this could be any log of a sum.
-        {one(Max, sameSize) + one(Subtract | Add, shiftsRows),
+        {largest + shift,
          {Exp},
-         sum + one(Log, isSmaller) + shift},
+         sum + one(Reciprocal, isSmaller) + one(Multiply, combinesWithRows)},
+        // Without the maximum, this could be any log of a sum.
+        {one(Max, sameSize) + Parts{shifts},
+         {Exp},
+         sum + one(Log, isSmaller) + maybe(Add, addsToRows) + shift},
     };
 }
 

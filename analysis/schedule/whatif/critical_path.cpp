@@ -53,7 +53,7 @@ public:
     void writeTo(CriticalPath& path, Nanos step) {
         const double factor = share(step, m_whole);
         for (const auto& [id, time] : m_groups) {
-            add(pathKindOf(m_profile.groups[id]), m_profile.groups[id].name, time);
+            add(pathKindOf(m_profile.groups[id]), operationName(m_profile.groups[id]), time);
             path.groups[id] = scaled(time, factor);
         }
         const std::string stallName = nameOfStalls();

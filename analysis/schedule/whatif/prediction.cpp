@@ -9,7 +9,7 @@ namespace roofwalk {
 namespace {
 
 // How far a prediction for a change on the host can be from the step that is then measured, as a
-// share of that step. The worst of eleven public pairs was 26%, and so few call for rounding up.
+// share of that step. Ten of eleven public pairs are within this; docs/what-if.md has them.
 constexpr double kHostDoubt = 0.3;
 
 // The steps under one set of timings.

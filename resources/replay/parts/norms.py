@@ -31,18 +31,19 @@ class NormWiring:
         self.weight: torch.Tensor | None = None
         self.bias: torch.Tensor | None = None
         self.current = "x"  # the activations so far
-        self.source = "x"  # the same before centring
-        self.squared = self.centred = self.normalised = False
+        self.source = "x"  # the same before centring and weighing
+        self.squared = self.centred = self.rooted = self.normalised = False
         for at, step in enumerate(steps):
             if full := step.slots_of_size(self.elements):
                 self.wire_activations(step, full, f"result{at}")
             elif rows := self.row_slots(step):
                 step.reads, step.writes = {rows[0]: "spread"}, "spread"
                 step.set_number(self.number_for(step))
+                self.rooted |= step.name in ("sqrt", "rsqrt")
 
     def number_for(self, step: Step) -> float:
         """In an op on the rows' statistic. The weight takes up what a length is scaled by."""
-        width = 1 if self.by_length else self.width
+        width = 1 if self.by_length or self.rooted else self.width
         return {"div": width, "mul": 1 / width}.get(step.name, self.EPSILON)
 
     def row_slots(self, step: Step) -> list[int]:
@@ -75,7 +76,7 @@ class NormWiring:
         elif step.name == "mul" and full == [0]:
             step.set_operand(1)  # one gain for all
         step.writes = self.current = result
-        if not self.centred:
+        if not self.centred and self.weight is None:
             self.source = result
 
 

@@ -28,6 +28,7 @@ class SoftmaxWiring:
         self.row_shape = [1 if at in self.axes else size for at, size in enumerate(self.shape)]
         self.current = self.exponents = "scores"
         self.has_largest = self.raised = self.summed = self.takes_log = self.normalised = False
+        self.inverted = False
         for step in steps:
             if not step.slots_of_size(math.prod(self.shape)):
                 self.wire_total(step)
@@ -57,12 +58,13 @@ class SoftmaxWiring:
     def wire_total(self, step: Step) -> None:
         step.reads, step.writes = {0: "total"}, "total"
         self.takes_log |= step.name == "log"
+        self.inverted |= step.name == "reciprocal"
         if step.name == "add":
             step.set_operand(self.EPSILON)
 
     def wire_scaling(self, step: Step) -> None:
         step.reads, step.writes = {0: self.exponents if self.takes_log else "scores"}, "scores"
-        if step.name in ("div", "sub"):
+        if step.name in ("div", "sub") or self.inverted:
             step.reads[1], self.normalised = "total", True
         elif step.name == "mul":
             step.set_operand(1)  # by a reciprocal that is not among the steps

@@ -87,6 +87,28 @@ TEST_CASE("between two matmuls, a softmax that is written out is attention", "[f
     CHECK_FALSE(findingOf(ops.trace, "unfused-softmax"));
 }
 
+TEST_CASE("attention is never completed by a matmul beyond its own", "[findings]") {
+    const Arg scores = fp32({8, 512, 512}), heads = fp32({8, 512, 64});
+    EagerOps ops;
+    ops.add("bmm", {heads, fp32({8, 64, 512})});
+    ops.add("exp", {scores});
+    ops.add("bmm", {scores, heads});
+    ops.add("sum", {scores, kLastAxis, kKeepAxis, none()});
+    ops.add("bmm", {scores, heads});
+    CHECK_FALSE(findingOf(ops.trace, "unfused-attention"));
+}
+
+TEST_CASE("an RMS norm may take its weight before it divides", "[findings]") {
+    const Arg whole = fp32({2, 256, 1024}), rows = fp32({2, 256, 1});
+    EagerOps ops;
+    ops.add("pow", {whole, scalar("2")});
+    ops.add("mean", {whole, kLastAxis, kKeepAxis, none()});
+    ops.add("sqrt", {rows});
+    ops.add("mul", {whole, fp32({1024})});
+    ops.add("div", {whole, rows});
+    CHECK(findingOf(ops.trace, "unfused-norm").value().time == 500us);
+}
+
 TEST_CASE("a softmax between two linear layers is no attention", "[findings]") {
     EagerOps ops;
     ops.add("mm", {fp32({1024, 512}), fp32({512, 1024})});
