@@ -109,7 +109,7 @@ Found hostStall(const RuleInput& input) {
     const bool coversAll = blamed && share(blamed->time, idle) >= kNearlyAllOfStall;
     if (isLine)
         finding.subject +=
-            coversAll ? " in " + elide(culprit, 60) : ", mostly in " + elide(culprit, 60) + ",";
+            coversAll ? " in " + elide(culprit, 60) : " (mostly in " + elide(culprit, 60) + ")";
     finding.title =
         prose("The GPU idles for {}{}", findingShareText(breakdown, finding),
               blamed ? prose(" while the host is {}in `{}`", coversAll ? "" : "mostly ", culprit)
