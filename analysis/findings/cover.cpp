@@ -94,12 +94,20 @@ std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const Gr
                         *breakdown.gpu);
 }
 
+double shareOfItsRoof(const Breakdown& breakdown, const GroupStats& stats) {
+    const Efficiency efficiency = *typicalEfficiency(breakdown, stats);
+    return efficiency.underComputeRoof ? efficiency.ofAchievable : efficiency.ofPeak;
+}
+
 bool isTooSmallToJudge(const Breakdown& breakdown, const GroupStats& stats) {
     // Starting, filling the GPU and draining it can take this long, whatever little work lies
     // between.
     constexpr Nanos kLittleWork = std::chrono::microseconds(5);
     constexpr Nanos kShortCall = std::chrono::microseconds(30);
     const auto efficiency = typicalEfficiency(breakdown, stats);
+    // One Triton kernel has less around it than a library's op, and its user can retile it.
+    if (breakdown.group(stats).category == Category::Triton)
+        return efficiency && efficiency->bound == Bound::Latency;
     const Nanos time = typicalCallTime(stats);
     return efficiency && time < kShortCall && scaled(time, efficiency->ofPeak) < kLittleWork;
 }

@@ -30,6 +30,8 @@ Nanos timeOf(const Profile& profile, std::span<const CallId> calls);
 Nanos typicalCallTime(const GroupStats& stats);
 std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const GroupStats& stats);
 
+// Of the achievable rate when compute-bound, else of peak bandwidth. It must have an efficiency.
+double shareOfItsRoof(const Breakdown& breakdown, const GroupStats& stats);
 // Its calls are so short, and hold so little work, that latency explains their time.
 bool isTooSmallToJudge(const Breakdown& breakdown, const GroupStats& stats);
 // Under this share of its data-sheet roof beyond doubt, and large enough to judge.

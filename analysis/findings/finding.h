@@ -55,6 +55,8 @@ struct Finding {
     bool onlyInforms = false;       // it describes the run, and is no fault
     bool mattersAtAnySize = false;  // it stands in the way of a larger fix
     bool isCuredByFusing = false;
+    const FindingRule* curedBy =
+        nullptr;                    // so it is part of that rule's finding, however they overlap
     bool replaysBothForms = false;  // the replay script can time its example against the fused op
     std::optional<Verdict>
         explains;  // the verdict that it is the cause of, if the run has that one

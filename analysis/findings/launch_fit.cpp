@@ -2,6 +2,8 @@
 
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/findings/cover.h"
+#include "analysis/findings/thresholds.h"
 #include "analysis/ops/geometry.h"
 
 namespace roofwalk {
@@ -11,7 +13,6 @@ namespace {
 constexpr double kLeastFill = 0.75;
 constexpr double kLowOccupancy = 0.25;
 constexpr std::int64_t kSkinnyExtent = 32;
-constexpr double kTransposeShare = 0.25;
 
 const LaunchShape* launchOf(const Breakdown& breakdown, const GroupStats& stats) {
     const KernelId kernel = longestKernel(breakdown, stats);
@@ -132,18 +133,15 @@ std::optional<Prose> lowOccupancy(const Breakdown& breakdown, const GroupStats& 
                  occupancyLimitLabel(occupancy->limit));
 }
 
-double transposeShareOf(const Breakdown& breakdown, const GroupStats& stats) {
+std::optional<Prose> transposeOverhead(const Breakdown& breakdown, const GroupStats& stats) {
     Nanos time{};
     for (const KernelShare& kernel : kernelsOf(breakdown, stats.paths)) {
         if (breakdown.profile->nameOf(kernel.kernel).isLayoutTranspose) time += kernel.time;
     }
-    return share(time, stats.time);
-}
-
-std::optional<Prose> transposeOverhead(const Breakdown& breakdown, const GroupStats& stats) {
-    const double part = transposeShareOf(breakdown, stats);
-    if (part < kTransposeShare) return std::nullopt;
-    return prose("Layout transposes take {} of it.", formatPercent(part));
+    const double part = share(time, stats.time);
+    if (shareOfItsRoof(breakdown, stats) < kSlowOp * (1 - part)) return std::nullopt;
+    return prose("Layout transposes take {} of it, and without them it would not be slow.",
+                 formatPercent(part));
 }
 
 }  // namespace roofwalk

@@ -15,7 +15,4 @@ std::optional<Prose> unvectorisedKernel(const Breakdown& breakdown, const GroupS
 std::optional<Prose> lowOccupancy(const Breakdown& breakdown, const GroupStats& stats);
 std::optional<Prose> transposeOverhead(const Breakdown& breakdown, const GroupStats& stats);
 
-// The share of a group's time that its layout transposes take.
-double transposeShareOf(const Breakdown& breakdown, const GroupStats& stats);
-
 }  // namespace roofwalk

@@ -28,6 +28,7 @@ Nanos timeInBoth(const Breakdown& breakdown, const Finding& one, const Finding& 
 
 bool isPartOf(const Breakdown& breakdown, const Finding& part, const Finding& whole) {
     if (!outranks(*whole.rule, *part.rule) || part.coversIdle != whole.coversIdle) return false;
+    if (part.curedBy == whole.rule) return true;
     if (part.coversIdle) return part.sharesItsIdle;
     return share(timeInBoth(breakdown, part, whole), part.time) >= kNearlyAllOfPart;
 }

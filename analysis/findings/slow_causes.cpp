@@ -136,7 +136,7 @@ const std::array<SlowCause, 8> kSlowCauses{{
     {"transposes",
      {Category::Convolution},
      transposeOverhead,
-     ", largely in layout transposes",
+     ", because of layout transposes",
      adviseOnLayout},
     {"skinny", {Category::Gemm}, skinnyShape, " on a skinny shape", adviseOnSmallMatmul},
     {"small-grid", kWithSlowRule, smallGrid, ", with fewer blocks than the GPU can run",

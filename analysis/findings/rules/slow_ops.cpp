@@ -11,19 +11,11 @@
 namespace roofwalk {
 namespace {
 
-// Of the achievable rate when compute-bound, of peak bandwidth when memory-bound.
-constexpr double kSlowOp = 0.5;
-
-double shareOfItsRoof(const Breakdown& breakdown, const GroupStats& stats) {
-    const Efficiency efficiency = *typicalEfficiency(breakdown, stats);
-    return efficiency.underComputeRoof ? efficiency.ofAchievable : efficiency.ofPeak;
-}
-
 std::string_view roofsText(const Groups& groups) {
     const auto computing = std::ranges::count_if(
         groups, [](const GroupStats* stats) { return stats->efficiency->underComputeRoof; });
     if (computing == 0) return "peak bandwidth";
-    return computing == std::ssize(groups) ? "the achievable rate" : "their roofs";
+    return computing == std::ssize(groups) ? "the achievable rate" : "the roof";
 }
 
 Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Groups& groups) {
@@ -42,6 +34,7 @@ Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Gro
         prose("{} {} only {} of {}{}", names, names.pieces.size() == 1 ? "reaches" : "reach",
               formatPercent(weighted), roofsText(groups), cause.because);
     finding.id = input.idFor(cause.key);
+    if (cause.evidence == transposeOverhead) finding.curedBy = &kLayoutTransposesRule;
     finding.evidence = {
         prose("The median call of each is under {} of its roof: the achievable rate when "
               "compute-bound, peak bandwidth when memory-bound.",
@@ -58,7 +51,7 @@ Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Gro
 
 Found slowOps(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    // Misalignment and layout transposes have findings of their own.
+    // Misalignment has a finding of its own, which is this one with its cause.
     Table<GroupId, bool> explained(input.profile.groups.size());
     if (const Finding* misaligned = input.findingOf(kMisalignedGemmRule)) {
         for (const GroupId group : misaligned->groups) explained[group] = true;
@@ -68,18 +61,13 @@ Found slowOps(const RuleInput& input) {
         if (breakdown.group(stats).category != input.rule.category || explained[stats.id]) continue;
         if (!isUnderRoof(breakdown, stats, kSlowOp) || shareOfItsRoof(breakdown, stats) >= kSlowOp)
             continue;
-        const SlowCause& cause = slowCauseOf(breakdown, stats);
-        if (input.findingOf(kLayoutTransposesRule) &&
-            (cause.evidence == transposeOverhead ||
-             shareOfItsRoof(breakdown, stats) >=
-                 kSlowOp * (1 - transposeShareOf(breakdown, stats))))
-            continue;
-        byCause[&cause].push_back(&stats);
+        byCause[&slowCauseOf(breakdown, stats)].push_back(&stats);
     }
     Found found;
     for (const auto& [cause, groups] : byCause) {
-        if (const Groups left = leftByOutranking(input, groups); !left.empty())
-            found.push_back(slowOpsFinding(input, *cause, left));
+        const Groups left =
+            cause->evidence == transposeOverhead ? groups : leftByOutranking(input, groups);
+        if (!left.empty()) found.push_back(slowOpsFinding(input, *cause, left));
     }
     return found;
 }

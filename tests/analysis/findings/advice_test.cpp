@@ -227,6 +227,22 @@ TEST_CASE("a contiguous dimension is advised only where another is reduced", "[f
     CHECK_FALSE(advisesContiguous(1));
 }
 
+TEST_CASE("a convolution that is slow only for its transposes is part of their finding",
+          "[findings]") {
+    const auto slowOne = [](Nanos convolving) {
+        const Arg one = scalarList({1, 1});
+        TraceBuilder trace;  // 1.24 TFLOP: 1.53 ms at the achievable rate
+        trace.op("aten::cudnn_convolution",
+                 {bf16({64, 512, 64, 64}), bf16({512, 512, 3, 3}), one, one, one, scalar("1")},
+                 {{"void cudnn::ops::nchwToNhwcKernel<__half>(int)", 1500us},
+                  {"xmma_fprop", convolving}});
+        return findingOf(trace, "slow-convolution").value();
+    };
+    CHECK(slowOne(2ms).id == "slow-convolution.transposes");
+    CHECK(slowOne(2ms).partOf);
+    CHECK_FALSE(slowOne(6ms).partOf);
+}
+
 TEST_CASE("one outlier does not make a matmul slow", "[findings]") {
     const auto withSlowCalls = [](int slow) {
         TraceBuilder trace;
