@@ -56,12 +56,13 @@ void KernelFix::remove(const Finding& finding, Remaining remaining) {
 }
 
 void KernelFix::edit(EventId event, Remaining remaining, bool losesLaunch) {
+    save(m_profile.trace.gpu.duration(event), remaining);
+    if (!m_model.mayReplay(event)) return;
     m_change.work.push_back(
         {event,
          {static_cast<float>(remaining.low), static_cast<float>(remaining.likely),
           static_cast<float>(remaining.high)},
          losesLaunch});
-    save(m_profile.trace.gpu.duration(event), remaining);
 }
 
 void KernelFix::save(Nanos time, Remaining remaining) {
@@ -85,7 +86,7 @@ void KernelFix::giveTo(Finding& finding, Prose assumption) {
 
 void tuneGroups(Finding& finding, const Breakdown& breakdown, const Groups& groups, double best) {
     constexpr double kLikelyPart = 1.0 / 3;  // of the most that can be gained
-    KernelFix fix(*breakdown.profile);
+    KernelFix fix(breakdown);
     for (const GroupStats* stats : groups) {
         const Cost* known = breakdown.group(*stats).knownCost();
         if (!known) continue;

@@ -31,7 +31,8 @@ Remaining remainingOf(Nanos now, const Estimate<Nanos>& after);
 
 class KernelFix {
 public:
-    explicit KernelFix(const Profile& profile) : m_profile(profile) {}
+    explicit KernelFix(const Breakdown& breakdown)
+        : m_profile(*breakdown.profile), m_model(breakdown.stepModel) {}
 
     void shorten(const GroupStats& stats, Remaining remaining);
     void shorten(std::span<const EventId> events, Remaining remaining);
@@ -50,7 +51,8 @@ private:
     void save(Nanos time, Remaining remaining);
 
     const Profile& m_profile;
-    Change m_change;
+    const StepModel& m_model;
+    Change m_change;  // only to what the model replays, which may be a few steps of thousands
     double m_leastSeconds = 0;  // saved
     double m_mostSeconds = 0;
 };

@@ -5,12 +5,23 @@
 #include "analysis/trace/sort_columns.h"
 
 namespace roofwalk {
+namespace {
+
+// A column grows fourfold. Room that is not yet used takes no memory, whereas each move takes time,
+// and leaves a block behind that the allocator keeps.
+template <typename Value>
+void appendTo(std::vector<Value>& column, Value value) {
+    if (column.size() == column.capacity()) column.reserve(column.size() * 4);
+    column.push_back(value);
+}
+
+}  // namespace
 
 void TraceWriter::appendSpan(Spans& spans, StringId name, TimeRange range) {
     m_time.add(range.duration());
-    spans.start.push_back(range.start);
-    spans.end.push_back(range.end);
-    spans.name.push_back(name);
+    appendTo(spans.start, range.start);
+    appendTo(spans.end, range.end);
+    appendTo(spans.name, name);
 }
 
 ThreadId TraceWriter::thread(std::string_view process, std::string_view tid) {
@@ -53,31 +64,31 @@ void TraceWriter::addAnnotation(ThreadId thread, StringId name, TimeRange range,
 void TraceWriter::addOp(ThreadId thread, const OpSpan& op) {
     Ops& ops = m_trace.threads[thread].ops;
     appendSpan(ops, op.name, op.range);
-    ops.facts.push_back(op.facts);
-    ops.sequence.push_back(op.sequence);
+    appendTo(ops.facts, op.facts);
+    appendTo(ops.sequence, op.sequence);
     ops.isBackward.push_back(op.isBackward);
-    ops.externalId.push_back(op.externalId);
+    appendTo(ops.externalId, op.externalId);
 }
 
 void TraceWriter::addRuntimeCall(ThreadId thread, const LaunchSpan& call) {
     RuntimeCalls& calls = m_trace.threads[thread].runtime;
     appendSpan(calls, call.name, call.range);
-    calls.facts.push_back(call.facts);
-    calls.externalId.push_back(call.externalId);
-    calls.correlation.push_back(call.correlation);
+    appendTo(calls.facts, call.facts);
+    appendTo(calls.externalId, call.externalId);
+    appendTo(calls.correlation, call.correlation);
 }
 
 void TraceWriter::addGpuEvent(StreamId stream, GpuEventKind kind, const LaunchSpan& event) {
     m_time.add(event.range.duration());
     GpuEvents& gpu = m_trace.gpu;
-    gpu.start.push_back(event.range.start);
-    gpu.end.push_back(event.range.end);
-    gpu.name.push_back(event.name);
-    gpu.facts.push_back(event.facts);
-    gpu.kind.push_back(kind);
-    gpu.stream.push_back(stream);
-    gpu.externalId.push_back(event.externalId);
-    gpu.correlation.push_back(event.correlation);
+    appendTo(gpu.start, event.range.start);
+    appendTo(gpu.end, event.range.end);
+    appendTo(gpu.name, event.name);
+    appendTo(gpu.facts, event.facts);
+    appendTo(gpu.kind, kind);
+    appendTo(gpu.stream, stream);
+    appendTo(gpu.externalId, event.externalId);
+    appendTo(gpu.correlation, event.correlation);
 }
 
 Trace TraceWriter::finish(const Job& job) {

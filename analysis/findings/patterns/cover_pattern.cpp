@@ -152,7 +152,7 @@ Finding coverLikelyPattern(const Breakdown& breakdown, const Groups& covered, co
 void fuseOccurrences(Finding& finding, const Breakdown& breakdown,
                      std::span<const Occurrence> occurrences, Reach reach) {
     const Profile& profile = *breakdown.profile;
-    KernelFix fix(profile);
+    KernelFix fix(breakdown);
     Nanos costed{};
     for (const Occurrence& occurrence : occurrences) {
         const Nanos now = timeOf(profile, occurrence.calls);

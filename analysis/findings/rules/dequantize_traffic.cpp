@@ -77,7 +77,7 @@ Found dequantizeTraffic(const RuleInput& input) {
         prose("Each time, the whole weight is read, written out and read again "
               "(threshold {} of GPU time).",
               formatThreshold(kConversionShare))};
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     fix.remove(finding, isQuantised ? Remaining{0, 0.1, 0.5} : Remaining{0, 0, 0});
     fix.giveTo(finding,
                isQuantised

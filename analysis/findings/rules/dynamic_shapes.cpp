@@ -65,7 +65,7 @@ Found oneKernelOnManyShapes(const RuleInput& input) {
     }
     Groups uneven;
     std::vector<Prose> evidence;
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     for (const auto& [kernel, groups] : byKernel) {
         const auto [worst, best] = std::ranges::minmax(groups, {}, efficiencyOfGroup);
         if (groups.size() < kManyShapes ||

@@ -52,7 +52,7 @@ Found gatheredWeights(const RuleInput& input) {
         "An index op gathers a whole weight matrix for each token and chosen expert, and a batch "
         "of one-row matmuls then reads those copies."};
     listGroups(finding, breakdown, groups);
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     const double distinct = static_cast<double>(experts) / static_cast<double>(tokens);
     for (const GroupStats* stats : groups) {
         const bool multiplies = input.ops.outline(stats->id).matmul.has_value();

@@ -47,7 +47,7 @@ void adviseOnCopies(Finding& finding, const RuleInput& input, const Groups& grou
             "{} of this copies gradients out of their buckets, which "
             "`DistributedDataParallel(…, gradient_as_bucket_view=True)` removes.",
             formatPercent(share(gradients.time, finding.time)));
-        KernelFix fix(profile);
+        KernelFix fix(input.breakdown);
         fix.remove(gradients, {0, 0, 0});
         fix.giveTo(finding, "Counts the gradients' copies alone.");
     } else {

@@ -28,7 +28,7 @@ Found layoutTransposes(const RuleInput& input) {
               counted(finding.occurrences, "transpose"), finding.time, convolutions,
               formatThreshold(kTransposesOfConvolution))};
     listKernels(finding, breakdown, paths);
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     fix.remove(finding, {0, 0.25, 0.5});
     fix.giveTo(finding, "Assumes that channels-last removes half to all of the transposes.");
     const auto withShapes = std::ranges::find_if(finding.groups, [&](GroupId id) {

@@ -103,7 +103,7 @@ Found matrixVector(const RuleInput& input) {
     for (const EventId event : streaming.onWideWeights)
         wide += input.profile.trace.gpu.duration(event);
     if (!input.run.trains) {
-        KernelFix fix(input.profile);
+        KernelFix fix(input.breakdown);
         fix.shorten(streaming.onWideWeights, kQuantisedRemaining);
         fix.giveTo(finding,
                    "Assumes 8 bits for the weights that now take 16 or more. More rows raise "

@@ -73,7 +73,7 @@ Found misalignedGemm(const RuleInput& input) {
         return prose("It runs `{}`.",
                      input.profile.nameOf(longestKernel(breakdown, stats)).shortName);
     });
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     for (const GroupStats* stats : groups) {
         const Cost* cost = breakdown.group(*stats).knownCost();
         if (const auto after =

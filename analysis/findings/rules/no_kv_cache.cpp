@@ -105,7 +105,7 @@ Found noKvCache(const RuleInput& input) {
     const std::vector<Pass> passes = growingPasses(input);
     if (passes.size() < kLeastGrowingPasses) return {};
 
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     const Groups groups =
         groupsWhere(input.breakdown, [&](const GroupStats& stats, const OpGroup& group) {
             const auto length =

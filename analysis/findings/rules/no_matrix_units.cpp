@@ -120,7 +120,7 @@ Found noMatrixUnits(const RuleInput& input) {
                   formatFlopRate(peakRate(*gpu, Math::MatrixFp32).value_or(0)));
     }
     listGroups(finding, breakdown, groups);
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     for (const GroupStats* stats : groups)
         fix.shorten(*stats, remainingIn16Bits(breakdown, *stats));
     fix.giveTo(finding,

@@ -56,7 +56,7 @@ Found pageableCopy(const RuleInput& input) {
 
     Finding finding = coverGroups(breakdown, groups);
     double bytes = 0;
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     for (const GroupStats* stats : groups) {
         const auto size = breakdown.group(*stats).transferBytes;
         bytes += size.value_or(0) * static_cast<double>(stats->calls);

@@ -10,7 +10,7 @@ namespace {
 
 Found tritonVersusEager(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     const Groups losing = groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup&) {
         if (tritonOriginOf(breakdown, stats) == TritonOrigin::None) return false;
         const auto eager = eagerEstimate(breakdown, stats);

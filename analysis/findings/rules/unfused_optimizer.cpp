@@ -94,7 +94,7 @@ Found unfusedOptimizer(const RuleInput& input) {
     finding.evidence = {prose("{} each pass over {}. A fused update passes once.",
                               listOps(input.ops, finding.example),
                               usesLists ? "the weights or their state" : "one tensor")};
-    KernelFix fix(input.profile);
+    KernelFix fix(input.breakdown);
     const Remaining remaining = isAdam ? kFusedAdamRemaining : kFusedUpdateRemaining;
     for (const Occurrence& update : updates) fix.fuse(update.calls, remaining);
     fix.giveTo(finding,

@@ -53,7 +53,7 @@ Found unstableTime(const RuleInput& input) {
     if (groups.empty()) return {};
 
     std::vector<CallId> slowCalls;
-    KernelFix fix(profile);
+    KernelFix fix(breakdown);
     for (const GroupStats* stats : groups) {
         for (const CallId call : stats->callIds) {
             if (profile.calls[call].time <= stats->spread->median * kUnstableRatio) continue;

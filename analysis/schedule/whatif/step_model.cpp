@@ -82,6 +82,10 @@ StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& wind
             "does not show decides when its work runs.",
             formatPercent(std::abs(*model.replayError)), *model.replayError < 0 ? "short" : "long");
     } else {
+        for (const GpuNode& node : steps.graph.gpu) {
+            model.firstEvent = std::min(model.firstEvent, node.event);
+            model.lastEvent = std::max(model.lastEvent, node.event);
+        }
         model.modelled = std::make_shared<const ModelledSteps>(std::move(steps));
     }
     return model;

@@ -21,7 +21,10 @@ struct StepModel {
     std::int64_t warmSteps = 0;         // that are replayed
     bool assumesWaits = false;          // see addHiddenWaits()
     std::shared_ptr<const ModelledSteps> modelled;  // null if withheld
+    EventId firstEvent = kNone<EventId>;            // of those that are replayed, as is the last
+    EventId lastEvent{};
 
+    bool mayReplay(EventId event) const { return firstEvent <= event && event <= lastEvent; }
     bool predicts() const { return modelled != nullptr; }
 };
 
