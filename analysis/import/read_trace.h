@@ -10,8 +10,8 @@ namespace roofwalk {
 
 // Neither option changes the result.
 struct ReadOptions {
-    unsigned threads = 0;  // 0: as many as help
-    std::size_t chunkBytes = 1 << 20;
+    unsigned threads = 0;              // 0: as many as help
+    std::size_t chunkBytes = 1 << 18;  // small enough that parsing it stays in the cache
 };
 
 // Reads a trace in any known format, plain or gzipped; the path "-" is standard input. Damage is
