@@ -6,7 +6,7 @@
 #include "analysis/findings/finding.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/run/open_run.h"
-#include "model/path_shares.h"
+#include "analysis/schedule/whatif/path_shares.h"
 
 namespace roofwalk {
 

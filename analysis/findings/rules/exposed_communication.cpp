@@ -55,8 +55,7 @@ void describePeers(Finding& finding, const Peers& peers, Nanos total) {
         finding.fix = Change{.dropsWaiting = true};
         finding.pathA = prose(
             "Most of this is waiting, so look at the late ranks and not the interconnect: "
-            "`roofwalk "
-            "ranks FOLDER` shows what they were doing.");
+            "`roofwalk ranks FOLDER` shows what they were doing.");
         finding.pathB = "That command also gives the bandwidth of the transfers alone.";
     }
     if (waits.size() > 1 && waits.front() * 2 > waiting)

@@ -57,8 +57,7 @@ Prose attentionAdvice(const RuleInput& input, const Finding& finding, PathId sof
     if (runsUnder({"_scaled_dot_product_attention_math"})) {
         return prose(
             "This is already `scaled_dot_product_attention`, but it fell back to its maths "
-            "backend. "
-            "Call it under `torch.nn.attention.sdpa_kernel([SDPBackend.FLASH_ATTENTION, "
+            "backend. Call it under `torch.nn.attention.sdpa_kernel([SDPBackend.FLASH_ATTENTION, "
             "SDPBackend.EFFICIENT_ATTENTION])` to be told why the fused kernels refuse.");
     }
     Prose advice =

@@ -37,12 +37,11 @@ Prose erraticAdvice(const Profile& profile, CallId worst) {
         rivalOf(profile.trace, std::ranges::max(profile.eventsOf(worst), {}, duration));
     if (!rival) {
         return "Nothing in the trace ran beside the worst call. Look for another process on the "
-               "GPU, "
-               "for throttling, and for work that depends on the data.";
+               "GPU, for throttling, and for work that depends on the data.";
     }
     return prose(
-        "The worst call ran beside `{}`, which takes bandwidth and blocks from it. That can be "
-        "the price of useful overlap, so change it only if the step gets shorter.",
+        "The worst call ran beside `{}`, which takes bandwidth and blocks from it. That can be the "
+        "price of useful overlap, so change it only if the step gets shorter.",
         elide(opLabel(profile.groups[profile.groupOf(*rival)]), 60));
 }
 

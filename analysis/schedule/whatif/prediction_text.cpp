@@ -41,8 +41,7 @@ std::vector<std::string> predictionNotes(const StepModel& model) {
     if (model.assumesWaits) {
         notes.emplace_back(
             "The host keeps the GPU's pace with no wait of its own recorded, so its longest pause "
-            "in each "
-            "step is taken for one.");
+            "in each step is taken for one.");
     }
     if (hasCollectives(*model.modelled))
         notes.emplace_back("One rank is replayed, as if every rank gained as much.");

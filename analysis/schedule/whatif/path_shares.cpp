@@ -1,4 +1,4 @@
-#include "model/path_shares.h"
+#include "analysis/schedule/whatif/path_shares.h"
 
 #include "analysis/schedule/whatif/modelled_steps.h"
 
