@@ -42,6 +42,10 @@ Prose compileAdvice(const RuleInput& input, PathId path, std::string_view gain, 
             "This is a library's own kernel, which `torch.compile` would call as it is. Try a "
             "newer release of that library, or another implementation of the op.");
     }
+    if (input.profile.groups[input.profile.paths[path].group].name.starts_with("aten::_fused_"))
+        return prose(
+            "This op is fused already, and `torch.compile` would call it as it is. Try a newer "
+            "PyTorch.");
     if (isUnder(input.profile, path, {"Torch-Compiled Region", "CompiledFunction"})) {
         return prose(
             "This runs under `torch.compile`, and yet was not fused. "
@@ -60,6 +64,11 @@ bool isChannelsLast(const OpGroup& group) {
     const Tensor* images = group.args.tensor(0);
     return images && images->strides.size() > 3 && images->strides[1] == 1 &&
            !images->isContiguous();
+}
+
+bool gainsFromChannelsLast(const OpGroup& group) {
+    return containsAny(group.name, {"native_batch_norm", "pool"}) && rankOfImages(group) > 3 &&
+           !isChannelsLast(group);
 }
 
 Prose channelsLastAdvice(const RuleInput& input, GroupId id) {

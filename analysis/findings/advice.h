@@ -18,6 +18,8 @@ Prose compileAdvice(const RuleInput& input, PathId path, std::string_view gain,
 // For a convolution or a norm of images.
 Prose channelsLastAdvice(const RuleInput& input, GroupId group);
 bool isChannelsLast(const OpGroup& group);
+// A batch norm or a pooling of images, for which PyTorch has other kernels in that layout.
+bool gainsFromChannelsLast(const OpGroup& group);
 
 // Whether shapes show a batch so small that a larger one would fill the GPU better.
 bool hasSmallBatch(const RuleInput& input, const GroupStats& stats);

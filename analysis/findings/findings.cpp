@@ -25,6 +25,7 @@ bool isWorthTelling(const Breakdown& breakdown, const Finding& finding) {
     return share(steadyTimeOf(breakdown, finding), whole) >= kLeastFindingShare;
 }
 
+// For a rule that states only the saving over the range.
 Saving savingPerStep(const Breakdown& breakdown, const Finding& finding) {
     if (!breakdown.pace.step()) return *finding.saving;
     const double part = share(timePerStep(breakdown, finding), finding.time);
@@ -51,7 +52,7 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         if (auto& saving = finding.saving) {
             saving->high = std::clamp(saving->high, Nanos{}, finding.time);
             saving->low = std::clamp(saving->low, Nanos{}, saving->high);
-            finding.stepSaving = savingPerStep(breakdown, finding);
+            if (!finding.stepSaving) finding.stepSaving = savingPerStep(breakdown, finding);
         }
         addPrediction(finding, breakdown);
         findings.push_back(std::move(finding));
@@ -83,6 +84,7 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
             runRule(*rule, breakdown, ops, run, findings.ranked);
         }
     }
+    joinFixesOfOneCure(findings.ranked, breakdown);
     rank(findings.ranked, breakdown);
     nestParts(findings.ranked, breakdown);
     markOverlaps(findings.ranked);

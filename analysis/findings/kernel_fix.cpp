@@ -27,7 +27,7 @@ Remaining remainingOf(Nanos now, const Estimate<Nanos>& after) {
 }
 
 void KernelFix::shorten(const GroupStats& stats, Remaining remaining) {
-    if (!m_profile.supports(Capability::Timestamps)) save(stats.time, remaining);
+    if (!m_profile.supports(Capability::Timestamps)) m_overRange.add(stats.time, remaining);
     for (const CallId call : stats.callIds) shorten(m_profile.eventsOf(call), remaining);
 }
 
@@ -51,12 +51,15 @@ void KernelFix::fuse(std::span<const CallId> calls, Remaining remaining) {
 }
 
 void KernelFix::remove(const Finding& finding, Remaining remaining) {
-    if (!m_profile.supports(Capability::Timestamps)) save(finding.time, remaining);
+    if (!m_profile.supports(Capability::Timestamps)) m_overRange.add(finding.time, remaining);
     for (const EventId event : finding.events) edit(event, remaining, true);
 }
 
 void KernelFix::edit(EventId event, Remaining remaining, bool losesLaunch) {
-    save(m_profile.trace.gpu.duration(event), remaining);
+    const Nanos time = m_profile.trace.gpu.duration(event);
+    m_overRange.add(time, remaining);
+    if (m_pace.judges(m_profile.calls[m_profile.links[event].call]))
+        m_inJudgedSteps.add(time, remaining);
     if (!m_model.mayReplay(event)) return;
     m_change.work.push_back(
         {event,
@@ -65,15 +68,20 @@ void KernelFix::edit(EventId event, Remaining remaining, bool losesLaunch) {
          losesLaunch});
 }
 
-void KernelFix::save(Nanos time, Remaining remaining) {
-    m_leastSeconds += toSeconds(time) * (1 - remaining.high);
-    m_mostSeconds += toSeconds(time) * (1 - remaining.low);
+void KernelFix::SavedSeconds::add(Nanos time, Remaining remaining) {
+    least += toSeconds(time) * (1 - remaining.high);
+    most += toSeconds(time) * (1 - remaining.low);
 }
 
 void KernelFix::giveTo(Finding& finding, Prose assumption) {
-    if (fromSeconds(m_mostSeconds) > Nanos{})
-        finding.saving = {fromSeconds(m_leastSeconds), fromSeconds(m_mostSeconds),
+    if (fromSeconds(m_overRange.most) > Nanos{})
+        finding.saving = {fromSeconds(m_overRange.least), fromSeconds(m_overRange.most),
                           std::move(assumption)};
+    if (finding.saving && m_pace.step()) {
+        finding.stepSaving = {fromSeconds(m_inJudgedSteps.least) / m_pace.steadySteps,
+                              fromSeconds(m_inJudgedSteps.most) / m_pace.steadySteps,
+                              finding.saving->assumption, true};
+    }
     const auto helpsHost = [](const WorkEdit& work) {
         return work.losesLaunch || work.stopsBlocking;
     };

@@ -32,7 +32,7 @@ Remaining remainingOf(Nanos now, const Estimate<Nanos>& after);
 class KernelFix {
 public:
     explicit KernelFix(const Breakdown& breakdown)
-        : m_profile(*breakdown.profile), m_model(breakdown.stepModel) {}
+        : m_profile(*breakdown.profile), m_pace(breakdown.pace), m_model(breakdown.stepModel) {}
 
     void shorten(const GroupStats& stats, Remaining remaining);
     void shorten(std::span<const EventId> events, Remaining remaining);
@@ -43,18 +43,25 @@ public:
     // All that it covers, with the launches. Any time that remains is what other kernels take on.
     void remove(const Finding& finding, Remaining remaining);
 
-    // Sets the finding's saving and fix, unless there is nothing to gain.
+    // Sets the finding's savings and fix, unless there is nothing to gain.
     void giveTo(Finding& finding, Prose assumption);
 
 private:
+    struct SavedSeconds {
+        double least = 0;
+        double most = 0;
+
+        void add(Nanos time, Remaining remaining);
+    };
+
     void edit(EventId event, Remaining remaining, bool losesLaunch);
-    void save(Nanos time, Remaining remaining);
 
     const Profile& m_profile;
+    const Pace& m_pace;
     const StepModel& m_model;
     Change m_change;  // only to what the model replays, which may be a few steps of thousands
-    double m_leastSeconds = 0;  // saved
-    double m_mostSeconds = 0;
+    SavedSeconds m_overRange;
+    SavedSeconds m_inJudgedSteps;
 };
 
 // For a fix that only tries other kernels or settings, and so may gain nothing. At best the groups

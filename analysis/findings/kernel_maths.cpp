@@ -27,7 +27,7 @@ std::optional<Math> mathInName(const KernelName& kernel) {
         return Math::Matrix16;
     if (containsAny(name, {"tf32", "tensorop", "double"})) return std::nullopt;
     const bool isVectorFp32 =
-        name.starts_with("sgemm") ||
+        name.starts_with("sgemm") || (contains(name, "gemmsn_") && contains(name, "<float")) ||
         containsAny(name, {"_sgemm", " sgemm", "_scudnn", "f32f32_f32f32_f32", "simt_sfprop",
                            "simt_sdgrad", "simt_swgrad", "grad_engine<float",
                            "grad_alg0_engine<float", "grad_alg1_engine<float"});

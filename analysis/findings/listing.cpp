@@ -21,7 +21,7 @@ std::string typicalShareOfRoof(const Breakdown& breakdown, const GroupStats& sta
 }
 
 std::string typicalRate(const GroupStats& stats) {
-    if (stats.busBandwidth) return {};  // which is of all the calls, and would seem to disagree
+    if (stats.busBandwidth) return formatBandwidth(*stats.busBandwidth) + " bus";
     const double faster =
         share(stats.time / std::max<std::int64_t>(stats.calls, 1), typicalCallTime(stats));
     if (stats.efficiency && stats.efficiency->underComputeRoof)
@@ -62,7 +62,7 @@ void listGroups(Finding& finding, const Breakdown& breakdown, const Groups& grou
                       {"Calls", Column::Number},
                       {"Time", Column::Number},
                       {"Median call", Column::Number},
-                      {"Its rate", Column::Aside},
+                      {"Rate", Column::Number},
                       {"Kernel", Column::Aside}}};
     std::vector<Prose> remarks;
     for (const GroupStats* stats : firstOf(groups, listed)) {

@@ -1,6 +1,7 @@
 #include "analysis/findings/parts.h"
 
 #include "analysis/findings/coverage.h"
+#include "analysis/findings/predictions.h"
 
 namespace roofwalk {
 namespace {
@@ -64,6 +65,17 @@ Groups leftByOutranking(const RuleInput& input, Groups groups) {
         return timeIn(byAny, stats->id) * 2 > stats->time;
     });
     return groups;
+}
+
+void joinFixesOfOneCure(std::vector<Finding>& findings, const Breakdown& breakdown) {
+    for (const Finding& part : findings) {
+        const auto whole = std::ranges::find(findings, part.curedBy, &Finding::rule);
+        if (whole == findings.end() || !whole->fix || !part.fix ||
+            timeInBoth(breakdown, part, *whole) > Nanos{})
+            continue;
+        whole->fix = combined(*whole->fix, *part.fix);
+        addPrediction(*whole, breakdown);
+    }
 }
 
 void nestParts(std::vector<Finding>& ranked, const Breakdown& breakdown) {

@@ -10,6 +10,9 @@ namespace roofwalk {
 // a part of it. Otherwise the groups that such findings mostly cover are left to those.
 Groups leftByOutranking(const RuleInput& input, Groups groups);
 
+// A fix that also cures other kernels than its own finding's is predicted with what those gain.
+void joinFixesOfOneCure(std::vector<Finding>& findings, const Breakdown& breakdown);
+
 // Sets `partOf`, and moves each part to just after its whole. The order is otherwise kept.
 void nestParts(std::vector<Finding>& ranked, const Breakdown& breakdown);
 

@@ -19,6 +19,17 @@ std::optional<Prediction> predictIfTouched(const StepModel& model, const Change&
     return prediction && prediction->changesAnything ? prediction : std::nullopt;
 }
 
+// A sentence after a space, for a prediction that would otherwise look like a mistake.
+std::string_view whyMoreThanItsTime(const Breakdown& breakdown, const Finding& finding) {
+    constexpr double kClearlyMore = 1.1;
+    const Nanos gain = *breakdown.stepModel.step - finding.prediction->step.likely;
+    if (!finding.stepSaving || gain <= scaled(finding.stepSaving->high, kClearlyMore)) return {};
+    return finding.coversIdle
+               ? " That is more than these gaps, as the host then also gets further ahead."
+               : " That is more than these kernels save, as the fix also spares launches or other "
+                 "kernels.";
+}
+
 }  // namespace
 
 void addPrediction(Finding& finding, const Breakdown& breakdown) {
@@ -34,9 +45,10 @@ void addPrediction(Finding& finding, const Breakdown& breakdown) {
     } else {
         finding.gainPerTenth = *model.step - after->step.likely;
     }
-    if (!lengthensSpan(finding) && after->limitedBy != StepLimit::Gpu &&
-        promiseOf(breakdown, finding) < scaled(ownSavingOf(breakdown, finding), kNoticedShare))
-        finding.hiddenBy = after->limitedBy;
+    const bool isHidden =
+        !lengthensSpan(finding) && after->limitedBy != StepLimit::Gpu &&
+        promiseOf(breakdown, finding) < scaled(ownSavingOf(breakdown, finding), kNoticedShare);
+    finding.hiddenBy = isHidden ? std::optional(after->limitedBy) : std::nullopt;
 }
 
 Change changeOfFixes(std::span<const Finding> ranked, std::span<const std::size_t> rows) {
@@ -92,12 +104,9 @@ std::string stepAfterText(const Breakdown& breakdown, const Finding& finding) {
                                stepNoun(model), formatTime(*model.step),
                                stepLimitName(after->limitedBy));
         }
-        const bool alsoSparesHost = !finding.coversIdle && finding.stepSaving &&
-                                    *model.step - after->step.likely > finding.stepSaving->high;
-        return fmt::format(
-            "After Path A, the {} goes from {} to about {}, limited by {}.{}", stepNoun(model),
-            formatTime(*model.step), estimateText(after->step), stepLimitName(after->limitedBy),
-            alsoSparesHost ? " That is more than the kernels save, as the host gains too." : "");
+        return fmt::format("After Path A, the {} goes from {} to about {}, limited by {}.{}",
+                           stepNoun(model), formatTime(*model.step), estimateText(after->step),
+                           stepLimitName(after->limitedBy), whyMoreThanItsTime(breakdown, finding));
     }
     if (!finding.gainPerTenth) return {};
     return fmt::format(

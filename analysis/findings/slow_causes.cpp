@@ -70,8 +70,9 @@ Prose adviseOnConvolution(const RuleInput& input, const GroupStats& stats) {
     Prose advice = prose("Unless it is on already, set `torch.backends.cudnn.benchmark = True`.");
     const OpGroup& group = input.breakdown.group(stats);
     const Cost& cost = *group.knownCost();
-    // Only the matrix units prefer that layout.
-    if (!isChannelsLast(group) && cost.math != Math::VectorFp32)
+    // Only the matrix units prefer that layout, and it is advised once.
+    if (!isChannelsLast(group) && cost.math != Math::VectorFp32 &&
+        !input.findingOf(kLayoutTransposesRule))
         advice += " " + channelsLastAdvice(input, stats.id);
     return advice;
 }
@@ -92,8 +93,7 @@ Prose adviseByCategory(const RuleInput& input, const GroupStats& stats) {
 
 Prose adviseOnSmallGrid(const RuleInput& input, const GroupStats& stats) {
     const OpGroup& group = input.breakdown.group(stats);
-    const bool isPerChannel = contains(group.name, "native_batch_norm") && !isChannelsLast(group);
-    if (isPerChannel) return adviseOnBatchNorm(input, stats);
+    if (gainsFromChannelsLast(group)) return adviseOnBatchNorm(input, stats);
     if (group.category == Category::Gemm) return adviseOnSmallMatmul(input, stats);
     return adviseByCategory(input, stats) + orLargerBatch(input, stats);
 }

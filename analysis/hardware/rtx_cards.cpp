@@ -57,6 +57,12 @@ const GpuSpec* nearestRtxCard(const DeviceProperties& device, std::span<const Gp
     return near.empty() ? nullptr : *std::ranges::min_element(near, {}, distance);
 }
 
+// "RTX 4070", without the maker and the line; a "TITAN RTX" would then have no name left.
+std::string modelNameOf(const std::string& name) {
+    const std::string model = name.substr(toLower(name).find("rtx"));
+    return toLower(trim(model)) == "rtx" ? name : model;
+}
+
 }  // namespace
 
 std::map<Math, double> rtxPeaks(std::string_view architecture, RtxLine line, double fp32Rate) {
@@ -87,7 +93,7 @@ std::optional<GpuSpec> estimateRtxCard(const DeviceProperties& device,
     const double fp32Rate = like->peaks.at(Math::VectorFp32) * device.units / like->units;
     GpuSpec gpu{
         // The word comes first, so that it shows wherever a long name is cut short.
-        .name = "Estimated " + device.name.substr(toLower(device.name).find("rtx")),
+        .name = "Estimated " + modelNameOf(device.name),
         .vendor = Vendor::Nvidia,
         .bandwidth = like->bandwidth,
         .peaks = rtxPeaks(like->identity.architecture, line, fp32Rate),

@@ -48,7 +48,7 @@ private:
     Memo<2, std::uint32_t> m_kernelLists;  // a list and one more item make a longer list
     std::uint32_t m_kernelListCount = 0;
     Memo<10, GroupId> m_groupOfText;  // by the trace's own text, which is quick but too fine
-    StringPool m_keys;               // by meaning; key N is group N - 1
+    StringPool m_keys;                // by meaning; key N is group N - 1
 };
 
 }  // namespace roofwalk

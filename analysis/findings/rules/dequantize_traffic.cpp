@@ -84,7 +84,9 @@ Found dequantizeTraffic(const RuleInput& input) {
                    ? "Assumes that half to all of it goes, as the matmul takes on some of the work."
                    : "All of it, as the casts go.");
     finding.pathA = prose(
-        isQuantised
+        input.run.trains ? "If memory allows, keep the weights in 16 bits. The kernels that read "
+                           "quantised weights themselves mostly have no backward pass."
+        : isQuantised
             ? "Use a matmul kernel that reads the quantised weights itself, such as Marlin or "
               "torchao's. If memory allows, dequantise them once instead."
             : "Convert the weights once, with `model.to(dtype)`. `torch.autocast` keeps its "

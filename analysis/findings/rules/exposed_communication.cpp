@@ -25,13 +25,12 @@ Prose collectiveRemark(const Breakdown& breakdown, const GroupStats& stats) {
     if (breakdown.group(stats).owner == Owner::NoLaunch)
         return prose("These were launched before recording began.");
     if (!stats.busBandwidth) return {};
-    Prose remark = prose("Bus bandwidth is {} over {} ranks, with any waiting",
-                         formatBandwidth(*stats.busBandwidth), collective.groupSize.value_or(0));
     if (collective.bytes < kLatencyBoundBytes)
-        return prose("{}, though a message this small measures latency.", remark);
-    if (!shareOfLink(breakdown, stats)) return asSentence(remark);
-    return prose("{}; the GPU's links carry {}.", remark,
-                 formatBandwidth(*breakdown.gpu->linkBandwidth));
+        return "A message this small measures latency, and not bandwidth.";
+    return prose("The bus bandwidth includes any waiting{}.",
+                 shareOfLink(breakdown, stats)
+                     ? "; the GPU's links carry " + formatBandwidth(*breakdown.gpu->linkBandwidth)
+                     : "");
 }
 
 void describePeers(Finding& finding, const Peers& peers, Nanos total) {

@@ -47,7 +47,7 @@ const FindingRule kLayoutTransposesRule{
     .name = "layout-transposes",
     .category = Category::Convolution,
     .uses = {Capability::Ops},
-    .outranks = {&kSlowConvolutionRule},
+    .outranks = {&kSlowConvolutionRule, &kSlowNormRule, &kSlowReductionRule},
     .find = layoutTransposes,
 };
 

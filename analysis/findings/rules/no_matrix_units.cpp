@@ -34,9 +34,13 @@ MatrixUnits matrixUnitsOf(const RuleInput& input) {
         const bool isAmpere = gpu->peaks.contains(Math::MatrixTf32);
         return {beatsFp32(Math::Matrix16), isAmpere || gpu->vendor == Vendor::Amd, tf32};
     }
+    if (detected.vendor == Vendor::Nvidia && detected.properties &&
+        detected.properties->computeMajor > 0) {
+        // Volta and Turing take fp16 alone, and the GTX 16 series has no matrix units.
+        const auto major = detected.properties->computeMajor;
+        return {major >= 7 && !contains(detected.name, "GTX"), major >= 8, major >= 8};
+    }
     const bool isAmpere =
-        (detected.vendor == Vendor::Nvidia && detected.properties &&
-         detected.properties->computeMajor >= 8) ||
         std::ranges::any_of(input.profile.kernelNames, [](const KernelName& name) {
             return containsAny(name.shortName, {"ampere_", "sm80_", "sm90_", "cutlass_80_"});
         });

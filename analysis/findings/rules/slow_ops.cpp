@@ -34,15 +34,19 @@ Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Gro
         prose("{} {} only {} of {}{}", names, names.pieces.size() == 1 ? "reaches" : "reach",
               formatPercent(weighted), roofsText(groups), cause.because);
     finding.id = input.idFor(cause.key);
-    if (cause.evidence == transposeOverhead) finding.curedBy = &kLayoutTransposesRule;
+    if (cause.evidence == transposeOverhead ||
+        (cause.evidence == smallGrid && gainsFromChannelsLast(longest)))
+        finding.curedBy = &kLayoutTransposesRule;
     finding.evidence = {
         prose("The median call of each is under {} of its roof: the achievable rate when "
               "compute-bound, peak bandwidth when memory-bound.",
               formatThreshold(kSlowOp))};
     listGroups(finding, breakdown, groups,
                [&](const GroupStats& stats) { return *cause.evidence(breakdown, stats); });
-    tuneGroups(finding, breakdown, groups,
-               longest.category == Category::Sdpa ? kFusedAttentionReach.best : 1);
+    // A fused optimiser has nothing that a user could tune.
+    if (!longest.name.starts_with("aten::_fused_"))
+        tuneGroups(finding, breakdown, groups,
+                   longest.category == Category::Sdpa ? kFusedAttentionReach.best : 1);
     finding.pathA = cause.advice(input, *groups.front());
     finding.pathB = replayAdvice(breakdown, longest,
                                  "and time other shapes, layouts or library versions against it");

@@ -56,7 +56,7 @@ Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
             "little room, as it must still read and write every element. {}",
             compileAdvice(input, path, "folds in the ops next to it"));
     }
-    if (contains(op.name, "pool"))
+    if (gainsFromChannelsLast(*op.group))
         return prose("{} {}", channelsLastAdvice(input, longest.id),
                      compileAdvice(input, path, "generates its own pooling kernel", Offer::Second));
     // A sort, a top-k or a scan needs several passes, so its roof is out of reach.
@@ -82,6 +82,7 @@ Found slowReduction(const RuleInput& input) {
     Finding finding = coverGroups(breakdown, slow);
     const GroupStats& longest = *slow.front();
     finding.subject = "Slow reduction work";
+    if (gainsFromChannelsLast(breakdown.group(longest))) finding.curedBy = &kLayoutTransposesRule;
     finding.title =
         prose("{}{} reaches only {} of peak bandwidth", code(breakdown.group(longest).name),
               inMainSite(finding), formatPercent(typicalEfficiency(breakdown, longest)->ofPeak));

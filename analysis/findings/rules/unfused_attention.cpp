@@ -16,8 +16,11 @@ std::optional<std::string_view> whyNotFlash(const RuleInput& input, const Findin
     const DetectedGpu& gpu = input.profile.gpu;
     if (gpu.vendor == Vendor::Nvidia && gpu.properties && gpu.properties->computeMajor < 8)
         return "Flash Attention needs Ampere or later";
+    // Blocks can differ, and the longest decides. A bundle has no example.
+    std::vector<GroupId> groups = finding.example.empty() ? finding.groups : std::vector<GroupId>{};
+    for (const CallId call : finding.example) groups.push_back(input.profile.groupOf(call));
     bool hasMask = false;
-    for (const GroupId id : finding.groups) {
+    for (const GroupId id : groups) {
         const OpOutline& op = input.ops.outline(id);
         hasMask |= op.is(Trait::Add) || containsAny(op.name, {"baddbmm", "masked_fill", "where"});
         if (!op.isIn(Category::Gemm)) continue;

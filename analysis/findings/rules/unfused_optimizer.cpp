@@ -72,9 +72,27 @@ std::vector<Occurrence> updatesOf(const RuleInput& input) {
         }
     }
     std::erase_if(updates, [&](const Occurrence& update) {
-        return !isOneOf(update.shape, {"Adam", "AdamW", "SGD"}) || !couldBeFused(input.ops, update);
+        return update.shape.empty() || !couldBeFused(input.ops, update);
     });
     return updates;
+}
+
+void adviseOnUpdate(Finding& finding, const std::string& optimizer, bool usesLists) {
+    if (!isOneOf(optimizer, {"Adam", "AdamW", "SGD"})) {
+        finding.pathA = prose(
+            "PyTorch has no fused `{}` for GPUs, so wrap `optimizer.step` in `torch.compile`.",
+            optimizer);
+        finding.pathB = prose(usesLists ? "Or use a library that has a fused form of it."
+                                        : "Or pass `foreach=True`, if it takes that, to launch "
+                                          "each pass once for all tensors.");
+        return;
+    }
+    finding.pathA = prose("Create the optimiser as `torch.optim.{}(…, fused=True)`{}.", optimizer,
+                          optimizer == "SGD" ? ", which needs PyTorch 2.3 or later" : "");
+    finding.pathB =
+        prose(usesLists ? "Or wrap `optimizer.step` in `torch.compile`, which fuses any update."
+                        : "Or pass `foreach=True`, which keeps the passes but launches each once "
+                          "for all tensors.");
 }
 
 Found unfusedOptimizer(const RuleInput& input) {
@@ -83,7 +101,7 @@ Found unfusedOptimizer(const RuleInput& input) {
     Finding finding = coverPattern(input.breakdown, updates, "update");
     const std::string& optimizer =
         std::ranges::find(updates, finding.example, &Occurrence::calls)->shape;
-    const bool isAdam = optimizer.starts_with("Adam");
+    const bool isAdam = contains(optimizer, "Adam");
     const bool usesLists = isOnLists(input.ops.outline(finding.example.front()));
     finding.likely = false;  // the names prove it
     finding.limits.clear();
@@ -100,12 +118,7 @@ Found unfusedOptimizer(const RuleInput& input) {
     fix.giveTo(finding,
                prose("Assumes {} to {} of the time remains, as the fused update moves fewer bytes.",
                      formatThreshold(remaining.low), formatThreshold(remaining.high)));
-    finding.pathA = prose("Create the optimiser as `torch.optim.{}(…, fused=True)`{}.", optimizer,
-                          isAdam ? "" : ", which needs PyTorch 2.3 or later");
-    finding.pathB =
-        prose(usesLists ? "Or wrap `optimizer.step` in `torch.compile`, which fuses any update."
-                        : "Or pass `foreach=True`, which keeps the passes but launches each once "
-                          "for all tensors.");
+    adviseOnUpdate(finding, optimizer, usesLists);
     return {finding};
 }
 

@@ -76,7 +76,8 @@ std::string launchShapeFact(const Kernel& kernel, const DetectedGpu& gpu) {
         fact += fmt::format(", {} of shared memory",
                             formatBytes(static_cast<double>(*launch.sharedMemory)));
     }
-    if (const std::optional<Occupancy> occupancy = occupancyOf(launch, gpu)) {
+    const std::optional<Occupancy> occupancy = occupancyOf(launch, gpu);
+    if (occupancy && !(occupancy->isUpperBound && occupancy->fraction >= 1)) {
         fact += fmt::format("; occupancy {}{}", occupancy->isUpperBound ? "at most " : "",
                             formatPercent(occupancy->fraction));
         fact += limitNote(*occupancy);

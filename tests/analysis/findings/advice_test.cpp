@@ -243,6 +243,51 @@ TEST_CASE("a convolution that is slow only for its transposes is part of their f
     CHECK_FALSE(slowOne(6ms).partOf);
 }
 
+TEST_CASE("channels-last is one fix, whatever else it cures", "[findings]") {
+    const TraceBuilder run = fourTimes([](TraceBuilder& trace) {
+        trace.op("aten::cudnn_convolution", {},
+                 {{"void cudnn::ops::nchwToNhwcKernel<__half>(int)", 400us}, {"xmma_fprop", 1ms}});
+        const Arg channels = fp32({64});
+        trace.op("aten::native_batch_norm",
+                 {bf16({32, 64, 112, 112}), channels, channels, channels, channels, scalar("True")},
+                 {{"batch_norm_collect_statistics_kernel", 3ms,
+                   R"("grid": [64, 1, 1], "block": [512, 1, 1])"}});
+    });
+    const Findings findings = findingsOf(breakDown(run.profile()));
+    REQUIRE(findings.ranked.size() == 2);
+    CHECK(findings.ranked[0].rule == ruleNamed("layout-transposes"));
+    CHECK(findings.ranked[1].partOf == 0);
+    // Three quarters of the transposes, and a third of the norm's way to about 40 µs.
+    CHECK(toMicros(findings.ranked[0].prediction->step.likely) ==
+          Approx(4400 - 300 - 987).margin(15));
+}
+
+TEST_CASE("a fused optimiser is not told to compile", "[findings]") {
+    const Arg weights = tensorList({{8192, 8192}});
+    TraceBuilder trace;
+    trace.op("aten::_fused_adamw_", {weights, weights, weights, weights, tensorList({})},
+             {{"void at::native::multi_tensor_apply_kernel<at::native::FusedAdamMathFunctor<float, "
+               "4> >(int)",
+               20ms}});
+    const Finding finding = findingOf(trace, "slow-elementwise").value();
+    CHECK(finding.pathA.plain().starts_with("This op is fused already"));
+    CHECK_FALSE(finding.prediction);
+}
+
+TEST_CASE("a saving per step is of the steps' own kernels", "[findings]") {
+    TraceBuilder trace;
+    trace.unlaunched({"Memcpy DtoD (Device -> Device)", 100us, R"("bytes": 64)"});
+    for (int step = 0; step < 4; ++step) {
+        trace.step(step, [&] {
+            trace.opAround("torch.distributed.ddp.reducer::copy_bucket_to_grad", {}, [&] {
+                trace.launch({"Memcpy DtoD (Device -> Device)", 100us, R"("bytes": 64)"});
+            });
+            trace.launch({"gemm", 1ms});
+        });
+    }
+    CHECK(toMicros(findingOf(trace, "large-misc").value().stepSaving->high) == Approx(100));
+}
+
 TEST_CASE("one outlier does not make a matmul slow", "[findings]") {
     const auto withSlowCalls = [](int slow) {
         TraceBuilder trace;
@@ -269,6 +314,8 @@ TEST_CASE("fp32 is known by a kernel's name, and advice fits the GPU", "[finding
     CHECK_CONTAINS(unlisted, "TF32");
     CHECK(on("Tesla V100-SXM2-16GB", 7, "volta_sgemm_128x64_nn").value().pathA.plain() ==
           "Run under torch.autocast(\"cuda\", dtype=torch.float16).");
+    CHECK(on("TITAN Q", 7, "volta_sgemm_128x64_nn"));
+    CHECK_FALSE(on("GeForce GTX 1699", 7, "volta_sgemm_128x64_nn"));
     CHECK_FALSE(on("GeForce GTX 1080", 6, "maxwell_sgemm_128x64_nn"));
     CHECK_FALSE(on("NVIDIA Q1", 8, "ampere_bf16_s16816gemm_bf16_128x128_tn"));
 }

@@ -32,7 +32,7 @@ TEST_CASE("communication is reported when exposed, with the one-rank caveat", "[
                                    "exposed-communication");
     REQUIRE(finding);
     CHECK(finding->time == 100us);
-    CHECK_CONTAINS(wordsOf(*finding), "Bus bandwidth is 60.0 GB/s");  // 4 MB × 2·3/4 ÷ 100 µs
+    CHECK_CONTAINS(wordsOf(*finding), "60.0 GB/s bus");  // 4 MB × 2·3/4 ÷ 100 µs
     CHECK_CONTAINS(wordsOf(*finding), "One rank cannot tell");
     CHECK_FALSE(findingOf(besideGemm({"ncclDevKernel_Generic", 100us, sizes, 20}, 1ms),
                           "exposed-communication"));

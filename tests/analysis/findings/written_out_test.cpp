@@ -187,7 +187,7 @@ TEST_CASE("an activation times a tensor of its size is a gate, and times a scale
     CHECK_FALSE(timesTensor(bf16({5504})));
 }
 
-TEST_CASE("an optimiser's update is unfused only if PyTorch has a fused form of it", "[findings]") {
+TEST_CASE("an optimiser's update is told to fuse only in a way that exists", "[findings]") {
     const auto updating = [](const std::string& optimizer, std::initializer_list<const char*> ops) {
         TraceBuilder trace;
         addUpdate(trace, optimizer, ops);
@@ -198,7 +198,10 @@ TEST_CASE("an optimiser's update is unfused only if PyTorch has a fused form of 
     const Finding finding = updating("AdamW", separate).value();
     CHECK(finding.time == 300us);
     CHECK_CONTAINS(finding.pathA.plain(), "torch.optim.AdamW(…, fused=True)");
-    CHECK_FALSE(updating("Lion", separate));
+    CHECK(updating("NAdam", separate)
+              .value()
+              .pathA.plain()
+              .starts_with("PyTorch has no fused NAdam"));
     CHECK_FALSE(updating("AdamW", {"aten::_foreach_add_", "aten::_fused_adamw_"}));
     CHECK_FALSE(updating("SGD", {"aten::_foreach_add_", "aten::_foreach_add_"}));
 }
