@@ -76,7 +76,7 @@ std::string sideText(const std::vector<const Piece*>& pieces, TextOf textOf) {
     std::set<std::string> distinct;
     for (const Piece* piece : pieces) distinct.insert(textOf(*piece));
     if (distinct.empty()) return {};
-    const std::string longest = textOf(*pieces.front());
+    const std::string& longest = textOf(*pieces.front());
     return distinct.size() == 1 || longest.empty()
                ? longest
                : fmt::format("{} (+{})", longest, distinct.size() - 1);

@@ -35,7 +35,7 @@ std::optional<Math> mathInName(const KernelName& kernel) {
 }
 
 // CUTLASS names the input type after the instruction, unless that is TF32.
-bool namesTf32(const KernelName& kernel) {
+bool runsInTf32(const KernelName& kernel) {
     return !mathInName(kernel) && containsAny(kernel.full, {"tf32", "tensorop_s1688"});
 }
 

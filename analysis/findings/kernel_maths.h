@@ -13,7 +13,7 @@ inline bool isFp32Maths(std::optional<Math> math) {
     return math == Math::VectorFp32 || math == Math::MatrixFp32;
 }
 
-bool namesTf32(const KernelName& kernel);
+bool runsInTf32(const KernelName& kernel);
 
 // Its weights take 8 bits or fewer.
 bool namesQuantisedWeights(const KernelName& kernel);

@@ -64,7 +64,7 @@ Prose judgementOf(const Breakdown& breakdown, const Groups& groups) {
 // TF32 is a choice that someone made, so it is no finding.
 Prose precisionRemark(const Breakdown& breakdown, const GroupStats& stats) {
     const KernelId kernel = longestKernel(breakdown, stats);
-    if (kernel == kNone<KernelId> || !namesTf32(breakdown.profile->nameOf(kernel))) return {};
+    if (kernel == kNone<KernelId> || !runsInTf32(breakdown.profile->nameOf(kernel))) return {};
     return "That runs in TF32, and the roof for 16 bits is twice as high.";
 }
 

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/kernel_maths.h"
 #include "analysis/findings/patterns/attention.h"

@@ -91,7 +91,7 @@ private:
 };
 
 constexpr std::string_view kPointwise = "void at::native::vectorized_elementwise_kernel<4>()";
-constexpr std::string_view kAllReduce = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
+constexpr std::string_view kAllReduceKernel = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
 
 Change editOfNamed(const Breakdown& run, std::string_view name, const WorkEdit& edit) {
     const Trace& trace = run.profile->trace;
@@ -244,7 +244,7 @@ TEST_CASE("a stream waits for another, by its recorded target or by what had fin
     const bool isRecorded = GENERATE(true, false);
     ExactTrace trace;
     trace.steps(4, 500, [&] {
-        trace.kernel(kAllReduce, 0, 8, 200, 9);
+        trace.kernel(kAllReduceKernel, 0, 8, 200, 9);
         trace.kernel("unrelated", 10, 18, 250, 11);
         const int event = trace.call("cudaEventRecord", 20, 1);
         trace.kernel("a", 30, 38, 300);
@@ -441,7 +441,7 @@ TEST_CASE("edits keep their own range, and the stronger of two wins", "[whatif]"
 TEST_CASE("a collective keeps its time, unless its waiting is cured", "[whatif]") {
     ExactTrace trace;
     trace.steps(4, 200, [&] {
-        trace.kernel(kAllReduce, 20, 28, 100);
+        trace.kernel(kAllReduceKernel, 20, 28, 100);
         trace.call("cudaStreamSynchronize", 30, 100);
     });
     Profile profile = trace.profile();
