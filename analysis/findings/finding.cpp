@@ -99,7 +99,7 @@ std::string findingSizeText(const Breakdown& breakdown, const Finding& finding) 
 
 Nanos ownSavingOf(const Breakdown& breakdown, const Finding& finding) {
     if (finding.stepSaving) return finding.stepSaving->middle();
-    return finding.onlyInforms ? Nanos{} : timePerStep(breakdown, finding) / 10;
+    return finding.onlyInforms || finding.fix ? Nanos{} : timePerStep(breakdown, finding) / 10;
 }
 
 Nanos promiseOf(const Breakdown& breakdown, const Finding& finding) {

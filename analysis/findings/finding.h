@@ -75,10 +75,11 @@ struct Finding {
     std::vector<FindingSite> sites;  // longest first
     HostWork hostWork;               // of idle time that the host is blamed for
 
-    std::vector<Prose> evidence;           // measured against expected, with the threshold
-    doc::Table listing;                    // the ops, shapes or kernels that it covers
-    std::vector<Prose> remarks;            // on the listing's rows
-    std::optional<Change> fix;             // what Path A does to the step
+    std::vector<Prose> evidence;  // measured against expected, with the threshold
+    doc::Table listing;           // the ops, shapes or kernels that it covers
+    std::vector<Prose> remarks;   // on the listing's rows
+    std::string fixedPart;      // where the fix reaches only some of it: "the 14% of that which…"
+    std::optional<Change> fix;  // what Path A does to the step
     std::optional<Prediction> prediction;  // of the step after that fix
     // With no basis for a fix: what the step would gain if these kernels took a tenth less.
     std::optional<Nanos> gainPerTenth;

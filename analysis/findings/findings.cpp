@@ -62,11 +62,11 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
 void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
     const Pace& pace = breakdown.pace;
     std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
-        // What hardly shortens the step yet is ranked by what it will bring once it does.
-        const bool isLarge = isLargeFix(breakdown, finding);
-        return std::tuple(finding.explains == pace.verdict, !finding.onlyInforms, isLarge,
-                          isLarge ? promiseOf(breakdown, finding) : ownSavingOf(breakdown, finding),
-                          finding.time);
+        // What the step would not notice yet is ranked by what it will bring once it does.
+        return std::tuple(
+            finding.explains == pace.verdict, !finding.onlyInforms, isLargeFix(breakdown, finding),
+            finding.hiddenBy ? ownSavingOf(breakdown, finding) : promiseOf(breakdown, finding),
+            finding.time);
     });
     if (!findings.empty() && findings.front().explains == pace.verdict)
         findings.front().evidence.emplace_back("Fix this before tuning kernels.");

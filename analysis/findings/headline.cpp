@@ -88,14 +88,15 @@ std::string nothingLargeSentence(const Breakdown& breakdown) {
 }
 
 // "that and findings 3 and 4". The headline has just named the first.
-std::string fixesName(const FixesTogether& fixes) {
+std::string fixesName(const FixesTogether& fixes, const Finding& top) {
+    const std::string that = top.fixedPart.empty() ? "that" : top.fixedPart;
     const bool hasFirst = fixes.rows.front() == 0;
     std::vector<std::string> numbers;
     for (const std::size_t row : std::span(fixes.rows).subspan(hasFirst ? 1 : 0))
         numbers.push_back(std::to_string(row + 1));
-    if (numbers.empty()) return "that";
-    return fmt::format("{}finding{} {}", hasFirst ? "that and " : "", numbers.size() > 1 ? "s" : "",
-                       listInWords(numbers));
+    if (numbers.empty()) return that;
+    return fmt::format("{}finding{} {}", hasFirst ? that + " and " : "",
+                       numbers.size() > 1 ? "s" : "", listInWords(numbers));
 }
 
 StepLimit limitIn(Verdict verdict) {
@@ -103,15 +104,19 @@ StepLimit limitIn(Verdict verdict) {
     return verdict == Verdict::GpuBound ? StepLimit::Gpu : StepLimit::Host;
 }
 
-std::string outlookSentence(const Breakdown& breakdown, const FixesTogether& fixes) {
+std::string outlookSentence(const Breakdown& breakdown, const Findings& findings) {
+    if (!findings.firstFixes) return {};
+    const FixesTogether& fixes = *findings.firstFixes;
     const StepModel& model = breakdown.stepModel;
     const StepLimit limit = fixes.prediction.limitedBy;
-    return fmt::format("Fixing {} would bring the {} to about {}{}.", fixesName(fixes),
-                       model.isWholeRun ? "run from " + formatTime(*model.step) : "step",
-                       estimateText(fixes.prediction.step),
-                       limit == limitIn(breakdown.pace.verdict)
-                           ? ""
-                           : fmt::format(", and then {} is the limit", stepLimitName(limit)));
+    return fmt::format(
+        "Fixing {} would bring the {} to about {}{}.", fixesName(fixes, findings.ranked.front()),
+        model.isWholeRun ? fmt::format("{} from {}", stepNoun(model), formatTime(*model.step))
+                         : "step",
+        estimateText(fixes.prediction.step),
+        limit == limitIn(breakdown.pace.verdict)
+            ? ""
+            : fmt::format(", and then {} is the limit", stepLimitName(limit)));
 }
 
 }  // namespace
@@ -140,7 +145,7 @@ Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const 
     if (findings.ranked.empty() || !isLargeFix(breakdown, findings.ranked.front()))
         return {verdict, nothingLargeSentence(breakdown)};
     return {verdict, topFindingSentence(breakdown, findings.ranked.front()),
-            findings.firstFixes ? outlookSentence(breakdown, *findings.firstFixes) : ""};
+            outlookSentence(breakdown, findings)};
 }
 
 }  // namespace roofwalk

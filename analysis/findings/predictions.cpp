@@ -87,7 +87,8 @@ std::string gainText(const Breakdown& breakdown, const Finding& finding) {
     if (finding.prediction) {
         const std::string now = formatTime(*model.step);
         const std::string after = formatTime(finding.prediction->step.likely);
-        if (after != now) return fmt::format("{} {} → {}", stepNoun(model), now, after);
+        return after == now ? fmt::format("the {} stays at about {}", stepNoun(model), now)
+                            : fmt::format("{} {} → {}", stepNoun(model), now, after);
     }
     return finding.stepSaving ? "saves " + savingText(*finding.stepSaving) : "";
 }

@@ -179,7 +179,7 @@ TEST_CASE_METHOD(WhatIfDriver, "the scenario outlasts filters and a reload, but 
     // The stall has been fixed, so its tick has nothing to do.
     folder.write("run.json", steadyRun(0ms).json());
     press(Qt::Key_F5);
-    CHECK_CONTAINS(textOf("Suppositions"), "fixed (not found here)");
+    CHECK_CONTAINS(textOf("Suppositions"), "fixed (no prediction here)");
     CHECK_CONTAINS(predicted(), "from 10.0 ms to about 5.0");
 
     open(steadyRun(), "other.json");
@@ -231,7 +231,7 @@ TEST_CASE_METHOD(WhatIfDriver, "the critical path is summed, drawn, and lit", "[
     CHECK(derived("Critical path")->pieces().front().kind == DerivedTrack::Kind::NotReplayed);
     CHECK(tracks().viewport().visible().start > document.profile().trace.extent.start + 20ms);
     CHECK(litOps() == std::map<std::string, int>{{"aten::mm", 5}});
-    CHECK_CONTAINS(textOf("timeline details"), "Only the 5 replayed steps");
+    CHECK_CONTAINS(textOf("timeline details"), "path of 5 replayed steps");
 
     clickRow("table", "aten::add");
     CHECK(litOps().empty());

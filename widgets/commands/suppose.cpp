@@ -31,7 +31,7 @@ void toggleOnSelection(Document& document, Supposition::Kind kind) {
         return document.scenario().toggle(*supposition);
     tellWhyNotSupposed(document, kind == Supposition::Kind::Fixed
                                      ? "Select a finding that has a predicted step"
-                                     : "Select or search for some GPU work");
+                                     : "Select some GPU work, or type a search that matches some");
 }
 
 void tickFirstFixes(Document& document) {

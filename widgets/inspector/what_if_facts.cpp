@@ -12,9 +12,10 @@ Prose criticalShareText(const Document& document, std::span<const PathId> paths)
     if (paths.empty() || !critical.exists()) return {};
     const std::optional<double> part = critical.shareOf(paths);
     if (!part) return "It does not run in the steps that are replayed.";
-    if (*part == 0) return "None of its GPU time is on the critical path.";
-    if (*part == 1) return "All of its GPU time is on the critical path.";
-    return prose("{} of its GPU time is on the critical path.", formatPercent(*part));
+    const std::string amount = *part == 0 ? "None" : *part == 1 ? "All" : formatPercent(*part);
+    return prose(
+        "{} of its GPU time is on the critical path{}.", amount,
+        document.unsearched().stepModel.isWholeRun ? "" : ", in the steps that are replayed");
 }
 
 RichText suppositionLinks(TextBlock& block, Document& document) {

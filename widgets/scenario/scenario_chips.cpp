@@ -36,8 +36,9 @@ void ScenarioChips::showItems(const Findings& findings) {
                            std::string(stepLimitName(after->limitedBy)) + ".");
         } else {
             chip.isLeftOut = true;
-            chip.text += " (not found here)";
-            chip.note = "It is left out until the run, its range and its peaks have that finding.";
+            chip.text += " (no prediction here)";
+            chip.note =
+                "It is left out until the run, its range and its peaks give it a prediction.";
         }
     }
     placeChips();

@@ -92,16 +92,14 @@ RichText TimelineView::hintText() {
     RichText hint;
     if (m_pathTrack) {
         const auto replayed = std::ssize(document().snapshot().critical->path().windows);
-        const std::string which = replayed == 1
-                                      ? "The replayed step has"
-                                      : "Only the " + counted(replayed, "replayed step") + " have";
-        hint = rich::muted(model.isWholeRun ? "All that is off the critical path is dimmed. "
-                                            : which + " a critical path. All else is dimmed. ") +
+        const std::string where =
+            model.isWholeRun ? "" : " of " + counted(replayed, "replayed step");
+        hint = rich::muted("Work off the critical path" + where + " is dimmed. ") +
                linkTo("Go there", TimelineTopic::CriticalPath);
     }
     if (std::ssize(m_canvas->derivedTracks()) > (m_pathTrack ? 1 : 0)) {
         hint += rich::muted(prose("{}The prediction lies under {}. ", hint.empty() ? "" : "\n",
-                                  model.isWholeRun ? "the recorded run" : "one typical step")) +
+                                  model.isWholeRun ? "what was recorded" : "one typical step")) +
                 linkTo("Fit it", TimelineTopic::PredictedStep);
     }
     if (!hint.empty()) return hint;

@@ -16,6 +16,7 @@ constexpr std::int64_t kMostStreamingRows = 16;
 constexpr Nanos kLeastStreamingKernel = std::chrono::microseconds(8);
 // Further under peak bandwidth, it is the kernel that is slow, and not the reading.
 constexpr double kLeastStreamingEfficiency = 0.3;
+constexpr double kNearlyAllWide = 0.9;
 // With 8-bit weights for 16-bit ones. Assumed from their bytes.
 constexpr Remaining kQuantisedRemaining{0.5, 0.6, 0.85};
 
@@ -63,7 +64,7 @@ void addIfStreaming(Streaming& found, const RuleInput& input, const GroupStats& 
 Prose streamingAdvice(const RuleInput& input, double wideShare) {
     Prose advice;
     if (wideShare > 0 && !input.run.trains) {
-        advice = wideShare > 0.9
+        advice = wideShare > kNearlyAllWide
                      ? Prose("Quantise the weights to 8 or 4 bits, so that there is less to read. ")
                      : prose(
                            "Quantise the weights that are still 16-bit or wider, which take {} of "
@@ -109,6 +110,8 @@ Found matrixVector(const RuleInput& input) {
                    "Assumes 8 bits for the weights that now take 16 or more. More rows raise "
                    "throughput, and do not shorten a step.");
     }
+    if (const double part = share(wide, finding.time); part <= kNearlyAllWide)
+        finding.fixedPart = "the " + formatPercent(part) + " of that which is not yet quantised";
     finding.pathA = streamingAdvice(input, share(wide, finding.time));
     finding.pathB = replayAdvice(breakdown, breakdown.group(*groups.front()),
                                  "and see how near to peak bandwidth it gets");

@@ -18,7 +18,8 @@ bool hasCollectives(const ModelledSteps& steps) {
 }  // namespace
 
 std::string_view stepNoun(const StepModel& model) {
-    return model.isWholeRun ? "run" : "step";
+    if (!model.isWholeRun) return "step";
+    return model.isOfRange ? "range" : "run";
 }
 
 std::string estimateText(const Estimate<Nanos>& time) {
@@ -31,7 +32,9 @@ std::vector<std::string> predictionNotes(const StepModel& model) {
     std::vector<std::string> notes{
         "Predictions are of profiled time, and profiling slows the host."};
     if (model.isWholeRun) {
-        notes.emplace_back("There are no steps, so the whole run stands in for one.");
+        notes.emplace_back(model.isOfRange
+                               ? "The range holds no whole step, so it stands in for one."
+                               : "There are no steps, so the whole run stands in for one.");
     } else if (model.warmSteps == 0) {
         notes.emplace_back("They rest on no warm step, so they may include warm-up.");
     } else if (model.warmSteps < kEnoughSteps) {

@@ -5,7 +5,7 @@
 // The words in which every page and view gives a prediction.
 namespace roofwalk {
 
-std::string_view stepNoun(const StepModel& model);      // "step", or "run" where there are none
+std::string_view stepNoun(const StepModel& model);      // "step", or else "run" or "range"
 std::string estimateText(const Estimate<Nanos>& time);  // "930 µs (880 µs to 1.15 ms)"
 
 std::string_view stepLimitKey(StepLimit limit);   // "gpu"

@@ -57,7 +57,9 @@ double replayErrorOf(const ModelledSteps& steps) {
 
 StepModel stepModelOf(std::shared_ptr<const Profile> profile, const Window& window,
                       const Activity& activity, const Pace& pace) {
-    StepModel model{.withheld = whyNothingToModel(*profile, activity), .isWholeRun = !pace.step()};
+    StepModel model{.withheld = whyNothingToModel(*profile, activity),
+                    .isWholeRun = !pace.step(),
+                    .isOfRange = window.range.has_value()};
     if (!model.withheld.empty()) return model;
     const std::optional<StepSample> sample = pace.step()
                                                  ? sampleOfSteps(*profile, pace, window)

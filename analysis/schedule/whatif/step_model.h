@@ -18,6 +18,7 @@ struct StepModel {
     std::optional<Nanos> step;          // the step time; without steps, the busiest device's span
     std::optional<double> replayError;  // -0.01: the unchanged replay is 1% too short
     bool isWholeRun = false;            // it stands in for a step
+    bool isOfRange = false;             // so "the whole run" is only the range chosen
     std::int64_t warmSteps = 0;         // that are replayed
     bool assumesWaits = false;          // see addHiddenWaits()
     std::shared_ptr<const ModelledSteps> modelled;  // null if withheld

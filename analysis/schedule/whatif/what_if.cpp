@@ -55,8 +55,8 @@ WhatIf whatIf(const StepModel& model, std::span<const NamedChange> changes) {
     }
     if (!answer.withheld.empty()) return answer;
     answer.together = predict(model, all);
-    addChangeNotes(answer, model);
     for (std::string& note : predictionNotes(model)) answer.notes.push_back(std::move(note));
+    addChangeNotes(answer, model);
     return answer;
 }
 

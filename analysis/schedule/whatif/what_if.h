@@ -19,7 +19,7 @@ struct WhatIf {
     std::string withheld;                // why there is no prediction, as a sentence; else empty
     std::optional<Prediction> together;  // with no changes, that of the step as it is
     std::vector<Alone> changes;
-    std::vector<std::string> notes;  // sentences, on the changes and then on the model
+    std::vector<std::string> notes;  // sentences, the weightiest first
     CriticalPath path;               // before the changes
 };
 

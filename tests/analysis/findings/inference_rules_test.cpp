@@ -52,6 +52,14 @@ TEST_CASE("matrix-vector kernels are known by name, and quantised once only", "[
     CHECK_FALSE(narrow.saving);
 }
 
+TEST_CASE("the headline says so if a fix reaches only part of its finding", "[findings]") {
+    TraceBuilder trace;
+    trace.graphLaunch({{"void gemv_int4_kernel<__half>(int)", 3ms},
+                       {"void gemv2T_kernel_val<int, __half>(int)", 1ms}});
+    CHECK(findingsOf(breakDown(trace.profile()))
+              .headline.outlook.starts_with("Fixing the 25% of that which is not yet quantised"));
+}
+
 TEST_CASE("dequantising counts where a matmul then reads the result", "[findings]") {
     const auto before = [](const char* next) {
         TraceBuilder trace;
