@@ -9,7 +9,7 @@ from torch import Tensor, empty
 
 WORK = ("bmm baddbmm _softmax native_dropout add add_ sub mul mul_ div pow sqrt rsqrt mean sum var "
         "masked_fill_ where copy_ bernoulli_ div_ isneginf all std var_mean max amax exp exp_ "
-        "log sub_ clamp_min linalg_vector_norm").split()
+        "log sub_ clamp_min linalg_vector_norm reciprocal").split()
 SIZES: list[list[str]] = [[], ["--shrink", "5000"]]
 
 
