@@ -39,7 +39,7 @@ std::optional<std::string_view> whyNotFlash(const RuleInput& input, const Findin
 
 // MultiheadAttention returns its scores averaged over the heads, soon after its second matmul.
 bool averagesItsScores(const RuleInput& input, const Finding& finding) {
-    constexpr std::size_t kMeanReach = 4;  // in calls
+    constexpr std::size_t kMeanReach = 8;  // in calls: the output projection, and its casts
     const auto softmax = std::ranges::find_if(
         finding.example, [&](CallId call) { return isSoftmax(input.ops.outline(call)); });
     if (softmax == finding.example.end() || !input.ops.outline(*softmax).main) return false;
