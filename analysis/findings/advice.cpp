@@ -42,7 +42,7 @@ Prose compileAdvice(const RuleInput& input, PathId path, std::string_view gain, 
             "This is a library's own kernel, which `torch.compile` would call as it is. Try a "
             "newer release of that library, or another implementation of the op.");
     }
-    if (input.profile.groups[input.profile.paths[path].group].name.starts_with("aten::_fused_"))
+    if (isFusedOptimizerOp(input.profile.groups[input.profile.paths[path].group].name))
         return prose(
             "This op is fused already, and `torch.compile` would call it as it is. Try a newer "
             "PyTorch.");

@@ -26,4 +26,9 @@ constexpr bool isForeachOp(std::string_view op) {
     return op.starts_with("aten::_foreach_");
 }
 
+// An optimiser's whole update in one op. Other ops that start so, such as a norm, are not.
+constexpr bool isFusedOptimizerOp(std::string_view op) {
+    return op.starts_with("aten::_fused_ada") || op.starts_with("aten::_fused_sgd");
+}
+
 }  // namespace roofwalk

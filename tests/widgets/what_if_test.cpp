@@ -240,6 +240,15 @@ TEST_CASE_METHOD(WhatIfDriver, "the critical path is summed, drawn, and lit", "[
     CHECK(litOps() == std::map<std::string, int>{{"aten::add", 6}});
 }
 
+TEST_CASE_METHOD(WhatIfDriver, "a collective on the critical path can be selected", "[whatif]") {
+    TraceBuilder trace;
+    trace.op("record_param_comms", {},
+             {{"ncclDevKernel_Generic", 5ms, R"("Collective name": "allreduce")"}});
+    open(trace);
+    clickItem("Critical path", "allreduce");
+    CHECK(selectedOps() == std::vector<std::string>{"record_param_comms"});
+}
+
 TEST_CASE_METHOD(WhatIfDriver, "the predicted step is drawn under a recorded one", "[whatif]") {
     open(steadyRun());
     suppose("aten::mm", Qt::Key_D);

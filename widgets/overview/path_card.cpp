@@ -17,7 +17,7 @@ std::vector<GroupId> groupsOfPathPart(const Document& document, const CriticalPa
     const std::map<GroupId, Nanos>& onPath = document.snapshot().critical->path().groups;
     std::vector<GroupId> groups;
     for (const auto& [id, time] : onPath) {
-        if (document.profile().groups[id].name == part.name) groups.push_back(id);
+        if (operationName(document.profile().groups[id]) == part.name) groups.push_back(id);
     }
     std::ranges::stable_sort(groups, std::greater(), [&](GroupId id) { return onPath.at(id); });
     return groups;

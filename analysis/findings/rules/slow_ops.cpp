@@ -7,6 +7,7 @@
 #include "analysis/findings/listing.h"
 #include "analysis/findings/parts.h"
 #include "analysis/findings/slow_causes.h"
+#include "analysis/ops/op_name.h"
 
 namespace roofwalk {
 namespace {
@@ -44,7 +45,7 @@ Finding slowOpsFinding(const RuleInput& input, const SlowCause& cause, const Gro
     listGroups(finding, breakdown, groups,
                [&](const GroupStats& stats) { return *cause.evidence(breakdown, stats); });
     // A fused optimiser has nothing that a user could tune.
-    if (!longest.name.starts_with("aten::_fused_"))
+    if (!isFusedOptimizerOp(longest.name))
         tuneGroups(finding, breakdown, groups,
                    longest.category == Category::Sdpa ? kFusedAttentionReach.best : 1);
     finding.pathA = cause.advice(input, *groups.front());

@@ -274,6 +274,15 @@ TEST_CASE("a fused optimiser is not told to compile", "[findings]") {
     CHECK_FALSE(finding.prediction);
 }
 
+TEST_CASE("a fused norm is no fused optimiser, and can still be tuned", "[findings]") {
+    TraceBuilder trace;
+    trace.op("aten::_fused_rms_norm",
+             {bf16({8192, 8192}), scalarList({8192}), bf16({8192}), none()}, {{"k", 1ms}});
+    const Finding finding = findingOf(trace, "slow-norm").value();
+    CHECK(finding.pathA.plain().starts_with("Wrap the module"));
+    CHECK(finding.prediction);
+}
+
 TEST_CASE("a saving per step is of the steps' own kernels", "[findings]") {
     TraceBuilder trace;
     trace.unlaunched({"Memcpy DtoD (Device -> Device)", 100us, R"("bytes": 64)"});
