@@ -9,11 +9,9 @@ Forecast forecastOf(const std::vector<Supposition>& items, const Snapshot& snaps
     Forecast forecast;
     std::vector<NamedChange> changes;
     std::vector<std::size_t> itemOfChange;
-    Change all;
     for (const Supposition& item : items) {
         job.checkStop();
         if (std::optional<Change> change = changeOf(item, snapshot)) {
-            all = combined(all, *change);
             changes.push_back({item.label(), std::move(change)});
             itemOfChange.push_back(forecast.items.size());
         }
@@ -25,7 +23,7 @@ Forecast forecastOf(const std::vector<Supposition>& items, const Snapshot& snaps
     forecast.together = answer.together;
     forecast.notes = std::move(answer.notes);
     job.checkStop();
-    if (const auto step = changes.empty() ? std::nullopt : predictStep(model, all)) {
+    if (const auto step = changes.empty() ? std::nullopt : predictStep(model, answer.all)) {
         forecast.recordedStep = step->recorded;
         forecast.tracks = predictedTracksOf(*snapshot.unsearched->profile, *step);
     }

@@ -33,11 +33,7 @@ std::vector<EventId> eventsOfWork(const Profile& profile, const SupposedWork& wo
     for (const PathId path : isMeant.ids()) {
         if (!selected.empty() && !selected.contains(profile, path)) isMeant[path] = false;
     }
-    std::vector<EventId> events;
-    for (const EventId event : profile.links.ids()) {
-        if (isMeant[profile.links[event].path]) events.push_back(event);
-    }
-    return events;
+    return eventsOnPaths(profile, isMeant);
 }
 
 }  // namespace

@@ -57,9 +57,8 @@ std::string stepAndVerdict(const Pace& pace, StepSource source) {
 
 std::string verdictSentence(const Breakdown& breakdown) {
     std::string sentence = stepAndVerdict(breakdown.pace, breakdown.profile->stepSource);
-    const std::optional<Prediction> unchanged = predict(breakdown.stepModel, {});
-    if (breakdown.pace.verdict == Verdict::GpuBound && unchanged &&
-        unchanged->limitedBy == StepLimit::Host)
+    if (breakdown.pace.verdict == Verdict::GpuBound && breakdown.stepModel.predicts() &&
+        predict(breakdown.stepModel, {})->limitedBy == StepLimit::Host)
         sentence += ", though the host only just keeps up";
     const std::optional<Peers>& peers = breakdown.profile->peers;
     if (peers && !peers->stragglers.empty()) {

@@ -27,13 +27,6 @@ bool replaysGraphs(const Profile& profile) {
     });
 }
 
-bool hasName(const Profile& profile, std::string_view start) {
-    for (std::size_t id = 0; id < profile.trace.strings.size(); ++id) {
-        if (profile.text(static_cast<StringId>(id)).starts_with(start)) return true;
-    }
-    return false;
-}
-
 void noteName(RunFacts& facts, std::string_view name) {
     facts.serves |= containsAny(name, {"vllm/", "sglang/", "tensorrt_llm/"}) ||
                     name.starts_with("vllm::") || name.starts_with("sglang::");
@@ -50,8 +43,13 @@ void noteName(RunFacts& facts, std::string_view name) {
 
 RunFacts runFactsOf(const Profile& profile) {
     RunFacts facts;
-    for (std::size_t id = 0; id < profile.trace.strings.size(); ++id)
-        noteName(facts, profile.text(static_cast<StringId>(id)));
+    bool hasNodes = false, wrapsNodes = false;
+    for (std::size_t id = 0; id < profile.trace.strings.size(); ++id) {
+        const std::string_view name = profile.text(static_cast<StringId>(id));
+        noteName(facts, name);
+        hasNodes |= name.starts_with("torch::autograd::AccumulateGrad");
+        wrapsNodes |= name.starts_with("autograd::engine::evaluate_function");
+    }
     for (const KernelName& name : profile.kernelNames) {
         facts.compiles |= !name.inductorKind.empty();
         facts.autotunes |= name.inductorKind == "template";
@@ -65,8 +63,7 @@ RunFacts runFactsOf(const Profile& profile) {
     facts.onlyCaptures =
         !captureWindows(profile.trace, profile.roles).empty() && !replaysGraphs(profile);
     // Since 1.10, the engine wraps each node in an op of its own.
-    facts.predatesTorch2 = hasName(profile, "torch::autograd::AccumulateGrad") &&
-                           !hasName(profile, "autograd::engine::evaluate_function");
+    facts.predatesTorch2 = hasNodes && !wrapsNodes;
     facts.hasCudaApi |= profile.gpu.vendor != Vendor::Unknown;
     return facts;
 }

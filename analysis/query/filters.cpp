@@ -58,4 +58,12 @@ Table<PathId, bool> matchingPaths(const Profile& profile, std::span<const Filter
     return paths;
 }
 
+std::vector<EventId> eventsOnPaths(const Profile& profile, const Table<PathId, bool>& paths) {
+    std::vector<EventId> events;
+    for (const EventId event : profile.links.ids()) {
+        if (paths[profile.links[event].path]) events.push_back(event);
+    }
+    return events;
+}
+
 }  // namespace roofwalk

@@ -62,11 +62,8 @@ AskedChange askedChange(const std::string& name) {
 
 Change speedUpOf(const Profile& profile, const AskedChange& asked) {
     const Filter search{FilterKind::Search, asked.search};
-    const Table<PathId, bool> matches = matchingPaths(profile, {&search, 1});
-    std::vector<EventId> events;
-    for (const EventId event : profile.links.ids()) {
-        if (matches[profile.links[event].path]) events.push_back(event);
-    }
+    const std::vector<EventId> events =
+        eventsOnPaths(profile, matchingPaths(profile, {&search, 1}));
     const auto left = static_cast<float>(1 / asked.speedUp);
     return changeOfEvents(events, {.remaining = {left, left, left}});
 }

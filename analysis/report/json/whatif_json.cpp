@@ -1,5 +1,6 @@
 #include "analysis/report/json/whatif_json.h"
 
+#include "analysis/schedule/whatif/critical_path.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
@@ -38,7 +39,7 @@ std::string whatIfJson(const Breakdown& breakdown, const WhatIf& answer) {
         document["changes"].push_back(change);
     }
     document["critical_path"] = OutputJson::array();
-    for (const CriticalPath::Part& part : answer.path.parts) {
+    for (const CriticalPath::Part& part : criticalPathOf(model).parts) {
         document["critical_path"].push_back({{"kind", pathKindKey(part.kind)},
                                              {"name", part.name},
                                              {"time_us", toMicros(part.time)}});

@@ -89,7 +89,7 @@ doc::Blocks whatIfPage(const Breakdown& breakdown, const WhatIf& answer) {
            doc::paragraph(strong(whatIfHeadline(model, answer))) +
            doc::section("Each change by itself", changesAlone(answer)) +
            doc::section("The critical path, as recorded",
-                        criticalPathBlocks(model, answer.path, kMostPathRows)) +
+                        criticalPathBlocks(model, criticalPathOf(model), kMostPathRows)) +
            doc::section("Notes", doc::bullets({answer.notes.begin(), answer.notes.end()}));
 }
 

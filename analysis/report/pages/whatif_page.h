@@ -2,6 +2,7 @@
 
 #include "analysis/breakdown/breakdown.h"
 #include "analysis/report/blocks.h"
+#include "analysis/schedule/whatif/critical_path.h"
 #include "analysis/schedule/whatif/what_if.h"
 
 namespace roofwalk {

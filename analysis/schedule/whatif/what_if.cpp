@@ -39,12 +39,11 @@ void addChangeNotes(WhatIf& answer, const StepModel& model) {
 }  // namespace
 
 WhatIf whatIf(const StepModel& model, std::span<const NamedChange> changes) {
-    WhatIf answer{.withheld = model.withheld, .path = criticalPathOf(model)};
-    Change all;
+    WhatIf answer{.withheld = model.withheld};
     for (const auto& [name, change] : changes) {
         const auto alone = change ? predict(model, *change) : std::nullopt;
         answer.changes.push_back({name, alone});
-        if (change) all = combined(all, *change);
+        if (change) answer.all = combined(answer.all, *change);
         if (!change && answer.withheld.empty())
             answer.withheld = fmt::format("'{}' has no fix that can be replayed.", name);
         if (alone && !alone->changesAnything) {
@@ -54,7 +53,7 @@ WhatIf whatIf(const StepModel& model, std::span<const NamedChange> changes) {
         }
     }
     if (!answer.withheld.empty()) return answer;
-    answer.together = predict(model, all);
+    answer.together = predict(model, answer.all);
     for (std::string& note : predictionNotes(model)) answer.notes.push_back(std::move(note));
     addChangeNotes(answer, model);
     return answer;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/schedule/whatif/critical_path.h"
+#include "analysis/schedule/whatif/step_model.h"
 
 // The answer to "what if these changes were made?", whole.
 namespace roofwalk {
@@ -20,7 +20,7 @@ struct WhatIf {
     std::optional<Prediction> together;  // with no changes, that of the step as it is
     std::vector<Alone> changes;
     std::vector<std::string> notes;  // sentences, the weightiest first
-    CriticalPath path;               // before the changes
+    Change all;                      // the changes as one
 };
 
 WhatIf whatIf(const StepModel& model, std::span<const NamedChange> changes);

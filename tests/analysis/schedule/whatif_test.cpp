@@ -4,6 +4,7 @@
 
 #include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
+#include "analysis/schedule/whatif/critical_path.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 #include "analysis/schedule/whatif/what_if.h"
 #include "tests/support/catch.h"
@@ -608,7 +609,7 @@ TEST_CASE("timings that contradict each other give an answer or a reason", "[wha
         const Estimate<Nanos> step = answer.together->step;
         CHECK((0ns <= step.low && step.low <= step.likely && step.likely <= step.high));
         Nanos sum{};
-        for (const CriticalPath::Part& part : answer.path.parts) sum += part.time;
+        for (const CriticalPath::Part& part : criticalPathOf(run.stepModel).parts) sum += part.time;
         CHECK(std::chrono::abs(sum - *run.stepModel.step) < 20ns);
     }
     CHECK(answers > 30);
