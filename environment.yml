@@ -16,4 +16,5 @@ dependencies:
   - cli11
   - fmt
   - utfcpp
+  - re2
   - catch2

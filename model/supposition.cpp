@@ -28,12 +28,13 @@ std::string nameOfSelected(const Profile& profile, const Selection& selection, b
 }
 
 std::vector<EventId> eventsOfWork(const Profile& profile, const SupposedWork& work) {
-    Table<PathId, bool> isMeant = matchingPaths(profile, work.filters);
+    std::vector<EventId> events = matchingEvents(profile, work.filters);
     const Selection selected{work.groups, work.paths};
-    for (const PathId path : isMeant.ids()) {
-        if (!selected.empty() && !selected.contains(profile, path)) isMeant[path] = false;
-    }
-    return eventsOnPaths(profile, isMeant);
+    if (selected.empty()) return events;
+    Table<PathId, bool> isMeant;
+    for (const PathId path : profile.paths.ids()) isMeant.add(selected.contains(profile, path));
+    std::erase_if(events, [&](EventId event) { return !isMeant[profile.links[event].path]; });
+    return events;
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ QVariant TreeModel::headerData(int section, Qt::Orientation orientation, int rol
 std::string TreeModel::text(NodeId id, int column) const {
     const TreeNode& node = m_snapshot.tree->nodes[id];
     switch (column) {
-    case CountColumn: return formatCount(node.level == Level::Kernel ? node.events : node.calls);
+    case CountColumn: return formatCount(countOf(node));
     case TimeColumn: return formatTime(m_snapshot.breakdown->weight(node));
     case ShareColumn: return formatPercent(m_snapshot.breakdown->shareOf(node));
     default: return std::string(m_snapshot.tree->label(id));

@@ -9,6 +9,7 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/group_stats.h"
 #include "analysis/hardware/gpu_figures.h"
+#include "analysis/profile/host_run.h"
 #include "analysis/query/filters.h"
 #include "analysis/query/window.h"
 
@@ -112,38 +113,58 @@ GroupStats& statsFor(Breakdown& breakdown, GroupId group) {
     return breakdown.groups[row];
 }
 
-// A call matches as a whole, so that its time still belongs with its cost.
-void tallyCalls(Breakdown& breakdown, const Table<PathId, bool>& matches) {
+Nanos weightOfCall(const Breakdown& breakdown, CallId id) {
+    const Call& call = breakdown.profile->calls[id];
+    return breakdown.weight({.time = call.time, .cpuTime = call.cpuTime});
+}
+
+void tallyCall(Breakdown& breakdown, CallId id) {
     const Profile& profile = *breakdown.profile;
-    for (const CallId id : breakdown.calls) {
-        const Call& call = profile.calls[id];
-        const Nanos weight = breakdown.weight({.time = call.time, .cpuTime = call.cpuTime});
-        breakdown.wholeWeight += weight;
-        const auto events = profile.eventsOf(id);
-        const auto eventMatches = [&](EventId event) { return matches[profile.links[event].path]; };
-        if (!matches[call.path] && std::ranges::none_of(events, eventMatches)) continue;
-        GroupStats& stats = statsFor(breakdown, profile.groupOf(id));
-        stats.callIds.push_back(id);
-        stats.callTimes.push_back(weight);
-        breakdown.paths[call.path] += {.calls = 1, .cpuTime = call.cpuTime};
-        for (const EventId event : events) {
-            breakdown.paths[profile.links[event].path] +=
-                {.events = 1, .time = profile.trace.gpu.duration(event)};
-        }
+    const Call& call = profile.calls[id];
+    GroupStats& stats = statsFor(breakdown, profile.groupOf(id));
+    stats.callIds.push_back(id);
+    stats.callTimes.push_back(weightOfCall(breakdown, id));
+    breakdown.paths[call.path] += {.calls = 1, .cpuTime = call.cpuTime};
+    for (const EventId event : profile.eventsOf(id)) {
+        breakdown.paths[profile.links[event].path] +=
+            {.events = 1, .time = profile.trace.gpu.duration(event)};
     }
 }
 
-// Stated totals cannot split a group's calls, so there the group matches as a whole.
-void tallyStated(Breakdown& breakdown, const Table<PathId, bool>& matches) {
+void tallyCalls(Breakdown& breakdown) {
+    const Table<CallId, bool> matches = matchingCalls(*breakdown.profile, breakdown.query.filters);
+    for (const CallId id : breakdown.calls) {
+        breakdown.wholeWeight += weightOfCall(breakdown, id);
+        if (matches[id]) tallyCall(breakdown, id);
+    }
+}
+
+void tallyStated(Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
+    const Table<GroupId, bool> matches = matchingGroups(profile, breakdown.query.filters);
     for (const PathId path : profile.paths.ids()) {
         breakdown.wholeWeight += profile.stated.paths[path].time;
-        if (matches[path]) statsFor(breakdown, profile.paths[path].group);
+        if (!matches[profile.paths[path].group]) continue;
+        statsFor(breakdown, profile.paths[path].group);
+        breakdown.paths[path] = profile.stated.paths[path];
     }
-    for (const PathId path : profile.paths.ids()) {
-        if (breakdown.find(profile.paths[path].group))
-            breakdown.paths[path] = profile.stated.paths[path];
+}
+
+// Sorted.
+std::vector<CallId> callsLaunchedIn(const Profile& profile, const HostRun& run) {
+    const LaunchedWork launched(profile, {&run, 1});
+    std::vector<CallId> calls;
+    for (const EventLinks& event : profile.links) {
+        if (launched.holds(event)) calls.push_back(event.call);
     }
+    if (!profile.supports(Capability::GpuWork)) {
+        for (const CallId call : profile.calls.ids()) {
+            if (launched.holds(profile.calls[call])) calls.push_back(call);
+        }
+    }
+    std::ranges::sort(calls);
+    calls.erase(std::unique(calls.begin(), calls.end()), calls.end());
+    return calls;
 }
 
 void sumGroups(Breakdown& breakdown, const Job& job) {
@@ -209,13 +230,31 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     addRunRates(breakdown);
 
     job.checkStop();
-    const Table<PathId, bool> matches = matchingPaths(profile, query.filters);
-    profile.supports(Capability::Timestamps) ? tallyCalls(breakdown, matches)
-                                             : tallyStated(breakdown, matches);
+    profile.supports(Capability::Timestamps) ? tallyCalls(breakdown) : tallyStated(breakdown);
     sumGroups(breakdown, job);
     sumCategories(breakdown);
     if (const auto missing = checkPeaksInUse(breakdown)) breakdown.warnings.push_back(*missing);
     return breakdown;
+}
+
+Breakdown narrowedTo(const Breakdown& breakdown, const HostRun& run) {
+    const Profile& profile = *breakdown.profile;
+    Breakdown narrowed{
+        .profile = breakdown.profile,
+        .query = breakdown.query,
+        .gpu = breakdown.gpu,
+        .capabilities = breakdown.capabilities,
+        .wholeWeight = breakdown.wholeWeight,
+        .paths = Table<PathId, Tally>(profile.paths.size()),
+        .rowOfGroup = Table<GroupId, std::uint32_t>(profile.groups.size(), kNone<std::uint32_t>),
+    };
+    for (const CallId call : callsLaunchedIn(profile, run)) {
+        const GroupStats* stats = breakdown.find(profile.groupOf(call));
+        if (stats && std::ranges::binary_search(stats->callIds, call)) tallyCall(narrowed, call);
+    }
+    sumGroups(narrowed, {});
+    sumCategories(narrowed);
+    return narrowed;
 }
 
 Tally categoryTotal(const Breakdown& breakdown, Category category) {

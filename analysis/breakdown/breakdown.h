@@ -11,6 +11,8 @@
 
 namespace roofwalk {
 
+struct HostRun;
+
 // Of single calls' times.
 struct Spread {
     Nanos min{};
@@ -101,6 +103,10 @@ struct Breakdown {
 // Throws UsageError for steps or a device that the run does not have, listing those it has.
 Breakdown breakDown(std::shared_ptr<const Profile> profile, const Query& query = {},
                     const Job& job = {});
+
+// With only those of its calls that `run` launched. It has the tallies, and nothing that filters do
+// not narrow but the whole weight.
+Breakdown narrowedTo(const Breakdown& breakdown, const HostRun& run);
 
 // All kinds of one category together.
 Tally categoryTotal(const Breakdown& breakdown, Category category);

@@ -1,8 +1,12 @@
 #include "analysis/breakdown/tree.h"
 
+#include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 
 namespace roofwalk {
@@ -16,12 +20,34 @@ struct FrameRung {
     bool isFramework = false;
 };
 
+// A module's class within an instance of another, or within none, whose name is then empty.
+using ClassInModule = std::pair<StringId, std::string_view>;
+
+std::set<ClassInModule> repeatedClasses(const Profile& profile) {
+    const Stacks& stacks = profile.stacks;
+    const auto isModule = [](const StackNode& node) { return node.kind == FrameKind::Module; };
+    const Table<StackId, StackId> moduleOf = stacks.innermost(isModule);
+    std::map<ClassInModule, StringId> firstInstances;
+    std::set<ClassInModule> repeated;
+    for (const StackId id : stacks.ids()) {
+        const StackNode& node = stacks[id];
+        if (!isModule(node)) continue;
+        const StackId outer = node.parent == kNone<StackId> ? node.parent : moduleOf[node.parent];
+        const ClassInModule place{outer == kNone<StackId> ? StringId{} : stacks[outer].name,
+                                  moduleClass(profile.text(node.name))};
+        if (firstInstances.try_emplace(place, node.name).first->second != node.name)
+            repeated.insert(place);
+    }
+    return repeated;
+}
+
 class TreeBuilder {
 public:
     TreeBuilder(const Breakdown& breakdown, const TreeOptions& options)
         : m_breakdown(breakdown), m_profile(*breakdown.profile), m_options(options) {
         m_tree.nodes.add({});
         m_tree.leafOf.assign(m_profile.paths.size(), kNone<NodeId>);
+        if (options.grouping == Grouping::Layer) m_repeated = repeatedClasses(m_profile);
     }
 
     void add(PathId id) {
@@ -54,7 +80,10 @@ private:
         const Path& path = m_profile.paths[id];
         switch (m_options.grouping) {
         case Grouping::Category: return opToKernel(category(kRootNode, path), id);
-        case Grouping::Module: return kernel(shape(op(modules(path), path), path), path);
+        case Grouping::Module:
+        case Grouping::Layer:
+            return m_options.framesOnly ? modules(path) : opInPlace(modules(path), path);
+        case Grouping::Annotation: return opInPlace(annotations(path), path);
         case Grouping::CallStack:
             if (!m_options.bottomUp) return kernel(op(frames(path.siteStack()), path), path);
             return callers(m_options.framesOnly ? kRootNode : op(kRootNode, path),
@@ -71,6 +100,11 @@ private:
     NodeId opToKernel(NodeId parent, PathId id) {
         const Path& path = m_profile.paths[id];
         return kernel(site(shape(op(parent, path), path), id), path);
+    }
+
+    // Under a module or an annotation, which says enough of where it was called.
+    NodeId opInPlace(NodeId place, const Path& path) {
+        return kernel(shape(op(place, path), path), path);
     }
 
     // Children with the same level and key are one node. `describe` labels a new one.
@@ -142,6 +176,12 @@ private:
         return node == kRootNode ? named(kRootNode, Level::Module, "Outside any module") : node;
     }
 
+    NodeId annotations(const Path& path) {
+        return path.annotations == kNone<StackId>
+                   ? named(kRootNode, Level::Annotation, "Outside any annotation")
+                   : frames(path.annotations);
+    }
+
     // The node of a stack, outermost frame first. Each frame of the run is visited once.
     NodeId frames(StackId stack) {
         std::vector<StackId> unseen;
@@ -187,11 +227,18 @@ private:
     // `parent` itself when this tree leaves the frame out.
     NodeId withFrame(NodeId parent, const StackNode& frame) {
         const FrameRung rung = knownRung(frame);
-        return shows(rung) ? labelled(parent, rung.level, rung.label, rung.frame) : parent;
+        if (!shows(rung)) return parent;
+        if (m_options.grouping != Grouping::Layer)
+            return labelled(parent, rung.level, rung.label, rung.frame);
+        if (m_repeated.contains({m_tree.nodes[parent].frame, m_tree.labels[rung.label]}))
+            parent = labelled(parent, Level::Module, rung.label, rung.frame);
+        const std::string_view instance = moduleInstance(m_profile.text(rung.frame));
+        return labelled(parent, Level::Layer, m_tree.labels.intern(instance), rung.frame);
     }
 
     bool shows(const FrameRung& rung) const {
-        if (m_options.grouping == Grouping::Module) return rung.level == Level::Module;
+        if (m_options.grouping == Grouping::Module || m_options.grouping == Grouping::Layer)
+            return rung.level == Level::Module;
         // The innermost op is the path's own, which has a level to itself.
         return rung.level != Level::Op && !(rung.isFramework && m_options.foldFramework);
     }
@@ -203,12 +250,11 @@ private:
     FrameRung rungOf(const StackNode& frame) {
         const std::string_view name = m_profile.text(frame.name);
         switch (frame.kind) {
-        case FrameKind::Module: return {Level::Module, m_tree.labels.intern(moduleClass(name))};
+        case FrameKind::Module:
+            return {Level::Module, m_tree.labels.intern(moduleClass(name)), frame.name};
         case FrameKind::Annotation:
             // Steps would split every stack in as many parts.
-            return {Level::Annotation,
-                    m_tree.labels.intern(name),
-                    {},
+            return {Level::Annotation, m_tree.labels.intern(name), frame.name,
                     name.starts_with("ProfilerStep#")};
         case FrameKind::Op: return {Level::Op};
         case FrameKind::Python: break;
@@ -246,6 +292,7 @@ private:
     const Profile& m_profile;
     TreeOptions m_options;
     Tree m_tree;
+    std::set<ClassInModule> m_repeated;
     Memo<3, NodeId> m_children;
     Memo<2, NodeId> m_outermostCallers;
     Memo<2, FrameRung> m_rungs;
@@ -263,8 +310,30 @@ bool holds(const TreeNode& outer, const TreeNode& inner) {
 
 std::string_view groupingLabel(Grouping grouping) {
     constexpr std::array<std::string_view, kGroupings.size()> kLabels{
-        "Category", "Module", "Call stack", "Kernel", "Library", "Phase"};
+        "Category", "Module", "Layer", "Annotation", "Call stack", "Kernel", "Library", "Phase"};
     return kLabels[indexOf(grouping)];
+}
+
+std::string_view groupingKey(Grouping grouping) {
+    constexpr std::array<std::string_view, kGroupings.size()> kKeys{
+        "category", "module", "layer", "annotation", "stack", "kernel", "library", "phase"};
+    return kKeys[indexOf(grouping)];
+}
+
+std::optional<GroupingLack> lackFor(const Profile& profile, Grouping grouping) {
+    if (grouping == Grouping::Layer && !profile.stacks.has(FrameKind::Module)) {
+        return GroupingLack{"modules",
+                            "Record with with_stack=True. Compiled code and graph replays run "
+                            "outside their modules."};
+    }
+    const auto isAnnotated = [](const Path& path) { return path.annotations != kNone<StackId>; };
+    if (grouping != Grouping::Annotation || std::ranges::any_of(profile.paths, isAnnotated))
+        return std::nullopt;
+    return GroupingLack{
+        "annotated work",
+        profile.supports(Capability::Timestamps)
+            ? "Put torch.profiler.record_function(\"name\") around parts of the step."
+            : "Open the trace that it was made from."};
 }
 
 Tree treeOf(const Breakdown& breakdown, const TreeOptions& options, const Job& job) {
@@ -283,6 +352,50 @@ Tree treeOfPaths(const Breakdown& breakdown, std::span<const PathId> paths,
         builder.add(path);
     }
     return builder.finish(paths);
+}
+
+std::optional<Filter> filterOfNode(const Profile& profile, const Tree& tree, NodeId node) {
+    const TreeNode& entry = tree.nodes[node];
+    const std::string label(tree.label(node));
+    switch (entry.level) {
+    case Level::Category: return Filter{FilterKind::Category, label};
+    case Level::Phase: return Filter{FilterKind::Phase, label};
+    case Level::Op: return Filter{FilterKind::Op, label};
+    case Level::CallSite: return Filter{FilterKind::CallSite, label};
+    case Level::Shape: return filterOfGroups(profile, {&profile.paths[entry.longestPath].group, 1});
+    case Level::Library:
+        return Filter{
+            .kind = FilterKind::Library,
+            .text = std::string(libraryOf(profile, profile.paths[entry.longestPath].kernel)),
+            .label = label};
+    case Level::Kernel:
+        return Filter{.kind = FilterKind::Kernel,
+                      .text = profile.nameOf(profile.paths[entry.longestPath].kernel).full,
+                      .label = label};
+    case Level::Frame:
+        return Filter{.kind = FilterKind::Frame,
+                      .text = std::string(profile.text(entry.frame)),
+                      .label = label};
+    case Level::Module:
+    case Level::Layer:
+    case Level::Annotation:
+        if (entry.frame == StringId{}) return std::nullopt;
+        return Filter{FilterKind::Inside, label};
+    default: return std::nullopt;
+    }
+}
+
+Filter filterOfGroups(const Profile& profile, std::span<const GroupId> groups) {
+    std::vector<std::string> ids;
+    for (const GroupId group : groups) ids.push_back(profile.groups[group].id);
+    Filter filter{.kind = FilterKind::Groups,
+                  .text = join(ids, ","),
+                  .label = counted(std::ssize(groups), "op group")};
+    if (groups.size() == 1) {
+        const OpGroup& group = profile.groups[groups.front()];
+        filter.label = trim(opLabel(group) + " " + opDetail(group));
+    }
+    return filter;
 }
 
 Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths) {

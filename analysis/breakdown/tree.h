@@ -6,23 +6,34 @@ namespace roofwalk {
 
 // The levels of a tree. Each ends in the kernel, unless it starts there.
 enum class Grouping : std::uint8_t {
-    Category,   // category, op, shape, call site
-    Module,     // nested modules, op, shape
-    CallStack,  // frames, modules and annotations, op; backward work under its forward stack
-    Kernel,     // kernel, op, shape, call site
-    Library,    // library, op, shape, call site
-    Phase,      // phase, category, op, shape, call site
+    Category,    // category, op, shape, call site
+    Module,      // nested modules, op, shape
+    Layer,       // nested modules by instance, each repeated class over its own; op, shape
+    Annotation,  // nested annotations, op, shape
+    CallStack,   // frames, modules and annotations, op; backward work under its forward stack
+    Kernel,      // kernel, op, shape, call site
+    Library,     // library, op, shape, call site
+    Phase,       // phase, category, op, shape, call site
 };
-inline constexpr std::array kGroupings{Grouping::Category, Grouping::Module,  Grouping::CallStack,
-                                       Grouping::Kernel,   Grouping::Library, Grouping::Phase};
+inline constexpr std::array kGroupings{Grouping::Category,   Grouping::Module,    Grouping::Layer,
+                                       Grouping::Annotation, Grouping::CallStack, Grouping::Kernel,
+                                       Grouping::Library,    Grouping::Phase};
 std::string_view groupingLabel(Grouping grouping);  // "Call stack"
+std::string_view groupingKey(Grouping grouping);    // "stack", as --by takes it
+// What the run lacks for this grouping to tell anything, and how to get it. Nothing if it does.
+struct GroupingLack {
+    std::string_view noun;  // "modules"
+    std::string_view advice;
+};
+std::optional<GroupingLack> lackFor(const Profile& profile, Grouping grouping);
 
 enum class Level : std::uint8_t {
     Root,
     Category,
     Library,
     Phase,
-    Module,
+    Module,  // a class
+    Layer,   // one instance
     Frame,
     Annotation,
     Op,
@@ -38,7 +49,7 @@ constexpr NodeId kRootNode{};
 struct TreeNode : Tally {
     Level level = Level::Root;
     StringId label{};  // in Tree::labels
-    StringId frame{};  // of a Level::Frame: its name as recorded, in the trace's strings
+    StringId frame{};  // a frame's, module's or annotation's name as recorded; of the trace
     NodeId parent = kNone<NodeId>;  // always a smaller id
     std::uint32_t row = 0;          // among its parent's children
     std::vector<NodeId> children;   // longest first
@@ -46,6 +57,11 @@ struct TreeNode : Tally {
     std::uint32_t firstPath = 0;  // into Tree::paths
     std::uint32_t pathCount = 0;
 };
+
+// Calls of ops; for a kernel, its launches.
+inline std::int64_t countOf(const TreeNode& node) {
+    return node.level >= Level::Kernel ? node.events : node.calls;
+}
 
 // Paths, grouped. Each path ends at one node, so every level adds up to the same total.
 struct Tree {
@@ -65,7 +81,7 @@ struct TreeOptions {
     // The rest apply to Grouping::CallStack.
     bool foldFramework = true;  // leave out the frames of PyTorch and Python themselves
     bool bottomUp = false;      // the op first, then its callers outwards; no kernels
-    bool framesOnly = false;    // with `bottomUp`: no ops either, so that they share their callers
+    bool framesOnly = false;    // no ops either: with `bottomUp`, or with Grouping::Layer
     // With `bottomUp`, stacks share no outer frames, so a deep one would cost its depth squared.
     std::size_t mostCallers = 400;
 };
@@ -74,6 +90,11 @@ struct TreeOptions {
 Tree treeOf(const Breakdown& breakdown, const TreeOptions& options = {}, const Job& job = {});
 Tree treeOfPaths(const Breakdown& breakdown, std::span<const PathId> paths,
                  const TreeOptions& options, const Job& job = {});
+
+// The filter for all work that has this node's name, wherever it is. Nothing for a node that only
+// gathers what has none, or that no filter can name.
+std::optional<Filter> filterOfNode(const Profile& profile, const Tree& tree, NodeId node);
+Filter filterOfGroups(const Profile& profile, std::span<const GroupId> groups);
 
 // For each node, whether any of these paths passes through it.
 Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths);

@@ -112,8 +112,8 @@ void doubtEmptiness(RunDoubts& doubts, const Breakdown& run, Nanos time) {
     } else if (time <= Nanos{}) {
         doubts.add(run.query.filters.empty()
                        ? fmt::format("has no {} in: {}", timeName(*run.profile), scopeText(run))
-                       : fmt::format("has no {} that matches '{}'", timeName(*run.profile),
-                                     run.query.search()),
+                       : fmt::format("has no {} that matches {}", timeName(*run.profile),
+                                     filtersText(run.query)),
                    Trust::None);
     }
 }

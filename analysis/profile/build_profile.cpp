@@ -4,6 +4,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/sort_runs.h"
+#include "analysis/profile/annotation_stacks.h"
 #include "analysis/profile/call_builder.h"
 #include "analysis/profile/find_steps.h"
 #include "analysis/profile/forward_ops.h"
@@ -173,6 +174,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.roles = RuntimeRoles(profile.trace);
     LaunchLinks launches = linkLaunches(profile.trace, profile.roles, job);
     profile.links = std::move(launches.links);
+    profile.waitingThread = findWaitingThreads(profile.trace);
 
     OwnerFinder owners(profile, rules, capture, job);
     profile.trace.gpu.size() == 0 ? owners.addCpuOps() : owners.addGpuWork();

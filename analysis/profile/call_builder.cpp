@@ -8,7 +8,8 @@ CallBuilder::CallBuilder(Profile& profile, const Rules& rules)
     : m_profile(profile),
       m_stackFacts(profile),
       m_kernels(profile, m_stackFacts),
-      m_groups(profile, m_stackFacts, rules) {
+      m_groups(profile, m_stackFacts, rules),
+      m_annotations(profile) {
     profile.calls.reserve(profile.trace.gpu.size());
     profile.callEvents.reserve(profile.trace.gpu.size());
 }
@@ -79,19 +80,23 @@ void CallBuilder::addCall(const Piece& piece, std::span<const Member> members) {
     for (const Member& member : members) {
         EventLinks& links = m_profile.links[member.event];
         links.call = id;
-        links.path = pathOf(group, run.context, member.stack, member.kernel);
+        links.path = pathOf(group, run.context, member.stack, member.kernel,
+                            m_annotations.ofEvent(member.event, member.stack));
         call.time += m_profile.trace.gpu.duration(member.event);
     }
-    call.path = members.empty() ? pathOf(group, run.context, run.context.stack, kNone<KernelId>)
+    call.path = members.empty() ? pathOf(group, run.context, run.context.stack, kNone<KernelId>,
+                                         m_annotations.ofOp(run.thread, run.op))
                                 : m_profile.links[members.front().event].path;
 }
 
-PathId CallBuilder::pathOf(GroupId group, LaunchContext context, StackId stack, KernelId kernel) {
+PathId CallBuilder::pathOf(GroupId group, LaunchContext context, StackId stack, KernelId kernel,
+                           StackId annotations) {
     context.stack = m_stackFacts.withCallers(stack, context.opFacts);
-    const Path path{group, context.stack, context.forwardStack, kernel,
-                    m_stackFacts.phaseOf(context)};
+    const Path path{
+        group,      context.stack, context.forwardStack, kernel, m_stackFacts.phaseOf(context),
+        annotations};
     return m_paths.get([&] { return m_profile.paths.add(path); }, group, path.stack,
-                       path.forwardStack, kernel, path.phase);
+                       path.forwardStack, kernel, path.phase, annotations);
 }
 
 }  // namespace roofwalk

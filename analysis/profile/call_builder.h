@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/profile/annotation_stacks.h"
 #include "analysis/profile/group_catalog.h"
 #include "analysis/profile/kernel_catalog.h"
 
@@ -45,13 +46,15 @@ private:
     std::uint32_t pieceFor(std::uint32_t key, const Run& run, const Placement& placement,
                            DeviceId device);
     void addCall(const Piece& piece, std::span<const Member> members);
-    PathId pathOf(GroupId group, LaunchContext context, StackId stack, KernelId kernel);
+    PathId pathOf(GroupId group, LaunchContext context, StackId stack, KernelId kernel,
+                  StackId annotations);
 
     Profile& m_profile;
     StackFacts m_stackFacts;
     KernelCatalog m_kernels;
     GroupCatalog m_groups;
-    Memo<5, PathId> m_paths;
+    AnnotationStacks m_annotations;
+    Memo<6, PathId> m_paths;
     std::vector<Piece> m_pieces;
     std::multimap<std::uint32_t, std::uint32_t> m_piecesOfRun;
     std::vector<Member> m_members;

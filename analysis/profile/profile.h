@@ -48,6 +48,7 @@ struct Path {
     StackId forwardStack = kNone<StackId>;  // of the forward op, for backward work
     KernelId kernel = kNone<KernelId>;      // none on a CPU-only trace
     Phase phase = Phase::Unknown;
+    StackId annotations = kNone<StackId>;  // a stack of those alone that launched it
 
     // The stack that names the user's code: backward work takes its forward op's.
     StackId siteStack() const { return forwardStack == kNone<StackId> ? stack : forwardStack; }
@@ -129,6 +130,8 @@ struct Profile {
     Trace trace;  // without timestamps, only the strings
     DetectedGpu gpu;
     RuntimeRoles roles;
+    // For an autograd thread, the thread that waits in backward() while it works; else none.
+    Table<ThreadId, ThreadId> waitingThread;
     Stacks stacks;
     CallSites sites;
     Table<KernelNameId, KernelName> kernelNames;

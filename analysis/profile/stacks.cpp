@@ -59,8 +59,12 @@ bool isModuleFrame(std::string_view frame) {
     return frame.starts_with(kModulePrefix);
 }
 
+std::string_view moduleInstance(std::string_view frame) {
+    return isModuleFrame(frame) ? frame.substr(kModulePrefix.size()) : frame;
+}
+
 std::string_view moduleClass(std::string_view frame) {
-    if (isModuleFrame(frame)) frame.remove_prefix(kModulePrefix.size());
+    frame = moduleInstance(frame);
     const std::size_t underscore = frame.rfind('_');
     const bool numbered =
         underscore != std::string_view::npos && parseInteger(frame.substr(underscore + 1));

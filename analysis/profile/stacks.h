@@ -69,7 +69,8 @@ std::optional<SourceLine> parseSourceLine(std::string_view frame);
 std::string fileAndLine(const SourceLine& source);  // "file.py:123"
 
 bool isModuleFrame(std::string_view frame);
-// "nn.Module: Linear_3" is "Linear".
+// "nn.Module: Linear_3" is the instance "Linear_3" of the class "Linear".
+std::string_view moduleInstance(std::string_view frame);
 std::string_view moduleClass(std::string_view frame);
 // A built-in function, or a line of PyTorch, Triton or Python's own call plumbing.
 bool isFrameworkFrame(std::string_view frame);

@@ -32,17 +32,38 @@ struct Window {
 // With the steps that --step names: a range of them, or "warm". Throws UsageError.
 Window withSteps(Window window, std::string_view text);
 
+// What a filter's text is. Each names work, and not rows, so that it means the same in another run.
 enum class FilterKind : std::uint8_t {
-    Search,  // case-blind and literal, in op, kernel, shape, category, library, module and frame
+    Search,  // case-blind, in op, kernel, shape, category, library, module, annotation and frame
+    Regex,   // the same, as a regular expression
+    Inside,  // an annotation's, a module instance's or its class's whole name, with * for any text
+    Run,     // a span on the host, of which Filter::run says the one
+    Step,    // its number
+    Groups,  // their ids, with commas between
+    // These are whole names, as a tree has them, but a frame's and a kernel's as recorded.
+    Category,
+    Library,
+    Phase,
+    Frame,
+    Op,
+    CallSite,
+    Kernel,
 };
 
 // Chooses whose time is tallied. Idle time and overlap do not depend on it.
 struct Filter {
     FilterKind kind = FilterKind::Search;
     std::string text;
+    bool excludes = false;  // what matches is left out, and all else kept
+    std::size_t run = 0;    // counted from 0, by start
+    std::string label;      // what people see, where that is not `text`
 
+    bool isSearch() const { return kind == FilterKind::Search || kind == FilterKind::Regex; }
     bool operator==(const Filter&) const = default;
 };
+
+std::string filterSubject(const Filter& filter);  // "GEMM", "forward, run 3"
+std::string filterText(const Filter& filter);     // "not in Block_2"
 
 struct Query {
     Window window;
@@ -51,12 +72,29 @@ struct Query {
 
     Query unfiltered() const { return {.window = window, .gpu = gpu}; }
     std::string search() const;  // empty for none
-    Query withSearch(std::string text) const;
+    bool searchesByRegex() const;
+    Query withSearch(std::string text, bool isRegex = false) const;
+    // In place of its opposite, if that is there.
+    Query withFilter(Filter filter) const;
 
     bool operator==(const Query&) const = default;
 };
 
-// As a shell takes them, each after a space: " --step 3 --gpu 'H100 SXM'". A range has no option.
+// What --search, --regex, --in and --not-in ask for.
+struct FilterOptions {
+    std::string search;
+    bool isRegex = false;
+    std::vector<std::string> inside;
+    std::vector<std::string> outside;
+};
+// Throws UsageError.
+std::vector<Filter> filtersFrom(const FilterOptions& options);
+
+// All of a query's filters: "'mm', in Block_2".
+std::string filtersText(const Query& query);
+
+// As a shell takes them, each after a space: " --step 3 --gpu 'H100 SXM'". A range, and the filters
+// that only the window makes, have no option.
 std::string optionsText(const Query& query);
 
 }  // namespace roofwalk

@@ -49,6 +49,7 @@ struct Command {
 
 Command summaryCommand();
 Command opsCommand();
+Command treeCommand();
 Command findingsCommand();
 Command whatIfCommand();
 Command reportCommand();

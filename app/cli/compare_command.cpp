@@ -2,6 +2,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
+#include "analysis/query/filters.h"
 #include "analysis/report/json/compare_json.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/report/pages/pages.h"
@@ -47,6 +48,7 @@ int runCompare(const CompareOptions& options, Console& console) {
         throw UsageError("--fail-above takes a percentage of 0 or more.");
     const std::size_t mostRows = mostRowsFrom(options.page);
     const auto [before, after] = openBothRuns(options, console);
+    requireNamedPlaces(std::array{before.profile.get(), after.profile.get()}, after.query.filters);
     if (const auto gate = options.failAbove ? gateOnUnlikeRuns(before, after) : std::nullopt) {
         const std::vector<Warning> warnings = compareWarnings(before, after);
         printWarnings(console, warnings);

@@ -13,7 +13,7 @@ struct FindingsOptions : InputOptions {
 int runFindings(const FindingsOptions& options, Console& console) {
     const bool system = toLower(options.category) == "system";
     const std::optional<Category> only = system ? std::nullopt : categoryFrom(options.category);
-    const Breakdown breakdown = openBreakdown(options, console);
+    const Breakdown breakdown = openForWholeSteps(options, console);
     const Findings findings = findingsOf(breakdown);
 
     std::vector<std::size_t> rows;

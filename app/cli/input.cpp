@@ -6,6 +6,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/hardware/gpu_table.h"
+#include "analysis/query/filters.h"
 #include "app/cli/progress_line.h"
 
 namespace roofwalk::cli {
@@ -35,7 +36,12 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
              "A step starts at each annotation with this name; * is any text",
              &options.stepChoice.annotation},
             {"--search", "TEXT", "Only ops with TEXT in their name, shape, kernels or call stack",
-             &options.search},
+             &options.filters.search},
+            {"--regex", "", "Read --search as a regular expression", &options.filters.isRegex},
+            {"--in", "PATTERN",
+             "Only work launched in annotations or modules with this name; * is any text",
+             &options.filters.inside},
+            {"--not-in", "PATTERN", "Only work launched outside them", &options.filters.outside},
             {"--rules", "FILE", "Your own category and cost rules, tried first", &options.rules},
             {"--capture", "TRACE", "A trace of the graph capture, to see inside graph replays",
              &options.capture},
@@ -53,7 +59,7 @@ std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& 
 }
 
 Query queryFrom(const InputOptions& options) {
-    Query query = Query{{.device = options.device}}.withSearch(options.search);
+    Query query{{.device = options.device}, filtersFrom(options.filters)};
     if (!options.steps.empty()) query.window = withSteps(query.window, options.steps);
     if (!options.gpu.empty()) query.gpu = chooseGpu(options.gpu);
     return query;
@@ -72,8 +78,18 @@ std::vector<std::filesystem::path> inputsOf(const InputOptions& options) {
 Breakdown openBreakdown(const InputOptions& options, Console& console) {
     const Query query = queryFrom(options);
     auto profile = openRun(sourceFrom(options), ProgressLine(console).job());
+    requireNamedPlaces(std::array{profile.get()}, query.filters);
     Breakdown breakdown = breakDown(std::move(profile), query);
     printWarnings(console, breakdown.warnings);
+    return breakdown;
+}
+
+Breakdown openForWholeSteps(const InputOptions& options, Console& console) {
+    Breakdown breakdown = openBreakdown(options, console);
+    if (!options.filters.inside.empty() || !options.filters.outside.empty()) {
+        console.err << "warning: Findings, predictions and reports are of whole steps, so --in and "
+                       "--not-in do not narrow them.\n";
+    }
     return breakdown;
 }
 

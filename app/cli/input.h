@@ -15,7 +15,7 @@ struct InputOptions {
     std::optional<std::int64_t> rank;
     std::string steps;
     StepChoice stepChoice;
-    std::string search;
+    FilterOptions filters;
     std::string rules;
     std::string capture;
 };
@@ -31,6 +31,8 @@ std::vector<std::filesystem::path> inputsOf(const InputOptions& options);
 
 // Opens the input, showing progress and printing its warnings.
 Breakdown openBreakdown(const InputOptions& options, Console& console);
+// The same for a command whose result no filter narrows, which it says if asked to.
+Breakdown openForWholeSteps(const InputOptions& options, Console& console);
 void printWarnings(Console& console, std::span<const Warning> warnings);
 
 Option categoryOption(std::string& target);

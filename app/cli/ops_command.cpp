@@ -1,8 +1,10 @@
 #include "analysis/base/error.h"
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
+#include "analysis/query/host_matches.h"
 #include "analysis/report/json/json_output.h"
 #include "analysis/report/report.h"
 #include "app/cli/input.h"
@@ -41,6 +43,19 @@ doc::Blocks opsPage(const Breakdown& breakdown, std::span<const GroupStats* cons
     return doc::table(table);
 }
 
+// For a search that finds no ops, as one for a data loader's frames does.
+doc::Blocks hostMatchesSection(const Breakdown& breakdown) {
+    constexpr std::size_t kMostHostRows = 16;
+    const Trace& trace = breakdown.profile->trace;
+    const std::vector<HostMatch> matches = hostMatches(trace, breakdown.query);
+    doc::Table table{{{"Name"}, {"Runs", doc::Column::Number}, {"Host time", doc::Column::Number}}};
+    for (const HostMatch& match : firstOf(matches, kMostHostRows)) {
+        table.rows.push_back({elide(hostSpanLabel(trace, match.longest), 64),
+                              formatCount(match.runs), formatTime(match.time)});
+    }
+    return doc::section("On the host, in the whole trace", doc::table(table));
+}
+
 int runOps(const OpsOptions& options, Console& console) {
     if (options.csv && options.json) throw UsageError("Choose --csv or --json, not both.");
     if (options.top && *options.top < 1) throw UsageError("--top needs a count of 1 or more.");
@@ -57,7 +72,8 @@ int runOps(const OpsOptions& options, Console& console) {
     } else if (options.csv) {
         console.out << opsCsv(breakdown, rows);
     } else {
-        console.print(opsPage(breakdown, rows));
+        console.print(opsPage(breakdown, rows) +
+                      (breakdown.groups.empty() ? hostMatchesSection(breakdown) : doc::Blocks()));
     }
     return kExitDone;
 }

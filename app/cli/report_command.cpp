@@ -25,7 +25,7 @@ int runReport(const ReportOptions& options, Console& console) {
     if (inPlace && std::filesystem::is_regular_file(options.input, missing)) throw needsFolder();
     const ExportOptions how{categoryFrom(options.category), options.force, inPlace,
                             inputsOf(options)};
-    const Breakdown breakdown = openBreakdown(options, console);
+    const Breakdown breakdown = openForWholeSteps(options, console);
     if (inPlace && breakdown.profile->bundleFolder.empty()) throw needsFolder();
 
     const auto files = exportReport(

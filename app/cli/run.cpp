@@ -13,8 +13,8 @@ namespace {
 
 std::vector<Command> allCommands() {
     return {
-        summaryCommand(), opsCommand(),     findingsCommand(), whatIfCommand(), reportCommand(),
-        replayCommand(),  compareCommand(), ranksCommand(),    gpusCommand(),
+        summaryCommand(), opsCommand(),    treeCommand(),    findingsCommand(), whatIfCommand(),
+        reportCommand(),  replayCommand(), compareCommand(), ranksCommand(),    gpusCommand(),
     };
 }
 

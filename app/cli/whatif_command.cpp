@@ -62,8 +62,7 @@ AskedChange askedChange(const std::string& name) {
 
 Change speedUpOf(const Profile& profile, const AskedChange& asked) {
     const Filter search{FilterKind::Search, asked.search};
-    const std::vector<EventId> events =
-        eventsOnPaths(profile, matchingPaths(profile, {&search, 1}));
+    const std::vector<EventId> events = matchingEvents(profile, {&search, 1});
     const auto left = static_cast<float>(1 / asked.speedUp);
     return changeOfEvents(events, {.remaining = {left, left, left}});
 }
@@ -71,7 +70,7 @@ Change speedUpOf(const Profile& profile, const AskedChange& asked) {
 int runWhatIf(const WhatIfOptions& options, Console& console) {
     std::vector<AskedChange> asked;
     for (const std::string& name : options.changes) asked.push_back(askedChange(name));
-    const Breakdown breakdown = openBreakdown(options, console);
+    const Breakdown breakdown = openForWholeSteps(options, console);
 
     std::optional<Findings> findings;
     std::vector<NamedChange> changes;

@@ -30,6 +30,9 @@ QList<QCommandLineOption> knownOptions() {
             {"rank", "Open this rank of a folder of traces.", "N"},
             {"compare", "Compare with this earlier run.", "BEFORE"},
             {"search", "Show only ops that match.", "TEXT"},
+            {"regex", "Read --search as a regular expression."},
+            {"in", "Count only work launched in these annotations or modules.", "PATTERN"},
+            {"not-in", "Count only work launched outside them.", "PATTERN"},
             {"view", "Start on this view: " + viewNames().join(", ") + ".", "NAME"},
             {"theme", "system, light or dark, for this run.", "NAME"},
             {"size", "The window's size, such as 1366x768.", "WxH"},
@@ -56,7 +59,13 @@ QString helpText() {
 
 Query queryOf(const QCommandLineParser& parser) {
     const auto text = [&](const char* name) { return parser.value(name).toStdString(); };
-    Query query = Query().withSearch(text("search"));
+    const auto texts = [&](const char* name) {
+        std::vector<std::string> values;
+        for (const QString& value : parser.values(name)) values.push_back(value.toStdString());
+        return values;
+    };
+    Query query{.filters = filtersFrom(
+                    {text("search"), parser.isSet("regex"), texts("in"), texts("not-in")})};
     if (parser.isSet("gpu")) query.gpu = chooseGpu(text("gpu"));
     if (parser.isSet("step")) query.window = withSteps(query.window, text("step"));
     if (parser.isSet("device")) {

@@ -107,6 +107,45 @@ TEST_CASE("the summary's rate is followed by how little of the time it covers", 
     CHECK(out.find("Rate ") < caveat);
 }
 
+TEST_CASE_METHOD(SampleOnDisk, "every tree adds up, and --in keeps one of its rows", "[cli]") {
+    const auto sumOf = [](const nlohmann::json& rows) {
+        double sum = 0;
+        for (const nlohmann::json& row : rows) sum += row["time_us"].get<double>();
+        return sum;
+    };
+    const nlohmann::json whole = jsonOf("summary")["gpu"];
+    for (const char* by : {"category", "layer", "annotation", "stack"})
+        CHECK(sumOf(jsonOf("tree", {"--by", by})["rows"]) ==
+              Approx(whole["time_us"].get<double>()));
+
+    const nlohmann::json blocks =
+        jsonOf("tree", {"--by", "layer", "--depth", "3"})["rows"][0]["children"][0];
+    REQUIRE(blocks["name"] == "Block");
+    REQUIRE(blocks["children"].size() == 4);
+    const nlohmann::json slowest = blocks["children"][0];
+    const std::string name = slowest["name"];
+    CHECK(slowest["children"].empty());
+    CHECK(slowest["children_left_out"] > 0);
+    CHECK(sumOf(jsonOf("ops", {"--in", name})["ops"]) == Approx(slowest["time_us"].get<double>()));
+    CHECK(jsonOf("summary", {"--in", name})["gpu"] == whole);
+    CHECK_CONTAINS(runCommandLine({"tree", trace, "--by", "layer"}).out,
+                   "The slowest of 4 layers: " + name);
+}
+
+TEST_CASE_METHOD(SampleOnDisk, "a wrong grouping, place or expression is wrong usage", "[cli]") {
+    const auto refusal = [&](const std::vector<std::string>& arguments) {
+        const CommandResult result = runCommandLine(arguments);
+        CHECK(result.code == 2);
+        return result.err;
+    };
+    CHECK_CONTAINS(refusal({"tree", trace, "--by", "colour"}), "layer, annotation");
+    CHECK_CONTAINS(refusal({"tree", trace, "--depth", "0"}), "from 1 to");
+    CHECK_CONTAINS(refusal({"ops", trace, "--in", "Bloc"}), "'Block_0'");
+    CHECK_CONTAINS(refusal({"compare", trace, trace, "--not-in", "Bloc"}), "'Block_0'");
+    CHECK_CONTAINS(refusal({"ops", trace, "--regex", "--search", "[a"}), "missing ]");
+    CHECK_CONTAINS(runCommandLine({"findings", trace, "--in", "Block_0"}).err, "do not narrow");
+}
+
 TEST_CASE("a search leaves shares as they were, with or without GPU work", "[cli]") {
     const bool onGpu = GENERATE(true, false);
     TraceBuilder trace;

@@ -4,6 +4,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/hardware/gpu_table.h"
 #include "analysis/import/kineto/inputs.h"
+#include "analysis/query/host_matches.h"
 #include "analysis/report/json/json_document.h"
 #include "analysis/report/json/steps_json.h"
 #include "analysis/report/json/whatif_json.h"
@@ -215,6 +216,29 @@ OutputJson findingJson(const Breakdown& breakdown, const Findings& findings, std
             {"overlaps", listOf(finding.overlaps, [](std::size_t other) { return other + 1; })}};
 }
 
+OutputJson treeRowsJson(const Breakdown& breakdown, const Tree& tree, NodeId parent,
+                        std::size_t depth) {
+    if (depth == 0) return OutputJson::array();
+    return listOf(tree.nodes[parent].children, [&](NodeId id) {
+        const TreeNode& node = tree.nodes[id];
+        return OutputJson{{"name", tree.label(id)},
+                          {"time_us", toMicros(node.time)},
+                          {"cpu_time_us", toMicros(node.cpuTime)},
+                          {"calls", countOf(node)},
+                          {"children_left_out", depth == 1 ? node.children.size() : 0},
+                          {"children", treeRowsJson(breakdown, tree, id, depth - 1)}};
+    });
+}
+
+OutputJson hostMatchesJson(const Breakdown& breakdown) {
+    const Trace& trace = breakdown.profile->trace;
+    return listOf(hostMatches(trace, breakdown.query), [&](const HostMatch& match) {
+        return OutputJson{{"name", nameOfSpan(trace, match.longest)},
+                          {"runs", match.runs},
+                          {"host_time_us", toMicros(match.time)}};
+    });
+}
+
 }  // namespace
 
 std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
@@ -262,6 +286,7 @@ std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* cons
                                      : OutputJson();
         return op;
     });
+    if (!breakdown.query.search().empty()) document["host_matches"] = hostMatchesJson(breakdown);
     document["warnings"] = warningsJson(breakdown.warnings);
     return jsonText(document);
 }
@@ -278,6 +303,14 @@ std::string findingsJson(const Breakdown& breakdown, const Findings& findings,
     document["large_without_finding"] = listOf(findings.unflagged, &Prose::plain);
     document["not_run"] =
         listOf(findings.notRun, [](const RuleNotRun& skipped) { return skipped.rule->name; });
+    document["warnings"] = warningsJson(breakdown.warnings);
+    return jsonText(document);
+}
+
+std::string treeJson(const Breakdown& breakdown, Grouping grouping, std::size_t depth) {
+    OutputJson document = newJsonDocument();
+    document["by"] = groupingKey(grouping);
+    document["rows"] = treeRowsJson(breakdown, treeOf(breakdown, {grouping}), kRootNode, depth);
     document["warnings"] = warningsJson(breakdown.warnings);
     return jsonText(document);
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "analysis/breakdown/tree.h"
 #include "analysis/findings/finding.h"
 
 // What the commands print with --json. Fields may be added, but never renamed or dropped.
@@ -12,6 +13,8 @@ std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* cons
 // `rows` are of Findings::ranked.
 std::string findingsJson(const Breakdown& breakdown, const Findings& findings,
                          std::span<const std::size_t> rows);
+// Rows deeper than `depth` are left out.
+std::string treeJson(const Breakdown& breakdown, Grouping grouping, std::size_t depth);
 std::string filesJson(std::span<const std::filesystem::path> files);
 std::string gpusJson(std::span<const GpuSpec> gpus);
 

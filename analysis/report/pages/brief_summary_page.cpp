@@ -19,10 +19,12 @@ doc::Blocks summaryFacts(const Breakdown& breakdown) {
     for (const std::string& note : stepNotes(breakdown)) rows.push_back({"Note", note});
     if (profile.capture) rows.push_back({"Capture", captureText(*profile.capture)});
     if (!breakdown.query.filters.empty()) {
-        rows.push_back({"Search", prose("'{}' matches {}, {} of {}", breakdown.query.search(),
-                                        counted(std::ssize(breakdown.groups), "op group"),
-                                        formatPercent(breakdown.shareOf(breakdown.total)),
-                                        timeName(profile))});
+        const bool isSearch = breakdown.query.filters.back().isSearch();
+        rows.push_back(
+            {isSearch ? "Search" : "Filter",
+             prose(isSearch ? "{} matches {}, {} of {}" : "Work {}: {}, {} of {}",
+                   filtersText(breakdown.query), counted(std::ssize(breakdown.groups), "op group"),
+                   formatPercent(breakdown.shareOf(breakdown.total)), timeName(profile))});
     }
     return doc::facts(std::move(rows));
 }
