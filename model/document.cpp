@@ -110,6 +110,7 @@ void Document::setStepChoice(StepChoice choice) {
                         const Job& job) { return openRun(source, job, known); };
     Query query = m_query;
     query.window = {.range = query.window.range, .device = query.window.device};
+    std::erase_if(query.filters, [](const Filter& old) { return old.kind == FilterKind::Step; });
     load(std::move(opener), std::move(source), std::move(query), true);
 }
 
@@ -117,6 +118,7 @@ void Document::close() {
     m_loading.cancel();
     m_filtering.cancel();
     m_snapshot = {};
+    m_inRun = {};
     m_source = {};
     m_query = {};
     m_history = {};
@@ -159,6 +161,7 @@ void Document::install(Loaded loaded) {
     }
     m_filtering.cancel();
     m_snapshot = std::move(loaded.snapshot);
+    m_inRun = {};
     m_source = m_loadingSource;
     m_query = breakdown().query;
     m_history = {};
@@ -185,6 +188,11 @@ void Document::carryScenario() {
 void Document::showOnTimeline(TimelineTopic topic) {
     showView("timeline");
     Q_EMIT timelineRequested(topic);
+}
+
+void Document::showOnTimeline(HostSpan span) {
+    select(selectionOfHostSpan(profile(), span, hostSpanLabel(profile().trace, span)));
+    showView("timeline");
 }
 
 void Document::setQuery(Query query) {
@@ -216,9 +224,21 @@ void Document::setGpu(std::optional<GpuSpec> gpu) {
     refilter();
 }
 
-void Document::setSearch(std::string search) {
-    if (m_query.search() == search) return;
-    setQuery(m_query.withSearch(std::move(search)));
+void Document::setSearch(std::string search, bool isRegex) {
+    Query query = m_query.withSearch(std::move(search), isRegex);
+    if (query != m_query) setQuery(std::move(query));
+}
+
+void Document::addFilter(const Filter& filter) {
+    // As a window, a step has its own verdict and findings too.
+    const std::optional<std::int64_t> number = parseInteger(filter.text);
+    if (filter.kind == FilterKind::Step && !filter.excludes && number)
+        return setSteps(StepRange{*number, *number});
+    setQuery(m_query.withFilter(filter));
+}
+
+void Document::removeFilter(const Filter& filter) {
+    if (std::erase(m_query.filters, filter) > 0) refilter();
 }
 
 void Document::clearFilters() {
@@ -241,8 +261,20 @@ void Document::refilter() {
                 m_history.followFindings(*next.breakdown->profile, findings(), *next.findings);
             }
             m_snapshot = std::move(next);
+            m_inRun = {};
             Q_EMIT changed();
         });
+}
+
+Snapshot Document::snapshotFor(const Selection& selection) const {
+    Snapshot narrowed = m_snapshot;
+    if (!selection.run) return narrowed;
+    if (!m_inRun.second || m_inRun.first != *selection.run) {
+        m_inRun = {*selection.run,
+                   std::make_shared<const Breakdown>(narrowedTo(breakdown(), *selection.run))};
+    }
+    narrowed.breakdown = m_inRun.second;
+    return narrowed;
 }
 
 void Document::select(Selection selection) {

@@ -54,6 +54,11 @@ public:
     const Findings& findings() const { return *m_snapshot.findings; }
     const Snapshot& snapshot() const { return m_snapshot; }
 
+    // The snapshot, with a breakdown of only the run that a selection is of, if it is of one.
+    Snapshot snapshotFor(const Selection& selection) const;
+    // That breakdown for the current selection. It lasts until the selection changes.
+    const Breakdown& selectedBreakdown() const { return *snapshotFor(selection()).breakdown; }
+
     Baseline& baseline() { return m_baseline; }
     Scenario& scenario() { return m_scenario; }
 
@@ -66,7 +71,9 @@ public:
     void keepWarmSteps();
     void setDevice(std::optional<std::int64_t> device);
     void setGpu(std::optional<GpuSpec> gpu);
-    void setSearch(std::string search);
+    void setSearch(std::string search, bool isRegex = false);
+    void addFilter(const Filter& filter);
+    void removeFilter(const Filter& filter);
     void clearFilters();
     Grouping grouping() const { return m_grouping; }
     void setGrouping(Grouping grouping);
@@ -81,6 +88,7 @@ public:
     // Asks the window to bring a view forward, or to tell the user something.
     void showView(const QString& name) { Q_EMIT viewRequested(name); }
     void showOnTimeline(TimelineTopic topic);
+    void showOnTimeline(HostSpan span);  // and selects it
     void tell(const QString& message) { Q_EMIT noticed(message); }
     void fail(const QString& message) { Q_EMIT failed(message); }
 
@@ -113,6 +121,8 @@ private:
     Query m_query;
     Grouping m_grouping = Grouping::Category;
     Snapshot m_snapshot;
+    // The breakdown, narrowed to the run that was last asked for.
+    mutable std::pair<HostRun, std::shared_ptr<const Breakdown>> m_inRun;
     SelectionHistory m_history;
     Baseline m_baseline;
     Scenario m_scenario;

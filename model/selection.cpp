@@ -2,6 +2,10 @@
 
 #include <set>
 
+#include "analysis/profile/stack_walker.h"
+#include "analysis/query/host_matches.h"
+#include "analysis/query/matching_paths.h"
+
 namespace roofwalk {
 namespace {
 
@@ -26,7 +30,54 @@ std::vector<PathId> pathsOfEvents(const Profile& profile, std::span<const EventI
 }
 
 Selection listingOf(const Selection& named) {
-    return {named.groups, named.paths, named.title};
+    return {.groups = named.groups, .paths = named.paths, .title = named.title, .run = named.run};
+}
+
+Selection selectionOfMarked(const Profile& profile, const Table<PathId, bool>& marked,
+                            std::string title) {
+    std::vector<PathId> paths;
+    std::vector<GroupId> groups;
+    for (const PathId path : marked.ids()) {
+        if (!marked[path]) continue;
+        paths.push_back(path);
+        groups.push_back(profile.paths[path].group);
+    }
+    if (paths.empty()) return {};
+    Selection selection = selectionOfGroups(std::move(groups), std::move(title));
+    selection.paths = std::move(paths);
+    return selection;
+}
+
+Selection selectionOfRun(const Profile& profile, const HostRun& run, std::string title) {
+    const LaunchedWork launched(profile, {&run, 1});
+    Table<PathId, bool> inside(profile.paths.size());
+    Table<PathId, bool> outside(profile.paths.size());
+    const auto mark = [&](const auto& all) {
+        for (const auto& work : all) (launched.holds(work) ? inside : outside)[work.path] = true;
+    };
+    profile.supports(Capability::GpuWork) ? mark(profile.links) : mark(profile.calls);
+    Selection selection = selectionOfMarked(profile, inside, std::move(title));
+    // The outermost frames hold most of a trace, which is then not tallied a second time.
+    if (std::ranges::any_of(selection.paths, [&](PathId path) -> bool { return outside[path]; }))
+        selection.run = run;
+    return selection;
+}
+
+// For that run alone, if there are others, and for all of them.
+std::vector<Filter> filtersOfHostSpan(const Trace& trace, HostSpan span) {
+    const std::string name(nameOfSpan(trace, span));
+    if (span.kind == SpanKind::Annotation && stepNumber(name)) return {{FilterKind::Inside, name}};
+    const std::string label = hostSpanLabel(trace, span);
+    const std::vector<HostSpan> runs = runsNamed(trace, name);
+    const Filter one{.kind = FilterKind::Run,
+                     .text = name,
+                     .run = static_cast<std::size_t>(std::ranges::find(runs, span) - runs.begin()),
+                     .label = label};
+    const bool isPlace = span.kind == SpanKind::Annotation || isModuleFrame(name);
+    if (!isPlace) return {one};
+    const Filter all{FilterKind::Inside, std::string(moduleInstance(name))};
+    if (runs.size() == 1 && span.kind == SpanKind::Annotation) return {all};
+    return {one, all};
 }
 
 }  // namespace
@@ -41,7 +92,10 @@ Selection selectionOfCategory(const Breakdown& breakdown, Category category, Kin
         const OpGroup& group = breakdown.group(stats);
         if (group.category == category && group.kind == kind) groups.push_back(stats.id);
     }
-    return selectionOfGroups(std::move(groups), std::string(categoryLabel(category, kind)));
+    Selection selection =
+        selectionOfGroups(std::move(groups), std::string(categoryLabel(category, kind)));
+    selection.subject = {FilterKind::Category, selection.title};
+    return selection;
 }
 
 Selection selectionOfNode(const Profile& profile, const Tree& tree, NodeId node) {
@@ -53,6 +107,7 @@ Selection selectionOfNode(const Profile& profile, const Tree& tree, NodeId node)
     if (selection.groups.size() > 1 || tree.nodes[node].parent == kRootNode) {
         selection.title = tree.label(node);
     }
+    selection.subject = filterOfNode(profile, tree, node);
     return selection;
 }
 
@@ -82,6 +137,37 @@ Selection selectionOfEvent(const Profile& profile, EventId event) {
             .paths = {links.path},
             .call = links.call,
             .event = event};
+}
+
+Selection selectionOfHostSpan(const Profile& profile, HostSpan span, std::string title) {
+    Selection selection = selectionOfRun(profile, runOfSpan(profile, span), std::move(title));
+    selection.span = span;
+    return selection;
+}
+
+Selection selectionOfStep(const Profile& profile, const Step& step, std::string title) {
+    Selection selection = selectionOfRun(profile, runOfStep(profile, step), std::move(title));
+    if (!selection.empty()) selection.subject = {FilterKind::Step, std::to_string(step.number)};
+    return selection;
+}
+
+Selection selectionOfFilter(const Profile& profile, const Filter& filter) {
+    Selection selection =
+        selectionOfMarked(profile, pathsNamedBy(profile, filter), filterSubject(filter));
+    if (!selection.empty()) selection.subject = filter;
+    return selection;
+}
+
+std::vector<Filter> filtersOfSelection(const Profile& profile, const Selection& selection) {
+    if (selection.groups.empty()) return {};
+    if (selection.subject) return {*selection.subject};
+    if (selection.span) return filtersOfHostSpan(profile.trace, *selection.span);
+    const Filter groups = filterOfGroups(profile, selection.groups);
+    if (selection.groups.size() > 1) return {groups};
+    const Filter op{FilterKind::Op, operationName(profile.groups[selection.groups.front()])};
+    const auto isSameOp = [&](const OpGroup& group) { return operationName(group) == op.text; };
+    if (std::ranges::count_if(profile.groups, isSameOp) == 1) return {op};
+    return {groups, op};
 }
 
 std::vector<const GroupStats*> selectedGroups(const Breakdown& breakdown,

@@ -2,6 +2,7 @@
 
 #include "analysis/breakdown/tree.h"
 #include "analysis/findings/finding.h"
+#include "analysis/profile/host_run.h"
 
 namespace roofwalk {
 
@@ -19,6 +20,11 @@ struct Selection {
     CallId call = kNone<CallId>;
     EventId event = kNone<EventId>;
 
+    // If other runs share its paths, only the work that this one launched.
+    std::optional<HostRun> run;
+    std::optional<HostSpan> span;   // that was chosen, even if it launched nothing
+    std::optional<Filter> subject;  // names all work of its kind, such as a module's
+
     bool empty() const { return groups.empty() && !finding; }
     bool contains(GroupId group) const { return std::ranges::binary_search(groups, group); }
     bool contains(const Profile& profile, PathId path) const {
@@ -34,6 +40,14 @@ Selection selectionOfNode(const Profile& profile, const Tree& tree, NodeId node)
 Selection selectionOfFinding(const Profile& profile, const Findings& findings, std::size_t row);
 Selection selectionOfCall(const Profile& profile, CallId call);
 Selection selectionOfEvent(const Profile& profile, EventId event);
+// What one run of an annotation, a frame or an op launched; what one step did; and all that a
+// filter names. Each is empty if there is no such work.
+Selection selectionOfHostSpan(const Profile& profile, HostSpan span, std::string title);
+Selection selectionOfStep(const Profile& profile, const Step& step, std::string title);
+Selection selectionOfFilter(const Profile& profile, const Filter& filter);
+
+// The filters that would keep what is selected, the narrowest first.
+std::vector<Filter> filtersOfSelection(const Profile& profile, const Selection& selection);
 
 // The selected groups and paths that the breakdown holds, in its order: longest group first.
 std::vector<const GroupStats*> selectedGroups(const Breakdown& breakdown,

@@ -18,6 +18,12 @@ Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query
     } else if (query != next.breakdown->query) {
         next.breakdown = std::make_shared<Breakdown>(breakDown(profile, query, job));
     }
+    if (next.breakdown != previous.breakdown) {
+        next.modules =
+            std::make_shared<std::vector<RepeatedModule>>(repeatedModules(*next.breakdown, job));
+        next.hostMatches =
+            std::make_shared<std::vector<HostMatch>>(hostMatches(profile->trace, query, job));
+    }
     next.grouping = grouping;
     next.tree = std::make_shared<Tree>(treeOf(*next.breakdown, {.grouping = grouping}, job));
     return next;

@@ -2,9 +2,11 @@
 
 #include <filesystem>
 
+#include "analysis/breakdown/layers.h"
 #include "analysis/breakdown/tree.h"
 #include "analysis/findings/finding.h"
 #include "analysis/layout/roofline.h"
+#include "analysis/query/host_matches.h"
 #include "analysis/run/open_run.h"
 #include "analysis/schedule/whatif/path_shares.h"
 
@@ -12,7 +14,7 @@ namespace roofwalk {
 
 // All that the views show of one run under one query. It never changes, so any thread may read it.
 struct Snapshot {
-    // These ignore the search.
+    // These ignore the filters.
     std::shared_ptr<const Breakdown> unsearched;
     std::shared_ptr<const Findings> findings;
     std::shared_ptr<const Roofline> roofline;
@@ -21,6 +23,8 @@ struct Snapshot {
     std::shared_ptr<const Breakdown> breakdown;
     std::shared_ptr<const Tree> tree;
     Grouping grouping = Grouping::Category;
+    std::shared_ptr<const std::vector<RepeatedModule>> modules;
+    std::shared_ptr<const std::vector<HostMatch>> hostMatches;
 };
 
 // Shares with `previous`, if that is of the same profile, whatever the new query leaves as it was.

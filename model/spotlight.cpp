@@ -118,22 +118,26 @@ private:
     TrackKind m_matchKind = TrackKind::Stream;
 };
 
-// When the host made a call that has a thread.
-Nanos hostTimeOf(const Profile& profile, CallId id) {
-    const Call& call = profile.calls[id];
-    const Thread& thread = profile.trace.threads[call.thread];
-    if (call.eventCount == 0) return thread.ops.start[call.op];
-    return thread.runtime.start[profile.links[profile.eventsOf(id).front()].launch];
+// The kind of the thread's spans that a track's rows index. Nothing for a track of no thread.
+std::optional<SpanKind> spanKindOf(TrackKind kind) {
+    switch (kind) {
+    case TrackKind::Annotations: return SpanKind::Annotation;
+    case TrackKind::Ops: return SpanKind::Op;
+    case TrackKind::Runtime: return SpanKind::Runtime;
+    case TrackKind::Frames:
+    case TrackKind::OwnFrames: return SpanKind::Frame;
+    default: return std::nullopt;
+    }
 }
 
-// A step holds the work of every thread, as backward ops run on threads of their own.
-bool isLaunchedIn(const Timeline& timeline, SpanRef span, CallId id) {
-    const Call& call = timeline.profile->calls[id];
-    const Track& track = timeline.tracks[span.track];
-    if (track.kind == TrackKind::Steps || track.kind == TrackKind::GpuSteps)
-        return call.step == stepRowOf(timeline, span);
-    return call.thread == track.thread &&
-           timeline.range(span).contains(hostTimeOf(*timeline.profile, id));
+// For stepping through the runs of a span that launched nothing.
+std::vector<SpanRef> namesakeSpans(const Timeline& timeline, HostSpan span) {
+    const Trace& trace = timeline.profile->trace;
+    std::vector<SpanRef> spans;
+    for (const HostSpan run : runsNamed(trace, nameOfSpan(trace, span))) {
+        if (const auto found = spanOnTimeline(timeline, run)) spans.push_back(*found);
+    }
+    return spans;
 }
 
 // Tells which spans a critical path runs through.
@@ -201,6 +205,10 @@ Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
     const Query& query = snapshot.breakdown->query;
     const bool isFiltered = !query.filters.empty() || query.window.steps || query.window.warmOnly ||
                             query.window.device;
+    if (selection.empty() && selection.span) {
+        return {spotlightOf(timeline, snapshot, {}, job).lanes,
+                namesakeSpans(timeline, *selection.span)};
+    }
     if (selection.empty() && !isFiltered) return {};
 
     SpotlightBuilder builder(timeline);
@@ -208,6 +216,10 @@ Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
         selection.finding ? &snapshot.findings->ranked[*selection.finding] : nullptr;
     if (finding && finding->coversIdle) {
         builder.lightGaps(*finding);
+        return builder.finish(true, job);
+    }
+    if (selection.run && selection.call == kNone<CallId>) {
+        builder.lightCalls(narrowedTo(*snapshot.breakdown, *selection.run), selection, {});
         return builder.finish(true, job);
     }
     if (selection.call == kNone<CallId>) {
@@ -228,24 +240,24 @@ Selection selectionOfSpan(const Timeline& timeline, SpanRef span, std::string ti
     if (const CallId call = callOf(timeline, span); call != kNone<CallId>) {
         return selectionOfCall(profile, call);
     }
-    Table<PathId, bool> isInside(profile.paths.size());
-    for (const CallId call : profile.calls.ids()) {
-        if (!isLaunchedIn(timeline, span, call)) continue;
-        isInside[profile.calls[call].path] = true;
-        for (const EventId event : profile.eventsOf(call))
-            isInside[profile.links[event].path] = true;
+    const Track& track = timeline.tracks[span.track];
+    if (track.kind == TrackKind::Steps || track.kind == TrackKind::GpuSteps)
+        return selectionOfStep(profile, profile.steps[stepRowOf(timeline, span)], std::move(title));
+    const std::optional<SpanKind> kind = spanKindOf(track.kind);
+    if (!kind) return {};
+    return selectionOfHostSpan(profile, {track.thread, *kind, span.row}, std::move(title));
+}
+
+std::optional<SpanRef> spanOnTimeline(const Timeline& timeline, HostSpan span) {
+    for (const TrackId id : timeline.tracks.ids()) {
+        const Track& track = timeline.tracks[id];
+        if (track.thread != span.thread || spanKindOf(track.kind) != span.kind) continue;
+        const auto holdsIt = [&](const Lane& lane) {
+            return std::ranges::binary_search(lane.rows(), span.row);
+        };
+        if (std::ranges::any_of(track.lanes, holdsIt)) return SpanRef{id, span.row};
     }
-    std::vector<PathId> paths;
-    std::vector<GroupId> groups;
-    for (const PathId path : isInside.ids()) {
-        if (!isInside[path]) continue;
-        paths.push_back(path);
-        groups.push_back(profile.paths[path].group);
-    }
-    if (paths.empty()) return {};
-    Selection selection = selectionOfGroups(std::move(groups), std::move(title));
-    selection.paths = std::move(paths);
-    return selection;
+    return std::nullopt;
 }
 
 }  // namespace roofwalk

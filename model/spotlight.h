@@ -23,8 +23,11 @@ Spotlight spotlightOf(const Timeline& timeline, const Snapshot& snapshot,
 Spotlight narrowedToPath(Spotlight spotlight, const Timeline& timeline, const CriticalPath& path,
                          const Job& job = {});
 
-// What a click on a span selects: its event or its call, else all that was launched inside it,
-// under `title`.
+// What a click on a span selects: its event or its call, else all that this one run of it
+// launched, under `title`.
 Selection selectionOfSpan(const Timeline& timeline, SpanRef span, std::string title);
+
+// Nothing for a span that no thread's track shows, such as a step's annotation.
+std::optional<SpanRef> spanOnTimeline(const Timeline& timeline, HostSpan span);
 
 }  // namespace roofwalk

@@ -56,7 +56,12 @@ std::optional<Supposition> suppositionOn(const Snapshot& snapshot, const Selecti
         return Supposition{kind, {.finding = finding.id}, finding.subject};
     }
     const Breakdown& breakdown = *snapshot.breakdown;
-    const std::string search = "“" + elide(breakdown.query.search(), kLongestSupposedName) + "”";
+    const bool isSearch = breakdown.query.filters.size() == 1 && !breakdown.query.search().empty();
+    const std::string search =
+        "“" +
+        elide(isSearch ? breakdown.query.search() : filtersText(breakdown.query),
+              kLongestSupposedName) +
+        "”";
     Supposition supposition{kind, {.filters = breakdown.query.filters}};
     if (selection.empty()) {
         if (breakdown.query.filters.empty() || breakdown.total.events == 0) return std::nullopt;

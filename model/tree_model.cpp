@@ -101,8 +101,12 @@ std::string TreeModel::text(NodeId id, int column) const {
     case CountColumn: return formatCount(countOf(node));
     case TimeColumn: return formatTime(m_snapshot.breakdown->weight(node));
     case ShareColumn: return formatPercent(m_snapshot.breakdown->shareOf(node));
-    default: return std::string(m_snapshot.tree->label(id));
+    default: break;
     }
+    const std::string label(m_snapshot.tree->label(id));
+    const bool holdsLayers = !node.children.empty() && node.level == Level::Module &&
+                             m_snapshot.tree->nodes[node.children.front()].level == Level::Layer;
+    return holdsLayers ? label + " × " + formatCount(std::ssize(node.children)) : label;
 }
 
 std::string TreeModel::tip(NodeId id) const {

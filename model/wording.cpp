@@ -1,6 +1,7 @@
 #include "model/wording.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/unicode.h"
 
 namespace roofwalk {
 
@@ -15,6 +16,11 @@ std::string roofText(const Efficiency& efficiency) {
 
 std::string numberedSubject(const Findings& findings, std::size_t row) {
     return std::to_string(row + 1) + ". " + findings.ranked[row].subject;
+}
+
+std::string hostMatchText(const Profile& profile, const HostMatch& match) {
+    return elide(hostSpanLabel(profile.trace, match.longest), 56) + ": " + formatTime(match.time) +
+           " in " + counted(match.runs, "run");
 }
 
 std::string momentText(const Profile& profile, Nanos moment) {

@@ -11,6 +11,9 @@ std::string roofText(const Efficiency& efficiency);  // "20% of peak bandwidth"
 // "2. Unfused attention". Two findings can have one subject.
 std::string numberedSubject(const Findings& findings, std::size_t row);
 
+// "load.py:7 read: 180 ms in 6 runs"
+std::string hostMatchText(const Profile& profile, const HostMatch& match);
+
 // Where a moment lies in the trace: "+12.5 ms".
 std::string momentText(const Profile& profile, Nanos moment);
 

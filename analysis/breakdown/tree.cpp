@@ -171,14 +171,20 @@ private:
                      });
     }
 
+    // Work from before the recording may well have been inside something.
+    NodeId unplaced(const Path& path, Level level, std::string_view outside) {
+        const bool isUnknown = m_profile.groups[path.group].owner == Owner::NoLaunch;
+        return named(kRootNode, level, isUnknown ? "Launch not recorded" : outside);
+    }
+
     NodeId modules(const Path& path) {
         const NodeId node = frames(path.siteStack());
-        return node == kRootNode ? named(kRootNode, Level::Module, "Outside any module") : node;
+        return node == kRootNode ? unplaced(path, Level::Module, "Outside any module") : node;
     }
 
     NodeId annotations(const Path& path) {
         return path.annotations == kNone<StackId>
-                   ? named(kRootNode, Level::Annotation, "Outside any annotation")
+                   ? unplaced(path, Level::Annotation, "Outside any annotation")
                    : frames(path.annotations);
     }
 

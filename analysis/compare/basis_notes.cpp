@@ -96,6 +96,12 @@ std::vector<std::string> basisNotes(const Comparison& comparison) {
                         comparedStepsText(comparison, comparison.after, step.afterSpread)));
         addStepCautions(notes, comparison);
     }
+    if (const Query& query = comparison.after.breakdown.query; !query.filters.empty()) {
+        notes.push_back(
+            fmt::format("GPU time counts only what matches in each run: {}. Step time, idle time "
+                        "and findings are of all the work.",
+                        filtersText(query)));
+    }
     std::erase(notes, "");
     return notes;
 }

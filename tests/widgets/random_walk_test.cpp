@@ -20,7 +20,7 @@ public:
     explicit RandomWalker(unsigned seed) : m_random(seed) {
         for (const TraceBuilder& trace :
              {transformerRun(), cpuOnlyRun(), gpuOnlyRun(), shapelessRun(), unknownGpuRun(),
-              twoDeviceRun(), starvedRun(), markupNamedRun()}) {
+              twoDeviceRun(), starvedRun(), layeredRun(), markupNamedRun()}) {
             m_files.push_back(folder.write(std::to_string(m_files.size()) + ".json", trace.json()));
         }
         m_files.push_back(folder.path() / "missing.json");
@@ -61,7 +61,7 @@ private:
         if (!document.isOpen()) return;
         const TimeRange all = document.profile().trace.extent;
         const Nanos start = all.start + all.duration() * below(10) / 10;
-        switch (below(9)) {
+        switch (below(12)) {
         case 0: return document.setSearch(pick(std::array{"", "mm", "soft", "<", "none"}));
         case 1: return document.setRange(TimeRange{start, start + all.duration() / 3});
         case 2: return document.setSteps(StepRange{below(3), 2});
@@ -70,8 +70,29 @@ private:
         case 5: return document.keepWarmSteps();
         case 6: return document.setStepChoice({.count = below(4)});
         case 7: return toggleOnSelection(document, Supposition::Kind::Faster);
+        case 8: return document.setSearch(pick(std::array{"^aten::b?mm$", "load|sync"}), true);
+        case 9: return filterBySelection();
+        case 10: return selectHostSpan();
         default: return document.clearFilters();
         }
+    }
+
+    void filterBySelection() {
+        const std::vector<Filter> filters =
+            filtersOfSelection(document.profile(), document.selection());
+        Filter filter = filters.empty() ? Filter{FilterKind::Inside, "*_0"} : pick(filters);
+        filter.excludes = below(2) == 0;
+        document.addFilter(filter);
+    }
+
+    void selectHostSpan() {
+        const Trace& trace = document.profile().trace;
+        if (trace.threads.empty()) return;
+        HostSpan span{static_cast<ThreadId>(below(trace.threads.size())), pick(kSpanKinds)};
+        const std::size_t count = spansOf(trace.threads[span.thread], span.kind).size();
+        if (count == 0) return;
+        span.row = below(count);
+        document.showOnTimeline(span);
     }
 
     // Down from the menu bar, opening each menu as a click would.
@@ -173,8 +194,10 @@ TEST_CASE("a random walk over the window keeps every view on one snapshot", "[wi
         const auto* table = qobject_cast<QTreeView*>(walker.findVisible("table"));
         if (!table) continue;
         const Selection& listed = document.history().listed();
-        const std::size_t rows = listed.groups.empty() ? breakdown.groups.size()
-                                                       : selectedGroups(breakdown, listed).size();
+        const std::size_t rows =
+            listed.groups.empty()
+                ? breakdown.groups.size()
+                : selectedGroups(*document.snapshotFor(listed).breakdown, listed).size();
         REQUIRE(static_cast<std::size_t>(table->model()->rowCount()) == rows);
     }
 }

@@ -3,7 +3,6 @@
 #include <QAbstractScrollArea>
 
 #include "analysis/base/text.h"
-#include "analysis/base/unicode.h"
 #include "analysis/breakdown/group_details.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
@@ -17,15 +16,43 @@
 namespace roofwalk {
 namespace {
 
-void addOpActions(QMenu* menu, QWidget* parent, Document& document, const OpGroup& longest) {
-    const QString shortName = withoutMnemonic(qt(elide(longest.name, 32)));
-    addMenuAction(menu, "Show only " + shortName,
-                  [&document, name = longest.name] { document.setSearch(name); });
+void addFilterActions(QMenu* menu, Document& document) {
+    const std::vector<Filter> filters =
+        filtersOfSelection(document.profile(), document.selection());
+    for (const bool excludes : {false, true}) {
+        for (Filter filter : filters) {
+            filter.excludes = excludes;
+            const QString name = withoutMnemonic(qt(filterSubject(filter)));
+            addMenuAction(menu, (excludes ? "Hide " : "Show only ") + name, [&document, filter] {
+                document.select({});
+                document.addFilter(filter);
+            });
+        }
+    }
+}
+
+void addShowActions(QMenu* menu, Document& document) {
+    const std::optional<Filter>& subject = document.selection().subject;
+    const std::vector<RepeatedModule>& modules = *document.snapshot().modules;
+    const bool isRepeated =
+        subject && subject->kind == FilterKind::Inside &&
+        std::ranges::find(modules, subject->text, &RepeatedModule::name) != modules.end();
+    if (isRepeated && document.grouping() != Grouping::Layer) {
+        addMenuAction(menu, "Expand into its instances", [&document] {
+            document.setGrouping(Grouping::Layer);
+            document.showView("roofline");
+        });
+    }
     QMenu* views = menu->addMenu("Show in");
     for (const ViewEntry& view : viewList()) {
         addMenuAction(views, view.title,
                       [&document, name = view.name] { document.showView(name); });
     }
+}
+
+void addOpActions(QMenu* menu, QWidget* parent, Document& document, const OpGroup& longest) {
+    addFilterActions(menu, document);
+    addShowActions(menu, document);
     menu->addSeparator();
     addMenuAction(menu, "Export " + qt(categoryLabel(longest.category)) + " findings…",
                   [parent, &document, category = longest.category] {
@@ -58,7 +85,9 @@ void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document) {
     addMenuAction(menu, "Clear selection", [&document] {
         document.select({});
     })->setEnabled(!document.selection().empty());
-    addMenuAction(menu, "Clear filters", [&document] { document.clearFilters(); });
+    addMenuAction(menu, "Clear filters", [&document] {
+        document.clearFilters();
+    })->setEnabled(document.query() != Query{.gpu = document.query().gpu});
 }
 
 void addSelectionMenu(QWidget* view, Document& document) {

@@ -3,18 +3,37 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 
 namespace roofwalk {
+namespace {
+
+EmptyReason whyNothingPasses(Document& document) {
+    const Query& query = document.breakdown().query;
+    if (query.search().empty() || query.filters.size() > 1) {
+        return {"No work passes these filters",
+                qt("They keep only what is: " + filtersText(query) + "."), "Remove the last filter",
+                [&document, last = query.filters.back()] { document.removeFilter(last); }};
+    }
+    const QString search = "“" + qt(elide(query.search(), 24)) + "”";
+    if (const std::vector<HostMatch>& onHost = *document.snapshot().hostMatches; !onHost.empty()) {
+        return {"Only the host matches " + search,
+                qt(hostMatchText(document.profile(), onHost.front()) + "."),
+                "Show it on the timeline",
+                [&document, span = onHost.front().longest] { document.showOnTimeline(span); }};
+    }
+    return {"Nothing matches " + search,
+            "Search looks in the names of ops, kernels, shapes, categories, libraries, modules, "
+            "annotations and frames.",
+            "Clear search", [&document] { document.setSearch({}); }};
+}
+
+}  // namespace
 
 std::optional<EmptyReason> whyNoOps(Document& document) {
     const Breakdown& breakdown = document.breakdown();
     if (!breakdown.groups.empty()) return std::nullopt;
-    if (!document.unsearched().groups.empty()) {
-        return EmptyReason{"Nothing matches “" + qt(elide(breakdown.query.search(), 24)) + "”",
-                           "Search looks in the names of ops, kernels, shapes, categories, "
-                           "libraries, modules and frames.",
-                           "Clear search", [&document] { document.setSearch({}); }};
-    }
+    if (!document.unsearched().groups.empty()) return whyNothingPasses(document);
     if (!document.profile().groups.empty()) {
         return EmptyReason{"No work in this range", "The trace has work outside it.",
                            "Show the whole trace", [&document] { document.clearFilters(); }};

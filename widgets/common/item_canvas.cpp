@@ -49,7 +49,9 @@ void ItemCanvas::mouseMoveEvent(QMouseEvent* event) {
 
 void ItemCanvas::mousePressEvent(QMouseEvent* event) {
     const int item = itemAt(event->position());
-    if (item < 0 || event->button() != Qt::LeftButton) return event->ignore();
+    const bool activates = event->button() == Qt::LeftButton ||
+                           (event->button() == Qt::RightButton && m_selectsOnRightClick);
+    if (item < 0 || !activates) return event->ignore();
     m_focused = item;
     activate(item);
 }

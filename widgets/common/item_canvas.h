@@ -11,6 +11,9 @@ public:
     // `name` is what a screen reader says, and the object name.
     explicit ItemCanvas(const QString& name);
 
+    // For items whose activation selects them, so that the context menu is of the one clicked.
+    void selectOnRightClick() { m_selectsOnRightClick = true; }
+
     virtual int itemCount() const = 0;
     virtual QRectF itemRect(int item) const = 0;
     virtual QString describe(int item) const = 0;  // plain text
@@ -37,6 +40,7 @@ private:
 
     int m_hovered = -1;
     int m_focused = 0;
+    bool m_selectsOnRightClick = false;
 };
 
 }  // namespace roofwalk

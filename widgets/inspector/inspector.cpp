@@ -29,6 +29,11 @@ void showSection(TextBlock* block, const RichText& content) {
     block->parentWidget()->setVisible(!content.empty());
 }
 
+std::string runNote(const Profile& profile, const HostRun& run) {
+    return "launched in the " + formatTime(run.range.duration()) + " from " +
+           momentText(profile, run.range.start);
+}
+
 // Says which part of a group is selected, if not all of it.
 RichText focusNote(const Document& document, const GroupStats& stats,
                    std::span<const PathId> paths) {
@@ -46,8 +51,9 @@ RichText focusNote(const Document& document, const GroupStats& stats,
             "This call: " + formatTime(call.time) + ", at " +
             momentText(profile, profile.trace.gpu.start[profile.eventsOf(selection.call).front()]));
     }
+    if (selection.run) return rich::text("Only its calls " + runNote(profile, *selection.run));
     if (paths.size() == stats.paths.size()) return {};
-    const Breakdown& breakdown = document.breakdown();
+    const Breakdown& breakdown = document.selectedBreakdown();
     const Nanos part = breakdown.weight(breakdown.tallyOf(paths));
     return rich::text("Selected: " + formatTime(part) + ", " +
                       formatPercent(share(part, breakdown.weight(stats))) + " of this op");
@@ -112,8 +118,10 @@ Inspector::Inspector(Document& document)
     section("Inputs", m_inputs);
     section("Cost of one call", m_cost);
     section("Call times", m_histogram)->add(m_spread);
+    section("Calls", m_calls)->add(m_calls->footer());
     section("About", m_about);
     page->addStretch();
+    m_ops->selectOnRightClick();
     addSelectionMenu(this, document);
 }
 
@@ -124,7 +132,7 @@ const Finding* Inspector::selectedFinding() const {
 
 void Inspector::showSelection() {
     const Selection& selection = document().selection();
-    const Breakdown& breakdown = document().breakdown();
+    const Breakdown& breakdown = document().selectedBreakdown();
     if (selection.groups != m_shown.groups || selection.finding != m_shown.finding) {
         m_scroller->verticalScrollBar()->setValue(0);
         m_stackOptions.whole = false;
@@ -171,10 +179,12 @@ void Inspector::showHeading(Groups groups) {
                        quiet("Select an op to see its call stack, kernels and cost."));
     }
     if (groups.size() != 1) {
-        const std::string count = counted(std::ssize(groups), "op group");
+        const std::string count =
+            counted(std::ssize(groups), "op group") +
+            (selection.run ? ", " + runNote(document().profile(), *selection.run) : "");
         return heading(rich::large(rich::text(
                            selection.title.empty() ? "Selection" : elide(selection.title, 120))),
-                       quiet(groups.empty() ? "The search or the range hides it." : count));
+                       quiet(groups.empty() ? "A filter or the range hides it." : count));
     }
     const OpGroup& group = document().breakdown().group(*groups.front());
     heading(rich::swatch(colorOf(group.category, group.kind)) +
@@ -184,7 +194,7 @@ void Inspector::showHeading(Groups groups) {
 }
 
 void Inspector::showFigures(Groups groups) {
-    const Breakdown& breakdown = document().breakdown();
+    const Breakdown& breakdown = document().selectedBreakdown();
     std::vector<StatTiles::Tile> tiles;
     if (const Finding* finding = selectedFinding()) {
         tiles.push_back({finding->coversIdle ? "Idle time" : "GPU time",
@@ -283,14 +293,16 @@ void Inspector::showStacks() {
 void Inspector::showOps(Groups groups) {
     constexpr std::size_t kMostOps = 8;
     Document& run = document();
-    const Breakdown& breakdown = run.breakdown();
+    const Breakdown& breakdown = run.selectedBreakdown();
     std::vector<BarList::Row> rows;
     const auto add = [&](const GroupStats& stats) {
         const OpGroup& group = breakdown.group(stats);
+        Selection selection = selectionOfGroups({stats.id});
+        selection.run = run.selection().run;
         rows.push_back({qt(opLabel(group)), qt(opDetail(group)),
                         qt(formatTime(breakdown.weight(stats))), breakdown.shareOf(stats),
                         colorOf(group.category, group.kind), qt(counted(stats.calls, "call")),
-                        [&run, id = stats.id] { run.select(selectionOfGroups({id})); }});
+                        [&run, selection] { run.select(selection); }});
     };
     if (run.selection().empty()) {
         for (const GroupStats& stats : firstOf(breakdown.groups, kMostOps)) add(stats);
@@ -303,11 +315,13 @@ void Inspector::showOps(Groups groups) {
 
 // Hides these sections when `stats` is null.
 void Inspector::showOneGroup(const GroupStats* stats) {
-    const Breakdown& breakdown = document().breakdown();
+    const Breakdown& breakdown = document().selectedBreakdown();
     m_source->parentWidget()->setVisible(m_source->showGroup(stats));
     showSection(m_inputs, stats ? inputFacts(breakdown.group(*stats)) : RichText());
     showSection(m_cost, stats ? costFacts(breakdown, *stats) : RichText());
     showSection(m_about, stats ? aboutGroup(breakdown.group(*stats)) : RichText());
+    m_calls->parentWidget()->setVisible(stats && stats->spread);
+    if (stats && stats->spread) m_calls->showCalls();
     const bool hasSpread = stats && stats->spread && stats->callIds.size() > 1;
     m_histogram->parentWidget()->setVisible(hasSpread);
     if (!hasSpread) return;

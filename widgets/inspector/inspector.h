@@ -5,6 +5,7 @@
 #include "widgets/common/document_view.h"
 #include "widgets/common/stat_tiles.h"
 #include "widgets/common/text_block.h"
+#include "widgets/inspector/call_list.h"
 #include "widgets/inspector/histogram.h"
 #include "widgets/inspector/stack_list.h"
 #include "widgets/inspector/triton_source_view.h"
@@ -49,6 +50,7 @@ private:
     TextBlock* m_cost = new TextBlock("Cost");
     Histogram* m_histogram;
     TextBlock* m_spread = new TextBlock("Spread of call times");
+    CallList* m_calls = new CallList(document());
     TextBlock* m_about = new TextBlock("About");
 };
 

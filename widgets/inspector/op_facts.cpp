@@ -152,7 +152,7 @@ RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathI
     constexpr std::size_t kMostKernels = 6;
     constexpr std::size_t kMostWithFacts = 2;
     const Profile& profile = document.profile();
-    const std::vector<KernelShare> kernels = kernelsOf(document.breakdown(), paths);
+    const std::vector<KernelShare> kernels = kernelsOf(document.selectedBreakdown(), paths);
     const bool oneGroup = document.selection().groups.size() == 1;
     RichText content;
     for (std::size_t row = 0; row < std::min(kernels.size(), kMostKernels); ++row) {

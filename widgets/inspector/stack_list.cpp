@@ -41,7 +41,7 @@ Table<NodeId, bool> nodesWorthShowing(const Breakdown& breakdown, const Tree& tr
 StackList::StackList(Document& document) : RowList("Call stack", em(1) + 5), m_document(document) {}
 
 bool StackList::showPaths(std::span<const PathId> paths, Options options) {
-    const Breakdown& breakdown = m_document.breakdown();
+    const Breakdown& breakdown = m_document.selectedBreakdown();
     // One caller more than there are rows shows whether any is left out.
     const Tree tree = treeOfPaths(breakdown, paths,
                                   {.grouping = Grouping::CallStack,
@@ -72,7 +72,7 @@ bool StackList::showHostWork(const Finding& finding, Options options) {
 // The rows below `node`. It recurses no deeper than there are rows.
 void StackList::addBranch(std::vector<Row>& frames, const Tree& tree,
                           const Table<NodeId, bool>& shown, NodeId node, int indent) const {
-    const Breakdown& breakdown = m_document.breakdown();
+    const Breakdown& breakdown = m_document.selectedBreakdown();
     const Nanos all = breakdown.weight(tree.nodes[kRootNode]);
     for (const NodeId id : tree.nodes[node].children) {
         if (!shown[id]) continue;

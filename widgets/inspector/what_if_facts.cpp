@@ -42,7 +42,7 @@ RichText whatIfFacts(TextBlock& block, Document& document, std::span<const PathI
     if (finding) {
         words = stepAfterText(document.unsearched(), *finding);
     } else if (document.selection().empty() && !document.breakdown().query.filters.empty()) {
-        words = "For all that matches the search:";
+        words = "For all that matches:";
     }
     const RichText links = suppositionLinks(block, document);
     if (links.empty() && !finding) return {};

@@ -52,7 +52,10 @@ TablePanel::TablePanel(Document& document)
             [this] { markSelectedRows(); });
     connect(m_rows->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this, &document] {
-                if (!m_following) document.select(selectionOfGroups(groupsOfSelectedRows()));
+                if (m_following) return;
+                Selection selection = selectionOfGroups(groupsOfSelectedRows());
+                if (!selection.empty()) selection.run = m_listed.run;
+                document.select(std::move(selection));
             });
     connect(m_rows, &QTreeView::activated, this, [&document] { document.showView("roofline"); });
     addSelectionMenu(m_rows, document);
@@ -78,8 +81,9 @@ void TablePanel::showSelection() {
 }
 
 void TablePanel::listGroups() {
-    const Breakdown& breakdown = document().breakdown();
     m_listed = document().history().listed();
+    const Snapshot snapshot = document().snapshotFor(m_listed);
+    const Breakdown& breakdown = *snapshot.breakdown;
     const bool listsAll = m_listed.groups.empty();
     std::vector<const GroupStats*> rows = selectedGroups(breakdown, m_listed);
     if (listsAll) {
@@ -101,7 +105,7 @@ void TablePanel::listGroups() {
                           formatPercent(breakdown.shareOf(total)) + " of " +
                           timeName(document().profile()) + partText(breakdown, m_listed, total)));
     m_showAll->setVisible(!listsAll);
-    m_model->setRows(document().snapshot(), std::move(rows));
+    m_model->setRows(snapshot, std::move(rows));
     m_rows->scrollToTop();
 }
 

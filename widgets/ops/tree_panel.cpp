@@ -46,6 +46,7 @@ std::vector<NodeId> namesakes(const Tree& before, std::span<const NodeId> nodes,
 
 TreePanel::TreePanel(Document& document) : DocumentView(document) {
     fillWithSurface(this);
+    setObjectName("tree panel");
     setFocusProxy(m_rows);
     m_grouping =
         menuButton("Group by", [&document](QMenu* menu) { fillGroupingMenu(menu, document); });
@@ -55,6 +56,7 @@ TreePanel::TreePanel(Document& document) : DocumentView(document) {
     strip->addWidget(m_grouping);
     strip->addStretch();
     layout->addWidget(m_empty, 1);
+    layout->addWidget(m_layers);
 
     m_rows->setExpandsOnDoubleClick(false);
     connect(m_rows->selectionModel(), &QItemSelectionModel::selectionChanged, this,
@@ -83,33 +85,47 @@ void TreePanel::showSnapshot() {
     const Snapshot before = m_model->snapshot();
     const Snapshot& after = document().snapshot();
     const bool keepsItsShape = before.tree && before.grouping == after.grouping &&
-                               before.breakdown->query.search() == after.breakdown->query.search();
+                               before.breakdown->query.filters == after.breakdown->query.filters;
     const std::vector<NodeId> wereOpen = keepsItsShape ? expandedNodes() : std::vector<NodeId>();
     m_model->setSnapshot(after);
     if (keepsItsShape) {
         for (const NodeId node : namesakes(*before.tree, wereOpen, tree())) {
             m_rows->expand(m_model->indexOfNode(node));
         }
-    } else {
+    } else if (!expandLayers()) {
         expandLargest();
     }
 
     m_grouping->setText(qt(groupingLabel(after.grouping)));
-    m_empty->setReason(whyNoOps(document()));
+    m_empty->setReason(whyNoRows());
+}
+
+std::optional<EmptyReason> TreePanel::whyNoRows() {
+    const Profile& profile = document().profile();
+    const std::optional<GroupingLack> lack = lackFor(profile, document().snapshot().grouping);
+    if (!lack || profile.groups.empty()) return whyNoOps(document());
+    return EmptyReason{"This " + qt(profile.noun()) + " has no " + qt(lack->noun), qt(lack->advice),
+                       "Group by category", [this] { document().setGrouping(Grouping::Category); }};
 }
 
 void TreePanel::showSelection() {
     const QScopedValueRollback following(m_following, true);
-    const std::vector<PathId> paths = selectedPaths(document().breakdown(), document().selection());
+    const Selection& selection = document().selection();
+    const std::vector<PathId> paths = selectedPaths(document().breakdown(), selection);
     const QModelIndex index = m_model->indexOfNode(nodeOfSelection(paths));
-    const bool isOneRow =
-        index.isValid() && tree().nodes[TreeModel::nodeAt(index)].pathCount == paths.size();
+    // A row holds every run of its work.
+    const bool isOneRow = index.isValid() && !selection.run &&
+                          tree().nodes[TreeModel::nodeAt(index)].pathCount == paths.size();
     m_model->mark(isOneRow ? std::span<const PathId>() : paths);
     if (!isOneRow) m_rows->clearSelection();
     if (index.isValid()) {
         m_rows->scrollTo(index);  // which opens the rows above it
         if (isOneRow) m_rows->setCurrentIndex(index);
+        const bool holdsLayers = document().snapshot().grouping == Grouping::Layer &&
+                                 tree().nodes[TreeModel::nodeAt(index)].level == Level::Module;
+        if (isOneRow && holdsLayers) m_rows->expand(index);
     }
+    m_layers->showSelection();
     makeRoomForDepth();
 }
 
@@ -173,6 +189,23 @@ void TreePanel::expandLargest() {
         for (const NodeId child : node.children)
             waiting.emplace(breakdown.weight(tree().nodes[child]), child);
     }
+}
+
+// Opens the rows down to the model's layers, however many those are. False if the tree has none.
+bool TreePanel::expandLayers() {
+    const Snapshot& snapshot = m_model->snapshot();
+    if (snapshot.grouping != Grouping::Layer || snapshot.modules->empty()) return false;
+    bool found = false;
+    for (const NodeId id : tree().nodes.ids()) {
+        const TreeNode& node = tree().nodes[id];
+        if (node.level != Level::Module || tree().label(id) != snapshot.modules->front().name)
+            continue;
+        if (depthOf(tree(), id) > RowsView::kDeepestOpened) break;
+        for (NodeId at = id; at != kRootNode; at = tree().nodes[at].parent)
+            m_rows->expand(m_model->indexOfNode(at));
+        found = true;
+    }
+    return found;
 }
 
 void TreePanel::expandToKernel(const QModelIndex& index) {

@@ -6,6 +6,7 @@
 #include "widgets/common/document_view.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/common/rows_view.h"
+#include "widgets/ops/layer_panel.h"
 
 namespace roofwalk {
 
@@ -23,6 +24,8 @@ private:
     NodeId nodeOfSelection(std::span<const PathId> paths) const;
     std::vector<NodeId> expandedNodes() const;
     void expandLargest();
+    bool expandLayers();
+    std::optional<EmptyReason> whyNoRows();
     void expandToKernel(const QModelIndex& index);
     void makeRoomForDepth();
 
@@ -30,6 +33,7 @@ private:
     RowsView* m_rows = new RowsView(m_model, "tree", "Breakdown tree");
     EmptyState* m_empty = new EmptyState(m_rows);
     QToolButton* m_grouping;
+    LayerPanel* m_layers = new LayerPanel(document());
     QTimer m_rowsFolded;
     bool m_following = false;  // the document, so that changes to the rows are not the user's
 };

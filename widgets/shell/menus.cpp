@@ -120,7 +120,8 @@ private:
             Qt::CTRL | Qt::Key_K);
         menu->addSeparator();
         addRunAction(
-            menu, "&Find", [this] { m_explorer.toolBar()->focusSearch(); }, Qt::CTRL | Qt::Key_F);
+            menu, "&Find", [this] { m_explorer.toolBar()->search()->focusSearch(); },
+            Qt::CTRL | Qt::Key_F);
         addRunAction(
             menu, "Select &next op", [this] { selectNeighbour(m_document, 1); }, Qt::Key_F3);
         addRunAction(
@@ -136,7 +137,7 @@ private:
 
     void escape() {
         if (m_document.isLoading()) return m_document.cancelLoad();
-        if (!m_explorer.toolBar()->clearFocusedSearch()) m_document.select({});
+        if (!m_explorer.toolBar()->search()->clearFocusedSearch()) m_document.select({});
     }
 
     void fillView(QMenu* menu) {

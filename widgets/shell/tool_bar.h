@@ -1,11 +1,10 @@
 #pragma once
 
 #include <QFrame>
-#include <QLineEdit>
-#include <QTimer>
 
 #include "model/document.h"
 #include "widgets/common/controls.h"
+#include "widgets/filters/search_box.h"
 
 namespace roofwalk {
 
@@ -14,14 +13,9 @@ class ToolBar : public QFrame {
 public:
     explicit ToolBar(Document& document);
 
-    void focusSearch();
-    // Clears the search if the focus is in it, and says whether it did.
-    bool clearFocusedSearch();
+    SearchBox* search() const { return m_search; }
 
 private:
-    void setUpSearch();
-    void applySearch();
-    void stepThroughMatches(int step);
     void showQuery();
     void showResult();
     void showHistory();
@@ -31,11 +25,7 @@ private:
     QToolButton* m_forward;
     QToolButton* m_gpu;
     QToolButton* m_range;
-    QHBoxLayout* m_chips = rowLayout(nullptr, 4);
-    QLineEdit* m_search;
-    ElidedLabel* m_matches = new ElidedLabel(&Theme::muted);
-    QTimer m_typingPause;
-    int m_pendingStep = 0;  // Enter was pressed before the matches were known
+    SearchBox* m_search;
 };
 
 }  // namespace roofwalk

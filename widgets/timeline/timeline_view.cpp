@@ -159,7 +159,7 @@ void TimelineView::showSelection() {
     const Selection& selection = document().selection();
     std::optional<SpanRef> focused = m_canvas->focused();
     if (std::exchange(m_followed, selection) != selection) {
-        focused.reset();
+        focused = selection.span ? spanOnTimeline(*m_timeline, *selection.span) : std::nullopt;
         if (selection.call != kNone<CallId>) focused = spanOf(*m_timeline, selection.call);
         if (selection.event != kNone<EventId>) focused = spanOf(*m_timeline, selection.event);
         if (focused) m_canvas->reveal(*focused);

@@ -84,6 +84,31 @@ TraceBuilder steadyRun(Nanos loading) {
     return trace;
 }
 
+TraceBuilder layeredRun() {
+    TraceBuilder trace;
+    const auto block = [&](const char* name, Nanos gemm) {
+        trace.module(name, [&] {
+            trace.op("aten::mm", {bf16({64, 64}), bf16({64, 64})}, {{"gemm", gemm}});
+            trace.op("aten::add", {bf16({64}), bf16({64})}, {{"add_kernel", 100us}});
+        });
+    };
+    for (const int step : {1, 2, 3, 4}) {
+        trace.step(step, [&] {
+            trace.frame("load.py(7): read", [&] { trace.wait(2ms); });
+            trace.annotation("forward", [&] {
+                block("Block_0", 1ms);
+                block("Block_1", step == 3 ? 5ms : 2ms);
+                block("Block_2", 1ms);
+            });
+            trace.annotation("loss", [&] {
+                trace.op("aten::sum", {bf16({64})}, {{"sum", 300us}});
+            });
+            trace.synchronize();
+        });
+    }
+    return trace;
+}
+
 TraceBuilder cpuOnlyRun() {
     TraceBuilder trace;
     trace.opAround("aten::mm", {fp32({64, 64}), fp32({64, 64})}, [&] { trace.wait(3ms); });

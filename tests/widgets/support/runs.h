@@ -21,6 +21,11 @@ TraceBuilder coldStartRun();
 // another stream, and waits for both. Neither has shapes.
 TraceBuilder steadyRun(Nanos loading = std::chrono::milliseconds(30));
 
+// Four steps. Each spends 2 ms in load.py:7, and then runs Block_0, Block_1 and Block_2 in the
+// annotation "forward". A block is a 1 ms GEMM and a 100 µs add, but Block_1's GEMM takes 2 ms, and
+// 5 ms in step 3. Then the annotation "loss" launches a 300 µs sum.
+TraceBuilder layeredRun();
+
 TraceBuilder cpuOnlyRun();
 TraceBuilder gpuOnlyRun();
 TraceBuilder shapelessRun();

@@ -1,6 +1,7 @@
 #include "tests/widgets/support/window_driver.h"
 
 #include <QAbstractButton>
+#include <QContextMenuEvent>
 #include <QLabel>
 #include <QMenu>
 #include <QMenuBar>
@@ -168,6 +169,21 @@ void WindowDriver::chooseFromMenu(const QString& button, const QStringList& item
         while (QWidget* popup = QApplication::activePopupWidget()) popup->close();
     });
     clickButton(button);
+    REQUIRE(found);
+}
+
+void WindowDriver::chooseFromContextMenu(QWidget& widget, QPoint point, const QString& item) {
+    QTest::mouseClick(&widget, Qt::RightButton, {}, point);
+    bool found = false;
+    QTimer::singleShot(0, &window, [&] {
+        auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+        found = menu && clickMenuItem(*menu, item);
+        while (QWidget* popup = QApplication::activePopupWidget()) popup->close();
+    });
+    QContextMenuEvent request(QContextMenuEvent::Mouse, point, widget.mapToGlobal(point));
+    QApplication::sendEvent(&widget, &request);
+    settle();
+    INFO(item.toStdString());
     REQUIRE(found);
 }
 

@@ -50,6 +50,8 @@ public:
     void clickLink(const QString& block, const QString& text);
     void clickButton(const QString& text);
     void chooseFromMenu(const QString& button, const QStringList& items);
+    // Right-clicks there, and chooses the item.
+    void chooseFromContextMenu(QWidget& widget, QPoint point, const QString& item);
     void chooseFromMenuBar(const QString& item);
 
     void click(QWidget& widget, QPoint point, Qt::KeyboardModifiers modifiers = {});
