@@ -1,6 +1,7 @@
 #include "analysis/breakdown/group_details.h"
 
 #include <map>
+#include <tuple>
 
 #include "analysis/base/format.h"
 
@@ -43,6 +44,33 @@ std::vector<KernelShare> kernelsOf(const Breakdown& breakdown, std::span<const P
         [&](PathId path) {
             return KernelShare{{}, profile.paths[path].kernel};
         });
+}
+
+std::vector<KernelShare> launchShapesOf(const Breakdown& breakdown, std::span<const PathId> paths) {
+    const Profile& profile = *breakdown.profile;
+    std::vector<PathId> withShape;
+    std::ranges::copy_if(paths, std::back_inserter(withShape), [&](PathId path) {
+        const KernelId kernel = profile.paths[path].kernel;
+        return kernel != kNone<KernelId> && profile.kernels[kernel].launch;
+    });
+    const auto geometryOf = [&](PathId path) {
+        const Kernel& kernel = profile.kernels[profile.paths[path].kernel];
+        return std::tuple(kernel.name, kernel.launch->grid, kernel.launch->block);
+    };
+    return sumPathsBy<KernelShare>(breakdown.paths, withShape, geometryOf, [&](PathId path) {
+        return KernelShare{{}, profile.paths[path].kernel};
+    });
+}
+
+std::string extentText(const Extents& extents) {
+    std::string text = formatCount(extents[0]);
+    if (extents[1] != 1 || extents[2] != 1) text += " × " + formatCount(extents[1]);
+    if (extents[2] != 1) text += " × " + formatCount(extents[2]);
+    return text;
+}
+
+std::string geometryText(const LaunchShape& launch) {
+    return "grid " + extentText(launch.grid) + ", block " + extentText(launch.block);
 }
 
 std::vector<SiteShare> callSitesOf(const Breakdown& breakdown, std::span<const PathId> paths) {

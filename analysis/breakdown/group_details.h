@@ -9,6 +9,10 @@ struct KernelShare : Tally {
     KernelId kernel{};  // the longest of the launch shapes that share this name
 };
 std::vector<KernelShare> kernelsOf(const Breakdown& breakdown, std::span<const PathId> paths);
+// The same, split by grid and block. Kernels with none recorded are left out.
+std::vector<KernelShare> launchShapesOf(const Breakdown& breakdown, std::span<const PathId> paths);
+std::string geometryText(const LaunchShape& launch);  // "grid 40 × 2, block 384"
+std::string extentText(const Extents& extents);       // "40 × 2"
 
 // None for a group with no GPU work.
 KernelId longestKernel(const Breakdown& breakdown, const GroupStats& stats);

@@ -41,10 +41,31 @@ std::set<ClassInModule> repeatedClasses(const Profile& profile) {
     return repeated;
 }
 
+// Without shapes, only its grid tells a kernel's large calls from its small ones.
+std::set<std::pair<GroupId, KernelNameId>> kernelsOfSeveralGrids(const Profile& profile) {
+    std::set<std::pair<GroupId, KernelNameId>> found;
+    Memo<2, const LaunchShape*> firstShapes;
+    for (const Path& path : profile.paths) {
+        if (path.kernel == kNone<KernelId> ||
+            profile.groups[path.group].args.shapes == Shapes::Recorded)
+            continue;
+        const Kernel& kernel = profile.kernels[path.kernel];
+        if (!kernel.launch) continue;
+        const LaunchShape* first =
+            firstShapes.get([&] { return &*kernel.launch; }, path.group, kernel.name);
+        if (first->grid != kernel.launch->grid || first->block != kernel.launch->block)
+            found.emplace(path.group, kernel.name);
+    }
+    return found;
+}
+
 class TreeBuilder {
 public:
     TreeBuilder(const Breakdown& breakdown, const TreeOptions& options)
-        : m_breakdown(breakdown), m_profile(*breakdown.profile), m_options(options) {
+        : m_breakdown(breakdown),
+          m_profile(*breakdown.profile),
+          m_options(options),
+          m_splitByGrid(kernelsOfSeveralGrids(m_profile)) {
         m_tree.nodes.add({});
         m_tree.leafOf.assign(m_profile.paths.size(), kNone<NodeId>);
         if (options.grouping == Grouping::Layer) m_repeated = repeatedClasses(m_profile);
@@ -165,10 +186,12 @@ private:
 
     NodeId kernel(NodeId parent, const Path& path) {
         if (path.kernel == kNone<KernelId>) return parent;
-        return child(parent, Level::Kernel, m_profile.kernels[path.kernel].name,
-                     [&](TreeNode& node) {
-                         node.label = m_tree.labels.intern(m_profile.nameOf(path.kernel).shortName);
-                     });
+        const Kernel& launched = m_profile.kernels[path.kernel];
+        const NodeId ofName = child(parent, Level::Kernel, launched.name, [&](TreeNode& node) {
+            node.label = m_tree.labels.intern(m_profile.nameOf(path.kernel).shortName);
+        });
+        if (!launched.launch || !m_splitByGrid.contains({path.group, launched.name})) return ofName;
+        return named(ofName, Level::Kernel, geometryText(*launched.launch));
     }
 
     // Work from before the recording may well have been inside something.
@@ -297,6 +320,7 @@ private:
     const Breakdown& m_breakdown;
     const Profile& m_profile;
     TreeOptions m_options;
+    std::set<std::pair<GroupId, KernelNameId>> m_splitByGrid;
     Tree m_tree;
     std::set<ClassInModule> m_repeated;
     Memo<3, NodeId> m_children;

@@ -39,7 +39,7 @@ enum class Level : std::uint8_t {
     Op,
     Shape,  // one op group
     CallSite,
-    Kernel,
+    Kernel,  // and under it one for each grid, if it has several and its op no shapes
 };
 
 enum class NodeId : std::uint32_t {};  // Tree::nodes

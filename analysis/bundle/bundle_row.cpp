@@ -32,11 +32,14 @@ Enum enumOfKey(std::string_view (*keyOf)(Enum), Enum last, std::string_view key,
 json storedCost(const CostResult& result) {
     if (const auto* reason = std::get_if<NoCost>(&result)) return {{"unknown", noCostKey(*reason)}};
     const Cost& cost = std::get<Cost>(result);
-    return {{"flops", valueOrNull(cost.flops)},
-            {"bytes", cost.bytes},
-            {"bytes_at_most", valueOrNull(cost.bytesAtMost)},
-            {"compute_spec", computeSpecOf(cost.math)},
-            {"arithmetic", cost.arithmetic}};
+    json stored{{"flops", valueOrNull(cost.flops)},
+                {"bytes", cost.bytes},
+                {"bytes_at_most", valueOrNull(cost.bytesAtMost)},
+                {"compute_spec", computeSpecOf(cost.math)},
+                {"arithmetic", cost.arithmetic}};
+    if (cost.flopsAtMost) stored["flops_at_most"] = *cost.flopsAtMost;
+    if (cost.isInferred) stored["inferred"] = true;
+    return stored;
 }
 
 CostResult parseStoredCost(const json& stored) {
@@ -50,7 +53,9 @@ CostResult parseStoredCost(const json& stored) {
         .bytes = *bytes,
         .math = parseComputeSpec(textField(stored, "compute_spec")).value_or(Math::VectorFp32),
         .bytesAtMost = numberField(stored, "bytes_at_most"),
-        .arithmetic = textField(stored, "arithmetic")};
+        .arithmetic = textField(stored, "arithmetic"),
+        .flopsAtMost = numberField(stored, "flops_at_most"),
+        .isInferred = field(stored, "inferred") == true};
 }
 
 json storedKernel(const Route& route) {
@@ -119,6 +124,8 @@ json rowDetailJson(const Row& row) {
     json detail{{"owner", ownerKey(group.owner)},
                 {"placed_by", group.placedBy},
                 {"cost", storedCost(group.cost)}};
+    if (group.isBorrowed) detail["borrowed"] = true;
+    if (!group.load.empty()) detail["load"] = group.load;
     if (group.transferBytes) detail["transfer_bytes"] = *group.transferBytes;
     if (!group.equivalentOps.empty()) detail["equivalent_ops"] = group.equivalentOps;
     if (const auto& collective = group.collective) {
@@ -145,6 +152,8 @@ Row parseRowDetail(const json& detail) {
     group.owner = enumOfKey(ownerKey, Owner::NoLaunch, textField(detail, "owner"), Owner::Op);
     group.placedBy = textField(detail, "placed_by");
     group.cost = parseStoredCost(field(detail, "cost"));
+    group.isBorrowed = field(detail, "borrowed") == true;
+    group.load = textField(detail, "load");
     group.transferBytes = numberField(detail, "transfer_bytes");
     group.equivalentOps = textsField(detail, "equivalent_ops");
     if (const json& stored = field(detail, "collective"); stored.is_object()) {

@@ -69,10 +69,9 @@ void listGroups(Finding& finding, const Breakdown& breakdown, const Groups& grou
         const OpGroup& group = breakdown.group(*stats);
         table.rows.push_back({remark && listed > 1 ? std::to_string(table.rows.size() + 1) : "",
                               code(elide(opLabel(group), kLongestListedName)),
-                              code(elide(opDetail(group), kLongestListedName)),
-                              formatCount(stats->calls), formatTime(stats->time),
-                              typicalShareOfRoof(breakdown, *stats), typicalRate(*stats),
-                              kernelCell(breakdown, *stats)});
+                              markedOpDetail(group, kLongestListedName), formatCount(stats->calls),
+                              formatTime(stats->time), typicalShareOfRoof(breakdown, *stats),
+                              typicalRate(*stats), kernelCell(breakdown, *stats)});
         remarks.push_back(remark ? remark(*stats) : Prose{});
     }
     finding.listing = withoutEmptyColumns(std::move(table));

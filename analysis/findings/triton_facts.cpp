@@ -54,7 +54,7 @@ Prose howToGetShapes(const OpGroup& group) {
     switch (group.owner) {
     case Owner::GraphReplay:
         return prose(
-            "A graph records no shapes: record a run without it, or open its capture with "
+            "A graph records no shapes: attach its capture, or a run without it, with "
             "`--capture`.");
     case Owner::DirectLaunch:
         return prose(

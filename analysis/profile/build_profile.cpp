@@ -1,14 +1,11 @@
 #include "analysis/profile/build_profile.h"
 
-#include <fmt/format.h>
-
-#include "analysis/base/error.h"
 #include "analysis/base/sort_runs.h"
 #include "analysis/profile/annotation_stacks.h"
+#include "analysis/profile/borrowed_ops.h"
 #include "analysis/profile/call_builder.h"
 #include "analysis/profile/find_steps.h"
 #include "analysis/profile/forward_ops.h"
-#include "analysis/profile/graph_capture.h"
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/launch_links.h"
 #include "analysis/profile/profile_warnings.h"
@@ -23,17 +20,14 @@ constexpr std::uint32_t kNoOp = kNone<std::uint32_t>;
 // Walks each thread's launches in order, and tells the CallBuilder who owns each GPU event.
 class OwnerFinder {
 public:
-    OwnerFinder(Profile& profile, const Rules& rules, const Capture* capture, const Job& job)
+    OwnerFinder(Profile& profile, const Rules& rules, BorrowedOps* borrowed, const Job& job)
         : m_profile(profile),
           m_trace(profile.trace),
 
           m_job(job),
           m_forwardOps(profile.trace, profile.stacks, job),
-          m_calls(profile, rules) {
-        if (!capture) return;
-        m_graphs.emplace(*capture, profile);
-        profile.capture = CaptureMatch{.name = capture->name};
-    }
+          m_calls(profile, rules),
+          m_borrowed(borrowed) {}
 
     void addGpuWork() {
         const Table<EventId, EventLinks>& links = m_profile.links;
@@ -52,6 +46,7 @@ public:
                         takeWhile(rest, [&](EventId e) { return links[e].thread == thread; }));
         }
         for (const EventId event : rest) addUnlaunched(event);
+        m_calls.closeRuns();
     }
 
     void addCpuOps() {
@@ -62,7 +57,7 @@ public:
             for (std::uint32_t row = 0; row < thread.ops.size(); ++row) {
                 m_job.checkStop();
                 m_calls.addWithoutEvents(
-                    {contextWithForward(thread, walker.ofOp(row)), id, row, self[row]});
+                    {contextOf(thread, walker.ofOp(row), m_forwardOps), id, row, self[row]});
             }
         }
     }
@@ -75,13 +70,14 @@ private:
         return taken;
     }
 
-    LaunchContext contextWithForward(const Thread& thread, const Surroundings& here) const {
-        LaunchContext context = contextOf(thread, here);
-        const ForwardOps::Op forward = m_forwardOps.find(thread, here);
-        context.forwardStack = forward.stack;
-        context.forwardName = forward.name;
-        context.forwardFacts = forward.facts;
-        return context;
+    void addEvent(CallBuilder::Run run, EventId event) {
+        const std::uint32_t lentRun = m_borrowed ? m_borrowed->lend(event, run.context) : kNoOp;
+        m_calls.add(lentRun == kNoOp ? run.op : lentRun, run, event);
+    }
+
+    // A borrowed op's launches can be calls of their own, with no op around them here.
+    void closeWholeRuns() {
+        if (!m_borrowed || !m_borrowed->isInsideRun()) m_calls.closeRuns();
     }
 
     void addLaunches(ThreadId id, std::span<const EventId> events) {
@@ -95,10 +91,10 @@ private:
             const auto launched =
                 takeWhile(events, [&](EventId e) { return m_profile.links[e].launch == row; });
             const TimeRange launch = thread.runtime.range(row);
-            if (launch.start > openUntil) m_calls.closeRuns();
+            if (launch.start > openUntil) closeWholeRuns();
 
             const Surroundings here = walker.ofCall(row);
-            CallBuilder::Run run{contextWithForward(thread, here), id, here.op,
+            CallBuilder::Run run{contextOf(thread, here, m_forwardOps), id, here.op,
                                  here.op == kNoOp ? launch.duration() : self[here.op]};
             run.context.launchName = thread.runtime.name[row];
             run.context.launchFacts = thread.runtime.facts[row];
@@ -108,7 +104,7 @@ private:
             }
             if (here.op != kNoOp) openUntil = std::max(openUntil, thread.ops.end[here.op]);
             for (const EventId event : launched) {
-                m_calls.add(here.op, run, event);
+                addEvent(run, event);
                 run.cpuTime = {};  // one launch took it once, however many events it has
             }
         }
@@ -123,25 +119,14 @@ private:
         run.op = kNoOp;
         run.cpuTime = {};
         m_calls.closeRuns();
-        const std::vector<const CapturedLaunch*>* captured =
-            m_graphs ? &m_graphs->align(events) : nullptr;
-        for (std::size_t place = 0; place < events.size(); ++place) {
-            const CapturedLaunch* origin = captured ? (*captured)[place] : nullptr;
-            CallBuilder::Run own = run;
-            if (origin) own.context = origin->context;
-            m_calls.add(origin ? origin->run : kNoOp, own, events[place]);
-            if (!captured) continue;
-            const Nanos time = m_trace.gpu.duration(events[place]);
-            m_profile.capture->replayed += time;
-            if (origin) m_profile.capture->matched += time;
-        }
+        for (const EventId event : events) addEvent(run, event);
         m_calls.closeRuns();
     }
 
     void addUnlaunched(EventId event) {
         m_job.checkStop();
-        m_calls.add(kNoOp, {}, event);
-        m_calls.closeRuns();
+        addEvent({}, event);
+        closeWholeRuns();
     }
 
     Profile& m_profile;
@@ -150,18 +135,8 @@ private:
     const Job& m_job;
     ForwardOps m_forwardOps;
     CallBuilder m_calls;
-    std::optional<CapturedGraphs> m_graphs;
+    BorrowedOps* m_borrowed;
 };
-
-void requireCaptureToFit(const CaptureMatch& match) {
-    if (match.matched > Nanos{}) return;
-    const std::string_view cause =
-        match.replayed == Nanos{}
-            ? "the trace replays no graph"
-            : "no one graph in it has the launches that the trace replays. Record the capture with "
-              "the same code and batch size, one graph per file";
-    throw Error(fmt::format("Cannot attach '{}': {}.", match.name, cause));
-}
 
 }  // namespace
 
@@ -176,9 +151,11 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.links = std::move(launches.links);
     profile.waitingThread = findWaitingThreads(profile.trace);
 
-    OwnerFinder owners(profile, rules, capture, job);
+    std::optional<BorrowedOps> borrowed;
+    if (capture) borrowed.emplace(*capture, profile, rules, job);
+    OwnerFinder owners(profile, rules, borrowed ? &*borrowed : nullptr, job);
     profile.trace.gpu.size() == 0 ? owners.addCpuOps() : owners.addGpuWork();
-    if (profile.capture) requireCaptureToFit(*profile.capture);
+    if (borrowed) borrowed->requireFit();
 
     recogniseTf32(profile);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);

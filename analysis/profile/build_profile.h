@@ -9,7 +9,7 @@ namespace roofwalk {
 struct Capture;
 
 // Links each GPU event to its launch and owner, then groups, places and costs the ops. With a
-// capture, replayed kernels get their ops too; throws Error if it fits no replay.
+// capture, kernels borrow the ops and shapes that they lack; throws Error if none can.
 Profile buildProfile(Trace trace, const Rules& rules = {}, const Job& job = {},
                      const Capture* capture = nullptr, const StepChoice& steps = {});
 

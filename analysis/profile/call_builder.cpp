@@ -75,6 +75,7 @@ void CallBuilder::addCall(const Piece& piece, std::span<const Member> members) {
     }
     const GroupId group = m_groups.groupOf({run.context, *piece.placement, m_profile.eventsOf(id),
                                             m_callKernels, piece.carriesOpCost});
+    m_profile.groups[group].isBorrowed |= run.context.isBorrowed;
 
     Call& call = m_profile.calls[id];
     for (const Member& member : members) {

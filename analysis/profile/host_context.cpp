@@ -2,7 +2,8 @@
 
 namespace roofwalk {
 
-LaunchContext contextOf(const Thread& thread, const Surroundings& here) {
+LaunchContext contextOf(const Thread& thread, const Surroundings& here,
+                        const ForwardOps& forwardOps) {
     LaunchContext context{
         .owner = Owner::DirectLaunch, .stack = here.stack, .isBackward = here.backwardDepth > 0};
     if (here.op != kNone<std::uint32_t>) {
@@ -14,6 +15,10 @@ LaunchContext contextOf(const Thread& thread, const Surroundings& here) {
         context.annotationName = thread.annotations.name[here.annotation];
         context.annotationFacts = thread.annotations.facts[here.annotation];
     }
+    const ForwardOps::Op forward = forwardOps.find(thread, here);
+    context.forwardStack = forward.stack;
+    context.forwardName = forward.name;
+    context.forwardFacts = forward.facts;
     return context;
 }
 

@@ -18,6 +18,7 @@ struct LaunchContext {
     StringId forwardName{};
     OpFactsId forwardFacts{};
     bool isBackward = false;
+    bool isBorrowed = false;  // the op or its shapes are another trace's
 };
 
 }  // namespace roofwalk

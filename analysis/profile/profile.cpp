@@ -6,6 +6,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/profile/group_key.h"
 
 namespace roofwalk {
@@ -40,6 +41,11 @@ std::string opDetail(const OpGroup& group) {
     // That op wraps every collective of PyTorch's, so it tells nothing.
     if (group.name != "record_param_comms") parts.push_back(group.name);
     return join(parts, ", ");
+}
+
+Prose markedOpDetail(const OpGroup& group, std::size_t longest) {
+    const Prose detail = code(elide(opDetail(group), longest));
+    return group.isBorrowed ? prose("{} (borrowed)", detail) : detail;
 }
 
 std::string argumentsText(const OpGroup& group) {
@@ -103,8 +109,13 @@ void assignGroupIds(Profile& profile) {
 }
 
 std::string captureText(const CaptureMatch& match) {
-    return fmt::format("{} gives ops to {} of the replayed time", match.name,
-                       formatPercent(share(match.matched, match.replayed)));
+    const std::string name = match.name + (match.wasFound ? ", found beside the trace," : "");
+    if (match.lacking == match.replayed) {
+        return fmt::format("{} gives ops to {} of the replayed time", name,
+                           formatPercent(share(match.matched, match.replayed)));
+    }
+    return fmt::format("{} gives ops or shapes to {} of the time that lacked them", name,
+                       formatPercent(share(match.lent, match.lacking)));
 }
 
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 
+#include "analysis/base/prose.h"
 #include "analysis/classify/category.h"
 #include "analysis/hardware/detect_gpu.h"
 #include "analysis/ops/collective.h"
@@ -36,6 +37,8 @@ struct OpGroup {
     std::optional<Collective> collective;
     std::optional<TritonLaunch> triton;
     std::vector<std::string> equivalentOps;  // from a user's rule
+    bool isBorrowed = false;  // some calls have their op or shapes from a capture or a twin
+    std::string load;  // what the step's mark adds to the arguments: "32 queries, 55,086 keys"
 
     const Cost* knownCost() const { return std::get_if<Cost>(&cost); }
 };
@@ -90,11 +93,17 @@ struct EventLinks {
     std::uint32_t launch = kNone<std::uint32_t>;  // row of that thread's runtime calls
 };
 
-// How much of the replayed GPU time an attached capture explains.
+// How much GPU time an attached capture or twin explains.
 struct CaptureMatch {
-    std::string name;  // the capture's file name
+    std::string name;  // of its file or folder
     Nanos replayed{};
-    Nanos matched{};
+    Nanos matched{};        // of the replayed time
+    Nanos lacking{};        // had no op or no shapes, replayed or not
+    Nanos lent{};           // of that, as are the next three
+    Nanos byTwin{};         // was lent by launches that ran, and not by a graph's capture
+    Nanos unchecked{};      // was lent by a twin with no grid or token count to compare
+    Nanos otherSizes{};     // got nothing, as the twin ran those kernels at other sizes
+    bool wasFound = false;  // beside the trace, and not named by the user
 };
 
 // "capture.json gives ops to 99% of the replayed time"
@@ -187,6 +196,8 @@ std::string opLabel(const OpGroup& group);
 
 // What stands beside the label: the arguments, or a collective's ranks and op. May be empty.
 std::string opDetail(const OpGroup& group);
+// The same as code of at most `longest` characters, and then "(borrowed)" if it is.
+Prose markedOpDetail(const OpGroup& group, std::size_t longest);
 
 // A group's arguments in a line: its tensors, else its message size. May be empty.
 std::string argumentsText(const OpGroup& group);

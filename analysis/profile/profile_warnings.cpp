@@ -54,10 +54,11 @@ void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
     const auto ownedByOp = [](const OpGroup& group) { return group.owner == Owner::Op; };
     const bool hasOps = std::ranges::any_of(profile.trace.threads,
                                             [](const Thread& t) { return t.ops.size() > 0; });
-    if (!hasOps) {
-        warnings.add("no-ops", 1,
-                     "The trace has no ops, so kernels have no shapes, call stacks or roofline. "
-                     "Record with ProfilerActivity.CPU as well.");
+    if (!hasOps && !profile.supports(Capability::Ops)) {
+        warnings.add(
+            "no-ops", 1,
+            "The trace has no ops, so kernels have no shapes, call stacks or roofline. "
+            "Record with ProfilerActivity.CPU as well, or attach a run that was (--capture).");
     }
     // One op without shapes is no fault of the recording; none with shapes is.
     if (std::ranges::none_of(profile.groups, [](const OpGroup& g) {
@@ -65,18 +66,36 @@ void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
         })) {
         warnings.addForGroups("no-shapes",
                               "Shapes were not recorded, so there is no roofline for {}. Record "
-                              "with record_shapes=True.",
+                              "with record_shapes=True, or attach a run that was (--capture).",
                               ownedByOp);
     }
     warnings.addForGroups("graph-replay",
-                          "Graph replay hides the ops and shapes of {}. Record the graph's capture "
-                          "and attach it (--capture).",
+                          "Graph replay hides the ops and shapes of {}. Record the graph's "
+                          "capture, or the same program without graphs, and attach it (--capture).",
                           [](const OpGroup& group) { return group.owner == Owner::GraphReplay; });
     warnings.addForGroups(
         "kernel-without-launch",
         "No launch call was recorded for {}, so that work counts but has no op, shapes or step. It "
         "was most likely launched before recording began: call torch.cuda.synchronize() first.",
         [](const OpGroup& group) { return group.owner == Owner::NoLaunch; });
+}
+
+void warnOfTwin(const CaptureMatch& match, WarningList& warnings) {
+    if (match.byTwin == Nanos{}) return;
+    std::string message = fmt::format(
+        "Ops, shapes and stacks are borrowed from '{}' for {} of the GPU time that lacked them; "
+        "the times are this run's.",
+        match.name, formatPercent(share(match.lent, match.lacking)));
+    if (match.otherSizes > Nanos{}) {
+        message += fmt::format(" It ran {} with other grids or times, and lends that nothing.",
+                               formatPercent(share(match.otherSizes, match.lacking)));
+    }
+    if (match.unchecked > Nanos{}) {
+        message += fmt::format(
+            " For {} no grids could be compared, so make sure that both ran the same batch size.",
+            formatPercent(share(match.unchecked, match.lacking)));
+    }
+    warnings.add("borrowed-ops", 1, std::move(message));
 }
 
 void warnOfClockSkew(const Profile& profile, WarningList& warnings) {
@@ -123,6 +142,7 @@ std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambigu
     } else {
         warnOfMissingOps(profile, warnings);
     }
+    if (profile.capture) warnOfTwin(*profile.capture, warnings);
     const std::int64_t lost = countLaunches(profile).lost;
     warnings.add(
         "launch-without-kernel", lost,

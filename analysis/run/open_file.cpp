@@ -9,24 +9,58 @@
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/import/read_trace.h"
 #include "analysis/profile/build_profile.h"
-#include "analysis/profile/graph_capture.h"
+#include "analysis/run/capture_files.h"
 
 namespace roofwalk {
 namespace {
 
 constexpr std::string_view kSampleName = "sample.json.gz";
+constexpr std::string_view kNoCapture = "none";
 
-Profile openTrace(const Source& source, const Rules& rules, const Job& job) {
-    Trace trace = source.path.empty() ? readTraceBytes(resource(kSampleName), job)
-                                      : readTrace(source.path, job);
-    if (source.capture.empty())
-        return buildProfile(std::move(trace), rules, job, nullptr, source.steps);
-    const Capture capture{inputName(source.capture), readTrace(source.capture, job)};
+Trace traceOf(const Source& source, const Job& job) {
+    return source.path.empty() ? readTraceBytes(resource(kSampleName), job)
+                               : readTrace(source.path, job);
+}
+
+bool launchesGraphs(const Trace& trace) {
+    const RuntimeRoles roles(trace);
+    return std::ranges::any_of(trace.threads, [&](const Thread& thread) {
+        return std::ranges::any_of(thread.runtime.name, [&](StringId name) {
+            return roles[name] == RuntimeRole::GraphLaunch;
+        });
+    });
+}
+
+Profile openWithCapture(Trace trace, const std::filesystem::path& path, const Source& source,
+                        const Rules& rules, const Job& job) {
+    Capture capture = captureAt(path, trace.rank, job);
+    capture.wasFound = source.capture.empty();
     return buildProfile(std::move(trace), rules, job, &capture, source.steps);
 }
 
+Profile openTrace(const Source& source, const Rules& rules, const Job& job) {
+    Trace trace = traceOf(source, job);
+    if (!source.capture.empty() && source.capture != kNoCapture)
+        return openWithCapture(std::move(trace), source.capture, source, rules, job);
+    const std::filesystem::path found = source.capture.empty() ? captureBeside(source.path) : "";
+    if (found.empty() || !launchesGraphs(trace))
+        return buildProfile(std::move(trace), rules, job, nullptr, source.steps);
+    try {
+        return openWithCapture(std::move(trace), found, source, rules, job);
+    } catch (const UsageError&) {
+        throw;
+    } catch (const Error& error) {
+        // Nobody asked for that capture, so the trace must open without it.
+        Profile profile = buildProfile(traceOf(source, job), rules, job, nullptr, source.steps);
+        profile.warnings.push_back(
+            {"capture-unused",
+             fmt::format("A capture beside the trace is not used. {}", error.what())});
+        return profile;
+    }
+}
+
 Profile openBundle(const Source& source, const Rules& rules, const Job& job) {
-    if (!source.capture.empty())
+    if (!source.capture.empty() && source.capture != kNoCapture)
         throw UsageError("A capture cannot be attached to a bundle, which has no graph launches.");
     if (source.steps != StepChoice{})
         throw UsageError("A bundle has no launches to divide into steps.");

@@ -12,7 +12,7 @@ namespace roofwalk {
 struct Source {
     std::filesystem::path path;  // a trace, a bundle or a folder of traces; empty for the sample
     std::filesystem::path rulesFile;   // empty for the built-in rules alone
-    std::filesystem::path capture;     // a trace of the graph capture; empty for none
+    std::filesystem::path capture;     // to borrow ops from; empty for one beside it, or "none"
     std::optional<std::int64_t> rank;  // of a folder of traces; the lowest by default
     StepChoice steps;
 };

@@ -80,7 +80,8 @@ Command compareCommand() {
          &options->before, true},
         {"AFTER", "", "The run after it; --capture applies to this one alone", &options->input,
          true},
-        {"--capture-before", "TRACE", "The graph capture of BEFORE", &options->beforeCapture},
+        {"--capture-before", "TRACE", "The graph capture or twin of BEFORE",
+         &options->beforeCapture},
         {"--fail-above", "PERCENT",
          "Exit with 3 if step time or GPU time per step grew by more than this and beyond noise, "
          "and with 1 if that cannot be judged",

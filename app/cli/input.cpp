@@ -43,7 +43,9 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
              &options.filters.inside},
             {"--not-in", "PATTERN", "Only work launched outside them", &options.filters.outside},
             {"--rules", "FILE", "Your own category and cost rules, tried first", &options.rules},
-            {"--capture", "TRACE", "A trace of the graph capture, to see inside graph replays",
+            {"--capture", "TRACE",
+             "Borrow ops and shapes from graph captures, or from a twin: the same program, "
+             "recorded without graphs or with shapes",
              &options.capture},
         });
     return all;

@@ -22,7 +22,7 @@ QList<QCommandLineOption> knownOptions() {
     return {{"sample", "Open the built-in synthetic sample."},
             {"gpu", "Use these peaks: a name from `roofwalk gpus`, or a GPU file.", "NAME|FILE"},
             {"rules", "Apply these category rules before the built-in ones.", "FILE"},
-            {"capture", "Attach this trace of the graph capture.", "TRACE"},
+            {"capture", "Borrow ops and shapes from this graph capture or twin.", "TRACE"},
             {"step", "Count only work launched in these steps.", "N[..M]|warm"},
             {"step-count", "The launches are N like steps.", "N"},
             {"step-by", "A step starts at each annotation with this name.", "PATTERN"},

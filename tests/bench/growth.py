@@ -32,6 +32,9 @@ class RunFailed(Exception):
 
 
 def lines_of(roofwalk: Path, bench_window: Path) -> list[Line]:
+    def with_twin(folder: Path) -> Command:
+        return [roofwalk, "ops", folder / "replay.json", "--capture", folder / "twin.json"]
+
     return [
         # It is short and waits on memory, so its time swings by 40% from turn to turn.
         Line("Call stacks, opened with * in the tree", "stacks", 2_000,
@@ -41,6 +44,8 @@ def lines_of(roofwalk: Path, bench_window: Path) -> list[Line]:
         Line("Captured graphs", "graphs", 500,
              lambda folder: [roofwalk, "summary", folder / "replay.json",
                              "--capture", folder / "capture.json"]),
+        Line("Kernels aligned with a twin", "twins", 5_000, with_twin),
+        Line("The same, repeating, with insertions", "repeats", 5_000, with_twin),
         Line("Depth of nested modules", "nested", 4_000,
              lambda trace: [roofwalk, "summary", trace]),
         Line("The same, compared with itself", "nested", 2_000,

@@ -1,9 +1,12 @@
 #include "tests/bench/growth_inputs.h"
 
 #include <fstream>
+#include <functional>
+#include <random>
 
 #include <fmt/format.h>
 
+#include "analysis/base/hash.h"
 #include "tests/support/trace_builder.h"
 
 namespace roofwalk::test {
@@ -23,6 +26,33 @@ void writeText(const std::filesystem::path& path, std::string_view text) {
 // Far under its roof, so that a finding covers it and asks for its call sites.
 void addSlowMatmul(TraceBuilder& trace) {
     trace.op("aten::mm", {bf16({2048, 1024}), bf16({1024, 1024})}, {{kMatmulKernel, 50us}});
+}
+
+// `kernelAt` numbers the kernel at each place; a share of places, `insertions`, get one more.
+void writeTwins(const std::filesystem::path& folder, std::int64_t count, double insertions,
+                const std::function<std::int64_t(std::int64_t)>& kernelAt) {
+    const auto workOf = [](std::int64_t kernel) {
+        return Work{fmt::format("kernel_{}", kernel % 3), 5us,
+                    fmt::format(R"("grid": [{}, 1, 1], "block": [128, 1, 1])", 1 + kernel / 6)};
+    };
+    TraceBuilder twin;
+    const auto addOp = [&](std::int64_t kernel) {
+        twin.op("aten::relu", {bf16({kernel + 1, 256})}, {workOf(kernel)});
+    };
+    std::vector<Work> graph;
+    std::mt19937 random(1);
+    std::bernoulli_distribution inserts(insertions);
+    for (std::int64_t place = 0; place < count; ++place) {
+        const std::int64_t kernel = kernelAt(place);
+        addOp(kernel);
+        graph.push_back(workOf(kernel));
+        if (inserts(random)) addOp(kernelAt(place + 5));
+        if (inserts(random)) graph.push_back(workOf(kernelAt(place + 5)));
+    }
+    TraceBuilder replay;
+    replay.graphLaunch(graph);
+    writeText(folder / "twin.json", twin.json());
+    writeText(folder / "replay.json", replay.json());
 }
 
 }  // namespace
@@ -77,6 +107,16 @@ void writeManyGraphs(const std::filesystem::path& folder, std::int64_t count) {
     }
     writeText(folder / "capture.json", capture.json());
     writeText(folder / "replay.json", replay.json());
+}
+
+void writeVariedTwins(const std::filesystem::path& folder, std::int64_t count) {
+    writeTwins(folder, count, 0, [](std::int64_t place) {
+        return static_cast<std::int64_t>(mixHash(static_cast<std::uint64_t>(place), 1) % 600);
+    });
+}
+
+void writeRepeatingTwins(const std::filesystem::path& folder, std::int64_t count) {
+    writeTwins(folder, count, 0.02, [](std::int64_t place) { return place % 11; });
 }
 
 void writeNestedModules(const std::filesystem::path& file, std::int64_t count) {

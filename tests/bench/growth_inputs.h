@@ -15,6 +15,12 @@ void writeAttentionBundle(const std::filesystem::path& folder, std::int64_t coun
 // capture.json and replay.json, of graphs that differ in one kernel.
 void writeManyGraphs(const std::filesystem::path& folder, std::int64_t count);
 
+// twin.json and replay.json, of `count` kernels in one step that follow no pattern.
+void writeVariedTwins(const std::filesystem::path& folder, std::int64_t count);
+// The same of one short layer over and over. Each trace has kernels here and there that the other
+// has too, but elsewhere.
+void writeRepeatingTwins(const std::filesystem::path& folder, std::int64_t count);
+
 // A trace of modules each inside the last, with an op in every one.
 void writeNestedModules(const std::filesystem::path& file, std::int64_t count);
 

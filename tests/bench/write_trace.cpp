@@ -102,7 +102,8 @@ int main(int argc, char** argv) {
         {"steps", writeSteps},          {"shapes", writeShapes},
         {"ranks", writeRanks},          {"stacks", writeManyStacks},
         {"graphs", writeManyGraphs},    {"attention", writeAttentionBundle},
-        {"nested", writeNestedModules}, {"unmarked", writeUnmarkedSteps}};
+        {"nested", writeNestedModules}, {"unmarked", writeUnmarkedSteps},
+        {"twins", writeVariedTwins},    {"repeats", writeRepeatingTwins}};
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const auto size = arguments.size() == 3 ? parseInteger(arguments[1]) : std::nullopt;
     if (arguments.size() == 2 && arguments[0] == "sample") {
@@ -112,7 +113,7 @@ int main(int argc, char** argv) {
     } else {
         std::cerr << "usage: write_trace sample FILE | steps MEGABYTES FILE | shapes KERNELS FILE\n"
                      "       | stacks|nested|unmarked COUNT FILE\n"
-                     "       | ranks|graphs|attention COUNT FOLDER\n";
+                     "       | ranks|graphs|twins|repeats|attention COUNT FOLDER\n";
         return 2;
     }
 }

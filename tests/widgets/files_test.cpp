@@ -105,6 +105,20 @@ TEST_CASE_METHOD(WindowDriver, "an attached capture names the ops inside a graph
     CHECK_CONTAINS(textOf("table"), "aten::mm");
 }
 
+TEST_CASE_METHOD(WindowDriver, "the warning of a graph replay attaches a twin", "[files]") {
+    TraceBuilder twin, replayed;
+    twin.op("aten::mm", {bf16({64, 32}), bf16({32, 16})}, {{"nvjet_tst_64x64", 10us}});
+    replayed.graphLaunch({{"nvjet_tst_64x64", 10us}});
+    open(replayed);
+    document.showView("overview");
+    settle();
+
+    answerWithFile(folder.write("twin.json", twin.json()));
+    clickLink("Trace health", "Attach a capture or a twin");
+    CHECK_CONTAINS(textOf("Trace health"), "borrowed from 'twin.json'");
+    CHECK(document.profile().groups.front().name == "aten::mm");
+}
+
 TEST_CASE_METHOD(WindowDriver, "a folder is opened, and compared with another", "[files]") {
     folder.write("after/run.json", transformerRun().json());
     folder.write("before/run.json", starvedRun().json());

@@ -62,7 +62,15 @@ void askToCompareFolder(QWidget* parent, Document& document) {
 void askForCapture(QWidget* parent, Document& document) {
     Source source = document.source();
     source.capture = toPath(QFileDialog::getOpenFileName(
-        parent, "Attach a trace of the graph capture", folderOfLatestFile(), kTraceFilter));
+        parent, "Attach a graph capture, or the same run without graphs or with shapes",
+        folderOfLatestFile(), kTraceFilter));
+    if (!source.capture.empty()) document.open(std::move(source), document.query());
+}
+
+void askForCaptureFolder(QWidget* parent, Document& document) {
+    Source source = document.source();
+    source.capture = toPath(QFileDialog::getExistingDirectory(
+        parent, "Attach a folder of graph captures", folderOfLatestFile()));
     if (!source.capture.empty()) document.open(std::move(source), document.query());
 }
 

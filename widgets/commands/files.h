@@ -16,6 +16,7 @@ void askToOpenFolder(QWidget* parent, Document& document);
 void askToCompare(QWidget* parent, Document& document);
 void askToCompareFolder(QWidget* parent, Document& document);
 void askForCapture(QWidget* parent, Document& document);
+void askForCaptureFolder(QWidget* parent, Document& document);
 void askForRules(QWidget* parent, Document& document);
 void useRules(Document& document, const std::filesystem::path& rulesFile);
 

@@ -189,7 +189,7 @@ void Inspector::showHeading(Groups groups) {
     const OpGroup& group = document().breakdown().group(*groups.front());
     heading(rich::swatch(colorOf(group.category, group.kind)) +
                 rich::large(rich::text(elide(opLabel(group), 120))),
-            rich::paragraph(rich::muted(code(elide(opDetail(group), 160))), 2) +
+            rich::paragraph(rich::muted(markedOpDetail(group, 160)), 2) +
                 rich::paragraph(focusNote(document(), *groups.front(), m_paths)));
 }
 

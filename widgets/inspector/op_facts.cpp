@@ -1,5 +1,6 @@
 #include "widgets/inspector/op_facts.h"
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
@@ -30,13 +31,6 @@ RichText argumentValue(const Argument& argument) {
     for (const Tensor& tensor : argument.list) shapes.push_back(formatDims(tensor.dims));
     return shapes.empty() ? rich::muted("a list of tensors")
                           : rich::text(code(listInWords(shapes, kMostListed)));
-}
-
-std::string extentText(const std::array<std::int64_t, 3>& extent) {
-    std::string text = formatCount(extent[0]);
-    if (extent[1] != 1 || extent[2] != 1) text += " × " + formatCount(extent[1]);
-    if (extent[2] != 1) text += " × " + formatCount(extent[2]);
-    return text;
 }
 
 void addLaunchFacts(rich::Facts& facts, const LaunchShape& launch, const DetectedGpu& gpu) {
@@ -74,6 +68,26 @@ rich::Facts factsOfKernel(const Profile& profile, KernelId id) {
     facts.emplace_back("Size", ifKnown(kernel.bytes, formatBytes));
     if (kernel.launch) addLaunchFacts(facts, *kernel.launch, profile.gpu);
     return facts;
+}
+
+// Empty unless the kernel ran with several grids.
+RichText gridFacts(const Profile& profile, const std::vector<KernelShare>& shapes) {
+    constexpr std::size_t kMostGrids = 8;
+    if (shapes.size() < 2) return {};
+    RichText content;
+    for (const KernelShare& shape : firstOf(shapes, kMostGrids)) {
+        const Prose figures =
+            prose("\n{} of {} · {}", counted(shape.events, "launch", "launches"),
+                  shape.time / std::max<std::int64_t>(shape.events, 1), shape.time);
+        content += rich::paragraph(
+            rich::text(capitalised(geometryText(*profile.kernels[shape.kernel].launch))) +
+                rich::muted(figures),
+            4);
+    }
+    if (shapes.size() > kMostGrids)
+        content += rich::paragraph(
+            rich::muted("and " + counted(std::ssize(shapes) - kMostGrids, "more grid")), 4);
+    return content + rich::paragraph(rich::muted("The first of them:"), 6);
 }
 
 RichText tritonFacts(const TritonLaunch& launch) {
@@ -153,6 +167,7 @@ RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathI
     constexpr std::size_t kMostWithFacts = 2;
     const Profile& profile = document.profile();
     const std::vector<KernelShare> kernels = kernelsOf(document.selectedBreakdown(), paths);
+    const std::vector<KernelShare> shapes = launchShapesOf(document.selectedBreakdown(), paths);
     const bool oneGroup = document.selection().groups.size() == 1;
     RichText content;
     for (std::size_t row = 0; row < std::min(kernels.size(), kMostKernels); ++row) {
@@ -165,8 +180,15 @@ RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathI
                                     formatTime(kernels[row].time);
         content += rich::paragraph(rich::text(code(elide(name.shortName, 160))), row == 0 ? 2 : 10);
         content += rich::paragraph(rich::dotted({rich::muted(figures), copy}), 0);
-        if (oneGroup && row < kMostWithFacts)
-            content += rich::facts(factsOfKernel(profile, kernels[row].kernel));
+        if (!oneGroup || row >= kMostWithFacts) continue;
+        const auto isThis = [&](const KernelShare& shape) {
+            return &profile.nameOf(shape.kernel) == &name;
+        };
+        std::vector<KernelShare> grids;
+        std::ranges::copy_if(shapes, std::back_inserter(grids), isThis);
+        content += gridFacts(profile, grids) +
+                   rich::facts(factsOfKernel(
+                       profile, (grids.empty() ? kernels[row] : grids.front()).kernel));
     }
     if (kernels.size() > kMostKernels) {
         content += rich::paragraph(
@@ -183,6 +205,9 @@ RichText aboutGroup(const OpGroup& group) {
     return rich::facts(
         {{"Category", rich::text(categoryLabel(group.category, group.kind)) +
                           rich::muted(group.placedBy.empty() ? "" : ": " + group.placedBy)},
+         {"Borrowed", rich::text(group.isBorrowed ? "The op, shapes or stack are from the attached "
+                                                    "capture or twin. The times are this run's."
+                                                  : "")},
          {"Id", rich::text(code(group.id))}});
 }
 

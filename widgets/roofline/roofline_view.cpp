@@ -164,7 +164,7 @@ void RooflineView::showCoverage() {
     }
     const std::vector<Warning>& warnings = document().profile().warnings;
     if (std::ranges::find(warnings, "graph-replay", &Warning::kind) != warnings.end()) {
-        line += m_coverage->link(rich::text("Attach the graph's capture to see inside replays."),
+        line += m_coverage->link(rich::text("Attach a capture or a twin to see inside replays."),
                                  [this] { askForCapture(this, document()); }) +
                 rich::text(" ");
     }

@@ -215,7 +215,10 @@ private:
         menu->addSeparator();
         addWhatIfItems(menu);
         menu->addSeparator();
-        addRunAction(menu, "Attach &capture…", [this] { askForCapture(m_window, m_document); });
+        addRunAction(menu, "Attach a &capture or twin…",
+                     [this] { askForCapture(m_window, m_document); });
+        addRunAction(menu, "Attach a folder of c&aptures…",
+                     [this] { askForCaptureFolder(m_window, m_document); });
         addRunAction(menu, "Use a r&ules file…", [this] { askForRules(m_window, m_document); });
         m_dropRules = addRunAction(menu, "Use only the &built-in rules",
                                    [this] { useRules(m_document, {}); });

@@ -1,8 +1,10 @@
 #include "widgets/summaries/health.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "widgets/commands/choose_gpu.h"
 #include "widgets/commands/choose_step.h"
+#include "widgets/commands/files.h"
 
 namespace roofwalk {
 namespace {
@@ -33,6 +35,13 @@ void showHealth(TextBlock& block, Document& document) {
         content += rich::paragraph(rich::colored(rich::text(strong("Warning: ")), theme().warning) +
                                        rich::text(warning.message),
                                    content.empty() ? 0 : 6);
+        if (profile.bundleFolder.empty() &&
+            isOneOf(warning.kind, {"graph-replay", "no-shapes", "no-ops"})) {
+            content += rich::paragraph(
+                block.link(rich::text("Attach a capture or a twin…"),
+                           [&block, &document] { askForCapture(block.window(), document); }),
+                2);
+        }
     }
     if (content.empty()) {
         content = rich::paragraph(
@@ -53,6 +62,7 @@ void showHealth(TextBlock& block, Document& document) {
         facts.emplace_back("Roofline", block.link(rich::text("Covers " + coverage + " of GPU time"),
                                                   [&document] { document.showView("roofline"); }));
     }
+    if (profile.capture) facts.emplace_back("Borrowed", rich::text(captureText(*profile.capture)));
     facts.emplace_back("Shapes",
                        recordedLine(profile.supports(Capability::Shapes), "record_shapes=True"));
     facts.emplace_back("Python stacks",

@@ -93,19 +93,18 @@ Found graphReplay(const RuleInput& input) {
     finding.pathA = graphPayoff(input.profile, replays, events);
     if (const auto& capture = input.profile.capture) {
         finding.evidence.push_back(
-            prose("The capture `{}` gives ops to {} of that time.", capture->name,
+            prose("`{}` gives ops to {} of that time.", capture->name,
                   formatPercent(share(capture->matched, capture->replayed))));
         finding.pathB = capture->matched * 2 < capture->replayed
                             ? "Most of it has no ops yet. To give it ops and shapes, record a run "
                               "without graphs."
                             : prose(
-                                  "Tune the ops inside like any others: with the capture attached, "
-                                  "they have shapes and "
-                                  "can be replayed.");
+                                  "Tune the ops inside like any others: they have borrowed shapes, "
+                                  "and can be replayed.");
     } else {
         finding.pathB = prose(
-            "Profile the capture and the replay separately, and open the replay with `--capture` "
-            "to give its kernels ops, shapes and call stacks.");
+            "Record the graph's capture, or the same program without graphs, and attach it with "
+            "`--capture` to give these kernels ops, shapes and call stacks.");
         finding.limits = {
             prose("A replay records no ops or shapes, so these kernels are placed by name alone "
                   "and have no roofline.")};

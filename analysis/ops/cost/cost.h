@@ -13,8 +13,11 @@ struct Cost {
     std::optional<double> flops;  // 0 for a pure copy; nothing when only the traffic is known
     double bytes = 0;             // each distinct input read once, each output written once
     Math math = Math::VectorFp32;
-    std::optional<double> bytesAtMost;  // where in-place use leaves the traffic in doubt
+    std::optional<double> bytesAtMost;  // where the trace leaves the traffic in doubt
     std::string arithmetic;             // the working, as lines of plain text
+    std::optional<double> flopsAtMost;  // where a hidden window or routing leaves them in doubt
+    // It rests on more than the shapes, so a time that beats the roof refutes it.
+    bool isInferred = false;
 };
 
 enum class NoCost : std::uint8_t {

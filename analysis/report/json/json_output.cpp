@@ -92,11 +92,14 @@ void addCostJson(OutputJson& op, const OpGroup& group, const GroupStats& stats) 
     const Cost* cost = group.knownCost();
     const auto per = [](double unit) { return [unit](double rate) { return rate / unit; }; };
     op["flops"] = cost ? orNull(cost->flops, jsonCount) : OutputJson();
+    op["flops_at_most"] = cost ? orNull(cost->flopsAtMost, jsonCount) : OutputJson();
     op["bytes"] = cost ? jsonCount(cost->bytes) : OutputJson();
     op["bytes_at_most"] = cost ? orNull(cost->bytesAtMost, jsonCount) : OutputJson();
     op["math"] = textOrNull(cost ? mathKey(cost->math) : "");
     op["no_cost"] = textOrNull(cost ? "" : noCostKey(std::get<NoCost>(group.cost)));
     op["efficiency"] = orNull(stats.efficiency, [](const Efficiency& e) { return e.ofPeak; });
+    op["efficiency_at_most"] =
+        stats.efficiency ? orNull(stats.efficiency->ofPeakAtMost) : OutputJson();
     op["bound"] = orNull(stats.efficiency, [](const Efficiency& e) { return boundKey(e.bound); });
     op["intensity"] = orNull(stats.intensity);
     op["tflops_per_s"] = orNull(stats.flopRate, per(kTera));
@@ -129,6 +132,15 @@ void addContextJson(OutputJson& op, const Breakdown& breakdown, const GroupStats
     for (const KernelShare& share : kernelsOf(breakdown, stats.paths)) {
         kernels.push_back(kernelJson(profile, share));
     }
+    OutputJson& launches = op["launches"] = OutputJson::array();
+    for (const KernelShare& share : launchShapesOf(breakdown, stats.paths)) {
+        const LaunchShape& launch = *profile.kernels[share.kernel].launch;
+        launches.push_back({{"kernel", profile.nameOf(share.kernel).shortName},
+                            {"grid", launch.grid},
+                            {"block", launch.block},
+                            {"calls", share.events},
+                            {"time_us", toMicros(share.time)}});
+    }
 }
 
 OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
@@ -142,6 +154,8 @@ OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
                   {"kind", textOrNull(kindKey(group.kind))},
                   {"placed_by", group.placedBy},
                   {"owner", ownerKey(group.owner)},
+                  {"borrowed", group.isBorrowed},
+                  {"load", textOrNull(group.load)},
                   {"input_dims", input("Input Dims")},
                   {"input_types", input("Input type")},
                   {"input_strides", input("Input Strides")},
@@ -261,7 +275,13 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     summary["capture"] = orNull(profile.capture, [](const CaptureMatch& match) {
         return OutputJson{{"name", match.name},
                           {"replayed_us", toMicros(match.replayed)},
-                          {"matched_us", toMicros(match.matched)}};
+                          {"matched_us", toMicros(match.matched)},
+                          {"lacking_us", toMicros(match.lacking)},
+                          {"lent_us", toMicros(match.lent)},
+                          {"twin_us", toMicros(match.byTwin)},
+                          {"unchecked_us", toMicros(match.unchecked)},
+                          {"other_sizes_us", toMicros(match.otherSizes)},
+                          {"found", match.wasFound}};
     });
     summary["ignored_events"] = profile.trace.ignored;
     summary["categories"] = categoriesJson(breakdown);

@@ -77,7 +77,7 @@ Prose opCell(const OpGroup& group) {
 }
 
 Prose argumentsCell(const OpGroup& group) {
-    return code(elide(opDetail(group), kLongestCell));
+    return markedOpDetail(group, kLongestCell);
 }
 
 std::string rateCell(const GroupStats& stats) {

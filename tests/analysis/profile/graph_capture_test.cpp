@@ -1,9 +1,10 @@
-#include "analysis/profile/graph_capture.h"
-
 #include "analysis/import/read_trace.h"
+#include "analysis/profile/borrowed_ops.h"
 #include "analysis/profile/build_profile.h"
+#include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
+#include "tests/support/temp_folder.h"
 
 namespace roofwalk::test {
 namespace {
@@ -23,6 +24,13 @@ void captureGraph(TraceBuilder& trace, std::int64_t rows,
     trace.runtimeCall("cudaStreamEndCapture", 2us);
 }
 
+Capture captureOf(const std::vector<const TraceBuilder*>& traces) {
+    Capture capture{"capture.json"};
+    for (const TraceBuilder* trace : traces)
+        capture.traces.emplace_back([trace] { return readTraceBytes(trace->json()); });
+    return capture;
+}
+
 Breakdown replayWithCapture(const TraceBuilder& captured, int replays = 2) {
     TraceBuilder trace;
     trace.launch({"outside", 1us});
@@ -31,9 +39,28 @@ Breakdown replayWithCapture(const TraceBuilder& captured, int replays = 2) {
                            {"splitKreduce_kernel", 2us},
                            {"triton_poi_fused_relu_0", 3us}});
     }
-    const Capture capture{"capture.json", readTraceBytes(captured.json())};
+    const Capture capture = captureOf({&captured});
     return breakDown(std::make_shared<const Profile>(
         buildProfile(readTraceBytes(trace.json()), {}, {}, &capture)));
+}
+
+void replayDecodeStep(TraceBuilder& trace, int tokens) {
+    const std::string count = std::to_string(tokens);
+    trace.annotation("step[DECODE bs=" + count + "]", [&] {
+        trace.graphLaunch({{"nvjet_tst_64x64", 10us},
+                           {"splitKreduce_kernel", 2us},
+                           {"triton_poi_fused_relu_0", 3us}});
+    });
+}
+
+// Of each call of the matmul, in order of launch.
+std::vector<std::int64_t> matmulRowsOf(const Profile& profile) {
+    std::vector<std::int64_t> rows;
+    for (const CallId call : profile.calls.ids()) {
+        const OpGroup& group = profile.groups[profile.groupOf(call)];
+        if (group.name == "aten::mm") rows.push_back(group.args.tensor(0)->dims[0]);
+    }
+    return rows;
 }
 
 }  // namespace
@@ -90,7 +117,7 @@ TEST_CASE("a replay may lack any one of a graph's twenty kernels, but not two", 
         captured.opAround(kernel(number), {},
                           [&] { captured.runtimeCall("hipLaunchKernel", 2us); });
     captured.runtimeCall("hipStreamEndCapture", 2us);
-    const Capture capture{"capture.json", readTraceBytes(captured.json())};
+    const Capture capture = captureOf({&captured});
 
     const std::string suffix = GENERATE("", ".kd");
     TraceBuilder trace;
@@ -105,6 +132,77 @@ TEST_CASE("a replay may lack any one of a graph's twenty kernels, but not two", 
     replayWithout(3, 4);
     const Profile profile = buildProfile(readTraceBytes(trace.json()), {}, {}, &capture);
     CHECK(profile.capture->matched == 20 * 19us);
+}
+
+TEST_CASE("pieces that run the same kernels are told apart by their order", "[capture]") {
+    TraceBuilder captured, trace;
+    captureGraph(captured, 64, "triton_poi_fused_first_0");
+    for (const std::int64_t width : {128, 256, 512}) {
+        const auto launch = [&] { captured.runtimeCall("cudaLaunchKernel", 2us); };
+        captured.runtimeCall("cudaStreamBeginCapture", 2us);
+        captured.opAround("aten::bmm", {bf16({64, 8, 32}), bf16({64, 32, width})}, launch);
+        captured.runtimeCall("cudaStreamEndCapture", 2us);
+    }
+    trace.graphLaunch({{"nvjet_tst_64x64", 100us}});  // recording began in the middle of a pass
+    for (int step = 0; step < 2; ++step) {
+        trace.graphLaunch({{"nvjet_tst_64x64", 10us},
+                           {"splitKreduce_kernel", 2us},
+                           {"triton_poi_fused_first_0", 3us}});
+        for (const Nanos time : {1us, 2us, 4us}) {
+            trace.launch({"attention", 1us});
+            trace.graphLaunch({{"nvjet_tst_64x64", time}});
+        }
+    }
+    const Capture capture = captureOf({&captured});
+    const Profile profile = buildProfile(readTraceBytes(trace.json()), {}, {}, &capture);
+    CHECK(profile.capture->matched == 2 * (15us + 7us));
+    int pieces = 0;
+    for (const CallId call : profile.calls.ids()) {
+        const OpGroup& group = profile.groups[profile.groupOf(call)];
+        if (group.name != "aten::bmm") continue;
+        ++pieces;
+        CHECK(profile.calls[call].time == group.args.tensor(1)->dims[2] / 128 * 1us);
+    }
+    CHECK(pieces == 6);
+}
+
+TEST_CASE("a step borrows from the smallest capture of a folder that holds its batch",
+          "[capture]") {
+    const TempFolder folder;
+    for (const int rows : {8, 16, 4}) {
+        TraceBuilder captured;
+        captureGraph(captured, rows);
+        folder.write("sizes/bs" + std::to_string(rows) + ".json", captured.json());
+    }
+    TraceBuilder trace;
+    for (const int tokens : {3, 8, 9, 200}) replayDecodeStep(trace, tokens);
+    const auto profile = openRun(
+        {.path = folder.write("run.json", trace.json()), .capture = folder.path() / "sizes"});
+    CHECK(matmulRowsOf(*profile) == std::vector<std::int64_t>{4, 8, 16});
+    CHECK(profile->capture->replayed - profile->capture->matched == 15us);
+}
+
+TEST_CASE("a capture beside the trace is found, and one that does not fit is only noted",
+          "[capture]") {
+    const TempFolder folder;
+    TraceBuilder trace, captured;
+    replayDecodeStep(trace, 8);
+    const std::filesystem::path run = folder.write("run.json", trace.json());
+    const std::string name = GENERATE("run-capture.json", "capture_traces/rank_0.json");
+    SECTION("it fits") {
+        captureGraph(captured, 8);
+        folder.write(name, captured.json());
+        CHECK(matmulRowsOf(*openRun({run})) == std::vector<std::int64_t>{8});
+        CHECK(openRun({run})->capture->wasFound);
+        CHECK_FALSE(openRun({.path = run, .capture = "none"})->capture);
+    }
+    SECTION("it is of another graph") {
+        captureGraph(captured, 8, "triton_poi_fused_other_1");
+        folder.write(name, captured.json());
+        const auto profile = openRun({run});
+        CHECK_FALSE(profile->capture);
+        CHECK(warningKinds(profile->warnings).back() == "capture-unused");
+    }
 }
 
 }  // namespace roofwalk::test
