@@ -195,6 +195,12 @@ void Document::showOnTimeline(HostSpan span) {
     showView("timeline");
 }
 
+void Document::showSource(std::string_view frame) {
+    const std::string own(frame);  // a view that is brought forward may replace what it points into
+    showView("source");
+    Q_EMIT sourceRequested(own);
+}
+
 void Document::setQuery(Query query) {
     m_query = std::move(query);
     refilter();

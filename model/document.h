@@ -89,6 +89,8 @@ public:
     void showView(const QString& name) { Q_EMIT viewRequested(name); }
     void showOnTimeline(TimelineTopic topic);
     void showOnTimeline(HostSpan span);  // and selects it
+    // A Python frame, as the trace names it.
+    void showSource(std::string_view frame);
     void tell(const QString& message) { Q_EMIT noticed(message); }
     void fail(const QString& message) { Q_EMIT failed(message); }
 
@@ -104,6 +106,7 @@ Q_SIGNALS:
     void exported(const QString& message, const QString& folder);
     void viewRequested(const QString& name);
     void timelineRequested(roofwalk::TimelineTopic topic);
+    void sourceRequested(const std::string& frame);
 
 private:
     using Opener = std::function<std::shared_ptr<const Profile>(const Job&)>;

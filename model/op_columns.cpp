@@ -34,6 +34,11 @@ CellNumber shareOfRoof(const OpRow& row) {
     return row.stats.efficiency ? CellNumber(row.stats.efficiency->ofPeak) : std::nullopt;
 }
 
+CellNumber secondsAboveRoof(const OpRow& row) {
+    if (!row.stats.efficiency) return std::nullopt;
+    return toSeconds(row.stats.time) * std::max(1 - row.stats.efficiency->ofAchievable, 0.0);
+}
+
 std::string boundOf(const OpRow& row) {
     return std::string(row.stats.efficiency ? boundKey(row.stats.efficiency->bound) : "");
 }
@@ -51,7 +56,7 @@ std::string longestSiteOf(const OpRow& row) {
 const OpColumn kOpColumns[]{
     {.header = {"Op",
                 "The innermost op around the launch. A kernel with no op stands for itself.",
-                {"op", 13, 3, 0}},
+                {"op", 12, 3, 0}},
      .look = CellLook::Swatch,
      .text = [](const OpRow& row) { return opLabel(row.group()); }},
     {.header = {"Shape",
@@ -93,6 +98,14 @@ const OpColumn kOpColumns[]{
      .look = CellLook::RoofBar,
      .number = shareOfRoof,
      .format = formatPercent,
+     .needsGpu = true},
+    {.header = {"Above roof",
+                "Its time, less the time that its work would take on the achievable roof. Sort by "
+                "it to see where tuning has most to gain.",
+                {"above-roof", 6.8, 0, 4},
+                true},
+     .number = secondsAboveRoof,
+     .format = formatSeconds,
      .needsGpu = true},
     {.header = {"Critical",
                 "How much of its time is on the critical path, in the steps that are replayed. At "

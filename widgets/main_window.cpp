@@ -21,7 +21,23 @@ QString droppedFile(const QDropEvent& event) {
     return urls.isEmpty() ? QString() : urls.front().toLocalFile();
 }
 
+// A base class, so that the document is made before the window and outlives it.
+struct OwnedDocument {
+    Document document;
+};
+
+class OwningWindow : private OwnedDocument, public MainWindow {
+public:
+    OwningWindow() : MainWindow(document) { setAttribute(Qt::WA_DeleteOnClose); }
+};
+
 }  // namespace
+
+void openNewWindow(const QWidget& beside) {
+    QWidget* window = new OwningWindow;
+    window->move(beside.pos() + QPoint(em(2), em(2)));
+    window->show();
+}
 
 MainWindow::MainWindow(Document& document)
     : m_document(document),
@@ -90,9 +106,9 @@ void MainWindow::mousePressEvent(QMouseEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent*) {
-    m_document.cancelLoad();
     saveSetting("layout/window", saveGeometry());
     m_explorer->saveLayout();
+    m_document.close();  // another window may stay open, and a run can take gigabytes
 }
 
 }  // namespace roofwalk

@@ -34,4 +34,7 @@ private:
     Explorer* m_explorer;
 };
 
+// With a document of its own, and at its start page. Closing it deletes both.
+void openNewWindow(const QWidget& beside);
+
 }  // namespace roofwalk

@@ -6,6 +6,7 @@
 #include "widgets/overview/overview_view.h"
 #include "widgets/ranks/ranks_view.h"
 #include "widgets/roofline/roofline_view.h"
+#include "widgets/source/source_view.h"
 #include "widgets/timeline/timeline_view.h"
 
 namespace roofwalk {
@@ -17,13 +18,14 @@ DocumentView* makeView(Document& document) {
 }
 
 constexpr std::array kViews{
-    ViewEntry{"overview", "Overview", makeView<OverviewView>},
-    ViewEntry{"roofline", "Roofline", makeView<RooflineView>},
-    ViewEntry{"timeline", "Timeline", makeView<TimelineView>},
-    ViewEntry{"flame", "Flame", makeView<FlameView>},
-    ViewEntry{"findings", "Findings", makeView<FindingsView>},
-    ViewEntry{"compare", "Compare", makeView<CompareView>},
-    ViewEntry{"ranks", "Ranks", makeView<RanksView>},
+    ViewEntry{"overview", "Overview", makeView<OverviewView>, Company::Inspector},
+    ViewEntry{"findings", "Findings", makeView<FindingsView>, Company::None},
+    ViewEntry{"roofline", "Roofline", makeView<RooflineView>, Company::AllPanels},
+    ViewEntry{"timeline", "Timeline", makeView<TimelineView>, Company::InspectorIfWide},
+    ViewEntry{"flame", "Flame", makeView<FlameView>, Company::Inspector},
+    ViewEntry{"source", "Source", makeView<SourceView>, Company::InspectorIfWide},
+    ViewEntry{"compare", "Compare", makeView<CompareView>, Company::InspectorIfWide},
+    ViewEntry{"ranks", "Ranks", makeView<RanksView>, Company::InspectorIfWide},
 };
 
 }  // namespace

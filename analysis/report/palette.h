@@ -8,12 +8,12 @@
 
 namespace roofwalk {
 
-// A category's one colour, as 0xRRGGBB. The hues differ in lightness too, so that they stay
-// apart for colour-blind readers, and each shows on white and on near-black.
+// A category's one colour, as 0xRRGGBB. The hues differ in lightness too, so that any two stay
+// apart under each kind of colour blindness, and each shows on white and on near-black.
 constexpr std::uint32_t categoryColor(Category category, Kind kind = Kind::None) {
     constexpr std::array<std::uint32_t, kCategories.size()> kByCategory{
-        0x2F7ED8, 0x009E73, 0x6FC3EE, 0xD9C027, 0x8F9A2E, 0xD55E00, 0xF0A030, 0x8E6BD0, 0x8A8F98};
-    constexpr std::array<std::uint32_t, 5> kByKind{0, 0xD6679F, 0x9C7458, 0x5F8A96, 0x8A8F98};
+        0x2678DD, 0x5AAE73, 0x7FBEF7, 0x5FE0D6, 0xAA4FA8, 0xE0600C, 0xECBC50, 0xB48AF8, 0x838588};
+    constexpr std::array<std::uint32_t, 5> kByKind{0, 0xF28AB0, 0x825834, 0x277377, 0x838588};
     return kind == Kind::None ? kByCategory[indexOf(category)] : kByKind[indexOf(kind)];
 }
 

@@ -27,7 +27,7 @@ TEST_CASE_METHOD(WindowDriver, "a finding's Path B leads to its replay", "[windo
         type(dialog, "Folder", pathText(out));
         clickButton("Export");
     });
-    clickLink("Finding 1 Path B", "Export replay");
+    clickLink("Path B", "Export replay");
     waitUntil([&] { return std::filesystem::exists(out / "case.json"); });
     CHECK_CONTAINS(readTextFile(out / "case.json"),
                    std::string(document.findings().ranked[0].rule->name));

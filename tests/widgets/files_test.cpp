@@ -22,7 +22,7 @@ TEST_CASE_METHOD(WindowDriver, "the table is saved as CSV, with the rows that it
 TEST_CASE_METHOD(WindowDriver, "the roofline is saved as a PNG with its legend, and as SVG",
                  "[files]") {
     open(transformerRun());
-    press(Qt::Key_2);
+    showView("roofline");
     answerWithFile(folder.path() / "chart.png");
     chooseFromMenu("Save", {"PNG"});
     const QImage picture(pathText(folder.path() / "chart.png"));
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(WindowDriver, "Close stops a load, and leaves no run open", "[f
 
 TEST_CASE_METHOD(WindowDriver, "peaks saved as a GPU file load again", "[files]") {
     open(unknownGpuRun());
-    press(Qt::Key_2);
+    showView("roofline");
     const std::filesystem::path file = folder.path() / "mine.json";
     answerDialog([&](QDialog& dialog) {
         type(dialog, "Memory bandwidth", "1234");

@@ -7,7 +7,7 @@ namespace {
 struct FlameDriver : WindowDriver {
     void show(const TraceBuilder& trace) {
         open(trace);
-        press(Qt::Key_4);
+        showView("flame");
     }
 
     FlameCanvas& canvas() { return find<FlameCanvas>("flame graph"); }
@@ -126,7 +126,7 @@ TEST_CASE_METHOD(FlameDriver, "a bundle has a flame graph, and says that it has 
     waitUntil([this] { return findVisible("Message"); });
     document.open({.path = folder.path() / "out"});
     settle();
-    press(Qt::Key_3);
+    showView("timeline");
     CHECK_CONTAINS(textOf("timeline"), "This bundle has no timestamps");
     clickButton("Show the flame graph");
     CHECK(flame().range(*node("aten::_softmax")).duration() == 10ms);

@@ -26,7 +26,7 @@ TEST_CASE("the command line sets the source, the filters and the view", "[gui op
 }
 
 TEST_CASE("a wrong command line is refused with the reason", "[gui options]") {
-    CHECK_CONTAINS(usageErrorOf({"t.json", "--view", "pie"}), "overview, roofline");
+    CHECK_CONTAINS(usageErrorOf({"t.json", "--view", "pie"}), "overview, findings");
     CHECK_CONTAINS(usageErrorOf({"t.json", "--step", "5..3"}), "5..3");
     CHECK_CONTAINS(usageErrorOf({"t.json", "--size", "big"}), "1366x768");
     CHECK_CONTAINS(usageErrorOf({"t.json", "--sample"}), "one input");

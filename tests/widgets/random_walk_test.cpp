@@ -5,8 +5,10 @@
 #include <random>
 
 #include "analysis/hardware/gpu_table.h"
+#include "model/function_model.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/commands/suppose.h"
+#include "widgets/common/item_canvas.h"
 #include "widgets/flame/flame_canvas.h"
 #include "widgets/timeline/timeline_canvas.h"
 #include "widgets/view_list.h"
@@ -17,7 +19,8 @@ namespace {
 // Does anything that a person could, in any order, often without waiting for the last thing.
 class RandomWalker : public WindowDriver {
 public:
-    explicit RandomWalker(unsigned seed) : m_random(seed) {
+    RandomWalker(unsigned seed, Panels panels) : WindowDriver(panels), m_random(seed) {
+        folder.write("model.py", std::string(19, '\n') + "def attend():\n    pass\n");
         for (const TraceBuilder& trace :
              {transformerRun(), cpuOnlyRun(), gpuOnlyRun(), shapelessRun(), unknownGpuRun(),
               twoDeviceRun(), starvedRun(), layeredRun(), markupNamedRun()}) {
@@ -44,6 +47,10 @@ public:
     }
 
 private:
+    static bool staysInTheWindow(const QAction& action) {
+        return !action.text().contains("Quit") && !action.text().contains("New window");
+    }
+
     int below(std::size_t limit) { return static_cast<int>(m_random() % limit); }
 
     template <typename Choices>
@@ -102,7 +109,7 @@ private:
             Q_EMIT menu->aboutToShow();
             action = pick(menu->actions());
         }
-        if (!action->text().contains("Quit")) action->trigger();
+        if (staysInTheWindow(*action)) action->trigger();
     }
 
     void pressKey() {
@@ -110,7 +117,7 @@ private:
             Qt::Key_Tab,      Qt::Key_Up, Qt::Key_Down, Qt::Key_Left, Qt::Key_Right, Qt::Key_Return,
             Qt::Key_Escape,   Qt::Key_F3, Qt::Key_F6,   Qt::Key_Plus, Qt::Key_Minus, Qt::Key_W,
             Qt::Key_Asterisk, Qt::Key_0,  Qt::Key_F,    Qt::Key_N,    Qt::Key_R,     Qt::Key_P,
-            Qt::Key_B,        Qt::Key_C,  Qt::Key_K,    Qt::Key_T,    Qt::Key_Space};
+            Qt::Key_B,        Qt::Key_C,  Qt::Key_K,    Qt::Key_T,    Qt::Key_Space, Qt::Key_F11};
         QTest::keyClick(window.windowHandle(), pick(keys));
     }
 
@@ -147,7 +154,7 @@ private:
             QAction* action = menu->isEmpty() ? nullptr : pick(menu->actions());
             menu->close();
             // Later, because this timer cannot fire again while the item's dialog is open.
-            if (action && !action->text().contains("Quit"))
+            if (action && staysInTheWindow(*action))
                 QTimer::singleShot(0, action, &QAction::trigger);
         } else if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget())) {
             dialog->reject();
@@ -173,6 +180,19 @@ void checkBarViews(const RandomWalker& walker) {
     }
 }
 
+void checkLists(const RandomWalker& walker) {
+    const Breakdown& breakdown = walker.document.breakdown();
+    if (const auto* fixes = dynamic_cast<ItemCanvas*>(walker.findVisible("Fixes")))
+        REQUIRE(fixes->itemCount() <= std::ssize(walker.document.findings().ranked));
+    if (const auto* list = qobject_cast<QTreeView*>(walker.findVisible("functions"))) {
+        Nanos own{};
+        for (const FunctionTime& function :
+             dynamic_cast<FunctionModel&>(*list->model()).functions())
+            own += function.own;
+        REQUIRE(own <= breakdown.weight(breakdown.total));
+    }
+}
+
 }  // namespace
 
 TEST_CASE("a random walk over the window keeps every view on one snapshot", "[window][walk]") {
@@ -180,7 +200,9 @@ TEST_CASE("a random walk over the window keeps every view on one snapshot", "[wi
                           ? qEnvironmentVariableIntValue("ROOFWALK_WALK_STEPS")
                           : 150;
     const unsigned seed = GENERATE(1U, 2U);
-    RandomWalker walker(seed);
+    RandomWalker walker(seed,
+                        seed == 1 ? QtSession::Panels::AllOpen : QtSession::Panels::AsAtFirst);
+    qputenv("ROOFWALK_EDITOR", "true");
     for (int step = 0; step < steps; ++step) {
         INFO("seed " << seed << ", step " << step);
         walker.step();
@@ -191,6 +213,7 @@ TEST_CASE("a random walk over the window keeps every view on one snapshot", "[wi
         for (const GroupId group : document.selection().groups)
             REQUIRE(indexOf(group) < document.profile().groups.size());
         checkBarViews(walker);
+        checkLists(walker);
         const auto* table = qobject_cast<QTreeView*>(walker.findVisible("table"));
         if (!table) continue;
         const Selection& listed = document.history().listed();

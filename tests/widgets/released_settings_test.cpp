@@ -1,5 +1,4 @@
 #include <QAction>
-#include <QSplitter>
 
 #include "model/settings.h"
 #include "tests/support/released.h"
@@ -41,15 +40,23 @@ TEST_CASE_METHOD(ReleasedSettings, "the window starts with the settings of forma
     CHECK(window.height() == 560);
     window.show();
     document.adopt(transformerRun().profile());
+    document.showView("roofline");
     auto* table = window.findChild<QTreeView*>("table");
-    REQUIRE(QTest::qWaitFor([&] { return !document.isBusy() && table->isVisible(); }, 60'000));
+    auto* inspector = window.findChild<QWidget*>("inspector");
+    REQUIRE(QTest::qWaitFor([&] { return !document.isBusy() && inspector->isVisible(); }, 60'000));
 
+    // Its one layout is now the roofline's. The tree and the table were dragged shut.
+    CHECK_FALSE(table->isVisible());
+    CHECK_FALSE(window.findChild<QTreeView*>("tree")->isVisible());
+    window.resize(1366, 768);
+    REQUIRE(QTest::qWaitForWindowActive(&window));
+    CHECK(QTest::qWaitFor([&] { return inspector->width() == 300; }));
+    for (const Qt::Key key : {Qt::Key_1, Qt::Key_2})
+        QTest::keyClick(&window, key, Qt::ControlModifier);
+    REQUIRE(table->isVisible());
     CHECK(shownColumnsOf(*table).size() == 3);
     CHECK(shownColumnsOf(*window.findChild<QTreeView*>("tree")) ==
           std::vector<std::string>{"Name", "Calls"});
-    // The tree and the table were dragged shut.
-    const auto isShut = [](const QSplitter* splitter) { return splitter->sizes().contains(0); };
-    CHECK(std::ranges::count_if(window.findChildren<QSplitter*>(), isShut) == 2);
     const auto isWatchingOff = [](const QAction* action) {
         return action->text().startsWith("Reload when") && !action->isChecked();
     };

@@ -1,6 +1,8 @@
+#include <QHeaderView>
 #include <QTabBar>
 
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/roofline/plot_labels.h"
 #include "widgets/roofline/roofline_chart.h"
 #include "widgets/theme/theme.h"
 
@@ -10,7 +12,7 @@ namespace {
 struct RooflineDriver : WindowDriver {
     RooflineDriver() {
         open(transformerRun());
-        press(Qt::Key_2);
+        showView("roofline");
     }
 
     RooflineChart& chart() { return find<RooflineChart>("roofline chart"); }
@@ -43,6 +45,57 @@ TEST_CASE_METHOD(RooflineDriver, "an op selected elsewhere is ringed", "[rooflin
     CHECK(colorBesideDot().lightness() > 200);
     clickRow("tree", "Reduce");
     CHECK(colorBesideDot().lightness() < 140);
+}
+
+TEST_CASE_METHOD(RooflineDriver, "roofs that do not limit the selection are dimmed", "[roofline]") {
+    const auto litRoofs = [this] {
+        std::vector<std::optional<Math>> maths;
+        for (const PlotRoof& roof : chart().roofs()) {
+            if (!roof.isDimmed && !roof.isAchievable) maths.push_back(roof.math);
+        }
+        return maths;
+    };
+    using Maths = std::vector<std::optional<Math>>;
+    clickRow("table", "aten::bmm");
+    CHECK(litRoofs() == Maths{Math::Matrix16});
+    clickRow("table", "aten::_softmax");
+    CHECK(litRoofs() == Maths{Math::VectorFp32});
+    CHECK(std::ranges::find(chart().roofs(), false, &PlotRoof::isDimmed)->hasSlope);
+    clickRow("table", "aten::mm", Qt::ControlModifier);
+    CHECK(litRoofs() == Maths{Math::Matrix16, Math::VectorFp32});
+}
+
+TEST_CASE_METHOD(RooflineDriver, "the table gives the time above the roof", "[roofline]") {
+    // 2 calls move 3.22 GB each, which takes 1.20 ms at 80% of 3,350 GB/s. They take 10 ms in all.
+    const auto& table = find<QTreeView>("table");
+    int column = 0;
+    while (table.model()->headerData(column, Qt::Horizontal) != "Above roof")
+        REQUIRE(++column < table.model()->columnCount());
+    CHECK_FALSE(table.isColumnHidden(column));
+    CHECK(table.model()->index(0, column).data().toString() == "7.60 ms");
+}
+
+TEST_CASE_METHOD(QtSession, "labels keep off a crowd of dots", "[roofline]") {
+    const PlotFrame frame{{0, 0, 6, 4}, {0, 0, 600, 400}};
+    Plot plot{.roofs = {{.ridge = {3, 2}, .hasSlope = true, .label = "bf16 matrix"}}};
+    for (int column = 0; column < 40; ++column) {
+        for (int row = 0; row < 16; ++row)
+            plot.dots.push_back({.at = {2 + column / 10.0, 1 + row / 10.0}});
+    }
+    QImage picture(600, 400, QImage::Format_ARGB32);
+    picture.fill(Qt::transparent);
+    QPainter painter(&picture);
+    PlotLabeller labeller(painter, plot, plot.roofs, frame);
+    labeller.labelRoofs();
+    labeller.labelDot(plot.dots[300], "mm");
+    painter.end();
+    const auto hasInk = [&](const QRect& area) {
+        QImage blank(area.size(), picture.format());
+        blank.fill(Qt::transparent);
+        return picture.copy(area) != blank;
+    };
+    CHECK(hasInk({0, 0, 100, 30}));             // the roof's name, in the corner
+    CHECK_FALSE(hasInk({310, 150, 280, 150}));  // the crowd, past the ridge's mark
 }
 
 TEST_CASE_METHOD(RooflineDriver, "dots are selected by click and by box", "[roofline]") {
@@ -104,7 +157,7 @@ TEST_CASE_METHOD(WindowDriver, "an op with no dot is told of on the chart", "[ro
     TraceBuilder trace = transformerRun();
     trace.launch({"mystery", 1ms});
     open(trace);
-    press(Qt::Key_2);
+    showView("roofline");
     clickRow("table", "mystery");
     CHECK(find("roofline chart").accessibleDescription().startsWith("No dot: "));
     clickRow("table", "aten::mm");
@@ -114,7 +167,7 @@ TEST_CASE_METHOD(WindowDriver, "an op with no dot is told of on the chart", "[ro
 TEST_CASE_METHOD(WindowDriver, "clicking a view's tab gives it the keyboard", "[roofline]") {
     open(transformerRun());
     QTabBar& tabs = *window.findChild<QTabBar*>();
-    click(tabs, tabs.tabRect(1).center());
+    click(tabs, tabs.tabRect(2).center());
     press(Qt::Key_B);
     CHECK(find<RooflineChart>("roofline chart").plot().mode == PlotMode::Bandwidth);
 }

@@ -183,23 +183,4 @@ TEST_CASE_METHOD(WindowDriver, "everything that takes the focus has a name", "[w
     }
 }
 
-TEST_CASE_METHOD(WindowDriver, "the layout is remembered", "[window]") {
-    open(transformerRun());
-    const int before = find("inspector").width();
-    QWidget& handle = *find("inspector")
-                           .parentWidget()
-                           ->findChildren<QWidget*>("qt_splithandle_inspector")
-                           .front();
-    drag(handle, handle.rect().center(), handle.rect().center() - QPoint(80, 0));
-    const int width = find("inspector").width();
-    CHECK(width > before + 70);
-    window.close();
-
-    MainWindow again(document);
-    again.resize(window.size());
-    again.show();
-    settle();
-    CHECK(again.findChild<QWidget*>("inspector")->width() == width);
-}
-
 }  // namespace roofwalk::test

@@ -12,7 +12,7 @@ struct TimelineDriver : WindowDriver {
     void show(const TraceBuilder& trace) {
         window.resize(1600, 1000);
         open(trace);
-        press(Qt::Key_3);
+        showView("timeline");
     }
 
     TimelineCanvas& canvas() { return find<TimelineCanvas>("timeline tracks"); }

@@ -6,7 +6,6 @@
 #include "model/op_table_model.h"
 #include "model/settings.h"
 #include "tests/widgets/support/window_driver.h"
-#include "widgets/commands/open_editor.h"
 #include "widgets/view_list.h"
 
 namespace roofwalk::test {
@@ -120,9 +119,9 @@ TEST_CASE_METHOD(WindowDriver, "a narrow tree still shows its shares", "[tree]")
 TEST_CASE_METHOD(WindowDriver, "copied text has none of the marks that steer its wrapping",
                  "[findings]") {
     open(starvedRun());
-    press(Qt::Key_5);
+    showView("findings");
 
-    find("Finding 1 evidence").setFocus();
+    find("Evidence").setFocus();
     press(Qt::Key_A, Qt::ControlModifier);
     press(Qt::Key_C, Qt::ControlModifier);
     CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(), "load.py:7 resize");
@@ -152,7 +151,10 @@ TEST_CASE_METHOD(WindowDriver, "one click on idle time names the line that starv
 TEST_CASE_METHOD(WindowDriver, "the inspector merges stacks by time, and folds the framework",
                  "[inspector]") {
     open(transformerRun());
+    CHECK_FALSE(findVisible("Longest ops"));  // the table lists them
+    press(Qt::Key_2, Qt::ControlModifier);
     clickItem("Longest ops", "aten::mm");
+    press(Qt::Key_2, Qt::ControlModifier);
     CHECK_CONTAINS(textOf("Call stack"), "model.py(20): attend");
     CHECK_CONTAINS(textOf("Call stack"), "model.py(40): mix");
     CHECK_CONTAINS(textOf("Inputs"), "bf16[8192,4096]");
@@ -164,36 +166,19 @@ TEST_CASE_METHOD(WindowDriver, "the inspector merges stacks by time, and folds t
     CHECK_CONTAINS(textOf("Kernels"), "196,608 blocks");
     CHECK_FALSE(contains(textOf("Call stack"), "functional.py"));
     clickLink("Call stack options", "Framework frames");
-    clickItem("Call stack", "functional.py");
-    CHECK(QApplication::clipboard()->text() == "torch/nn/functional.py:9");
+    CHECK_CONTAINS(textOf("Call stack"), "functional.py");
     clickLink("Findings on the selection", "attention");
     CHECK(document.selection().finding == 0U);
 }
 
-TEST_CASE_METHOD(WindowDriver, "a frame opens in the editor only if it is a Python file here",
-                 "[inspector]") {
-    open(transformerRun());
-    const QString source = pathText(std::filesystem::canonical(folder.write("model.py", "")));
-    folder.write("run.sh", "");
-    CHECK(localSourceFile(document, {"model.py", 20}) == source);
-    CHECK(localSourceFile(document, {"run.sh", 1}).isEmpty());
-    CHECK(localSourceFile(document, {"absent.py", 1}).isEmpty());
-
-    clickRow("table", "aten::_softmax");
-    qputenv("ROOFWALK_EDITOR", "touch {file}.line{line}");
-    clickItem("Call stack", "model.py");
-    qunsetenv("ROOFWALK_EDITOR");
-    waitUntil([&] { return QFile::exists(source + ".line20"); });
-}
-
 TEST_CASE_METHOD(WindowDriver,
-                 "a finding's card selects its ops, and its category previews and copies",
+                 "a finding's line selects its ops, and its category previews and copies",
                  "[findings]") {
     open(transformerRun());
     clickLink("Verdict", "Show");
     press(Qt::Key_Escape);
-    CHECK_CONTAINS(textOf("Finding 1"), "Path B");
-    click(find("Finding 1"), {5, 5});
+    CHECK_CONTAINS(textOf("finding"), "Path B");
+    clickItem("Fixes", "1. ");
     CHECK(selectedOps() == OpNames{"aten::_softmax", "aten::bmm", "aten::bmm"});
     CHECK(textOf("table summary") == "3 groups · 14.0 ms · 70% of GPU time");
 
@@ -206,14 +191,14 @@ TEST_CASE_METHOD(WindowDriver,
     CHECK(QApplication::clipboard()->text().contains("# Reduce"));
 }
 
-TEST_CASE_METHOD(WindowDriver, "a finding's card says every word that the terminal does",
+TEST_CASE_METHOD(WindowDriver, "a finding's detail says every word that the terminal does",
                  "[findings]") {
     open(GENERATE(transformerRun(), starvedRun()));
-    press(Qt::Key_5);
+    showView("findings");
     const std::string printed = renderTerminal(
         findingSection({document.unsearched(), document.findings()}, 0, Medium::Screen),
         {.width = 10'000});
-    const std::string card = textOf("Finding 1");
+    const std::string card = textOf("finding");
     for (const std::string_view line :
          split(std::string_view(printed).substr(printed.find(' ')), '\n')) {
         for (const std::string_view word : split(line, ' ')) {

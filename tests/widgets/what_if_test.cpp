@@ -2,6 +2,7 @@
 
 #include "tests/support/transformer.h"
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/findings/fix_list.h"
 #include "widgets/timeline/timeline_canvas.h"
 
 namespace roofwalk::test {
@@ -51,8 +52,8 @@ TEST_CASE_METHOD(WhatIfDriver, "a finding gives its predicted step in every view
     CHECK_CONTAINS(textOf("Verdict"), "about 10.0 ms");
     CHECK_CONTAINS(textOf("Top finding 1"), "step 40.0 ms → 10.0 ms");
     CHECK_CONTAINS(textOf("Figures"), "After 1 fix: 10.0 ms");
-    press(Qt::Key_5);
-    CHECK_CONTAINS(textOf("Finding 1"), "step 40.0 ms → 10.0 ms");
+    showView("findings");
+    CHECK_CONTAINS(textOf("finding"), "step 40.0 ms → 10.0 ms");
     CHECK_CONTAINS(textOf("Notes on the predictions"), "profiled time");
     clickItem("Fixes", "1. ");
     CHECK_CONTAINS(textOf("Selection's figures"), "Step after the fix: 10.0 ms");
@@ -71,13 +72,14 @@ TEST_CASE_METHOD(WhatIfDriver, "a fix that the step would not notice is marked",
     }
     open(trace);
     CHECK_CONTAINS(textOf("Top finding 2"), "the step would hardly notice");
-    press(Qt::Key_5);
-    CHECK_CONTAINS(textOf("Finding 2"), "the step would hardly notice");
+    showView("findings");
+    clickItem("Fixes", "2. ");
+    CHECK_CONTAINS(textOf("finding"), "the step would hardly notice");
 }
 
 TEST_CASE_METHOD(WhatIfDriver, "large work with no finding is listed", "[whatif]") {
     open(steadyRun(0ms));
-    press(Qt::Key_5);
+    showView("findings");
     REQUIRE_FALSE(document.findings().unflagged.empty());
     CHECK_CONTAINS(textOf("Large, with no finding"), "aten::mm");
 }
@@ -87,9 +89,9 @@ TEST_CASE_METHOD(WhatIfDriver, "the parts of a finding stand beneath it", "[what
     const std::vector<Finding>& ranked = document.findings().ranked;
     REQUIRE(ranked.at(1).partOf == 0U);
     CHECK_CONTAINS(textOf("Top finding 1"), "└ 2. " + ranked[1].subject);
-    press(Qt::Key_5);
-    const auto leftOf = [&](const char* card) { return find(card).mapTo(&window, QPoint()).x(); };
-    CHECK(leftOf("Finding 2") > leftOf("Finding 1") + 10);
+    showView("findings");
+    const auto& list = find<FixList>("Fixes");
+    CHECK(list.tickRect(1).left() > list.tickRect(0).left() + 10);
 }
 
 TEST_CASE_METHOD(WhatIfDriver, "fixes and selections are predicted together, and dropped singly",
@@ -136,15 +138,15 @@ TEST_CASE_METHOD(WhatIfDriver, "work off the critical path leaves the step as it
 
 TEST_CASE_METHOD(WhatIfDriver, "fixes are ticked and dropped by keyboard", "[whatif]") {
     open(steadyRun());
-    press(Qt::Key_5);
+    showView("findings");
     find("Fixes").setFocus();
     press(Qt::Key_Space);
-    CHECK(find<QCheckBox>("Fix 1").isChecked());
+    CHECK(document.scenario().has(fixOf(document.findings().ranked.front())));
     CHECK_CONTAINS(predicted(), "about 10.0 ms");
     for (int panel = 0; panel < 3; ++panel) press(Qt::Key_F6);
     REQUIRE(find("Suppositions").hasFocus());
     press(Qt::Key_Return);
-    CHECK_FALSE(find<QCheckBox>("Fix 1").isChecked());
+    CHECK(document.scenario().items().empty());
 }
 
 TEST_CASE_METHOD(WhatIfDriver, "only the latest scenario's forecast is shown", "[whatif]") {
@@ -212,7 +214,7 @@ TEST_CASE_METHOD(WhatIfDriver, "a run that cannot be replayed says why, and offe
     suppose("gemm", Qt::Key_D);
     CHECK(document.scenario().items().empty());
     CHECK_FALSE(findVisible("What if"));
-    press(Qt::Key_3);
+    showView("timeline");
     press(Qt::Key_K);
     CHECK(tracks().derivedTracks().empty());
 }

@@ -6,7 +6,8 @@
 
 namespace roofwalk {
 
-BarList::BarList(const QString& name) : RowList(name, em(1) + 16) {}
+BarList::BarList(const QString& name, Bars bars)
+    : RowList(name, em(1) + (bars == Bars::Beneath ? 16 : 8)), m_bars(bars) {}
 
 QString BarList::describe(int item) const {
     const Row& row = rows()[item];
@@ -22,14 +23,20 @@ void BarList::paintItem(QPainter& painter, int item) const {
     if (row.isSelected) paintRounded(painter, itemRect(item), 4, theme().selected);
 
     const QRectF inside = itemRect(item).adjusted(6, 4, -6, -4);
-    paintBar(painter, {inside.left(), inside.bottom() - 5, inside.width(), 5}, row.share,
-             row.color);
     QRectF line(inside.topLeft(), QSizeF(inside.width(), em(1)));
+    QRectF track(inside.left(), inside.bottom() - 5, inside.width(), 5);
     paintText(painter, line, qt(formatPercent(row.share)), theme().text, Qt::AlignRight);
     line.setRight(line.right() - em(3.4));
+    if (m_bars == Bars::Beside) {
+        const double length = std::round(inside.width() / 5);
+        track = {line.right() - length, line.center().y() - 2.5, length, 5};
+        line.setRight(track.left() - em(0.7));
+    }
+    paintBar(painter, track, row.share, row.color);
     line.setRight(line.right() - em(0.6) -
                   paintText(painter, line, row.value, theme().muted, Qt::AlignRight));
-    line.setLeft(line.left() + em(0.4) + paintText(painter, line, row.label, theme().text));
+    line.setLeft(line.left() + em(0.4) +
+                 paintText(painter, line, row.label, theme().text, Qt::AlignLeft, Qt::ElideMiddle));
     if (line.width() > em(3)) paintText(painter, line, row.detail, theme().muted);
 }
 

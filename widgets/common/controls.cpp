@@ -51,7 +51,8 @@ QString withoutMnemonic(QString text) {
     return text.replace('&', "&&");
 }
 
-ElidedLabel::ElidedLabel(QColor Theme::*color) : m_color(color) {
+ElidedLabel::ElidedLabel(QColor Theme::*color, Qt::TextElideMode elide)
+    : m_color(color), m_elide(elide) {
     setTextFormat(Qt::PlainText);
 }
 
@@ -70,7 +71,7 @@ void ElidedLabel::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setPen(theme().*m_color);
     // Advances are fractional and the size hint is rounded, so allow one more pixel.
-    const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, width() + 1);
+    const QString shown = fontMetrics().elidedText(text(), m_elide, width() + 1);
     painter.drawText(rect(), static_cast<int>(alignment()) | Qt::TextSingleLine, shown);
 }
 

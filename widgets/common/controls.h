@@ -24,7 +24,8 @@ QString withoutMnemonic(QString text);
 // One line that shortens to fit, with the whole text as its tooltip.
 class ElidedLabel : public QLabel {
 public:
-    explicit ElidedLabel(QColor Theme::*color = &Theme::text);
+    explicit ElidedLabel(QColor Theme::*color = &Theme::text,
+                         Qt::TextElideMode elide = Qt::ElideRight);
     QSize minimumSizeHint() const override;
 
 protected:
@@ -33,6 +34,7 @@ protected:
 
 private:
     QColor Theme::*m_color;
+    Qt::TextElideMode m_elide;
 };
 
 // An action of `owner`. Its keys work while the focus is inside `owner`, and those of a view in

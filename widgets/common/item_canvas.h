@@ -25,6 +25,7 @@ protected:
 
     int itemAt(QPointF point) const;  // -1 for none
     int focusedItem() const { return m_focused; }
+    void setFocusedItem(int item) { m_focused = item; }
     bool isHovered(int item) const { return item == m_hovered; }
     void paintHoverShade(QPainter& painter, int item) const;
 

@@ -44,8 +44,35 @@ RichText pieceRun(const Prose::Piece& piece) {
     return result;
 }
 
+RichText tableInColumns(const doc::Table& table, const Linker& linker) {
+    constexpr qsizetype kLongestUnbrokenCell = 20;  // characters
+    RichText cells;
+    const auto add = [&](RichText content, std::size_t column) {
+        const bool isNumber = table.columns[column].style == doc::Column::Number;
+        qsizetype length = 0;
+        for (const RichText::Run& run : content.runs) length += run.text.size();
+        const RichText::Block words =
+            length <= kLongestUnbrokenCell ? RichText::Block::ShortCell : RichText::Block::Cell;
+        if (content.empty()) content.runs.emplace_back();
+        cells += block(std::move(content), isNumber ? RichText::Block::NumberCell : words, 0);
+    };
+    const auto columns = static_cast<std::size_t>(
+        std::ranges::find(table.columns, doc::Column::Aside, &doc::Column::style) -
+        table.columns.begin());
+    for (std::size_t at = 0; at < columns; ++at) add(muted(table.columns[at].title), at);
+    for (const std::vector<Prose>& row : table.rows) {
+        for (std::size_t at = 0; at < columns; ++at)
+            add(at < row.size() ? text(row[at], linker) : RichText(), at);
+    }
+    if (!cells.empty())
+        cells.runs.front().table = {static_cast<int>(columns),
+                                    static_cast<int>(table.rows.size()) + 1};
+    return cells;
+}
+
 struct RichTextWriter {
     const Linker& linker;
+    Tables tables;
 
     RichText operator()(const doc::Paragraph& content) const {
         const RichText words = text(content.text, linker);
@@ -68,8 +95,8 @@ struct RichTextWriter {
         return facts(rows);
     }
 
-    // A panel has no room for columns, so each row is an item.
     RichText operator()(const doc::Table& table) const {
+        if (tables == Tables::InColumns) return tableInColumns(table, linker);
         RichText result;
         for (const std::vector<Prose>& row : table.rows) {
             std::vector<RichText> cells;
@@ -89,13 +116,13 @@ struct RichTextWriter {
     RichText operator()(const doc::Image&) const { return {}; }
 
     RichText operator()(const doc::Part& part) const {
-        return paragraph(text(part.runIn(), linker)) + blocks(part.details, linker);
+        return paragraph(text(part.runIn(), linker)) + blocks(part.details, linker, tables);
     }
 
     RichText operator()(const doc::Section& section) const {
         const std::string number = section.number ? std::to_string(*section.number) + ". " : "";
         return paragraph(text(strong(number + section.title), linker), 10) +
-               blocks(section.body, linker);
+               blocks(section.body, linker, tables);
     }
 };
 
@@ -108,10 +135,10 @@ RichText text(const Prose& words, const Linker& linker) {
     return result;
 }
 
-RichText blocks(std::span<const doc::Block> content, const Linker& linker) {
+RichText blocks(std::span<const doc::Block> content, const Linker& linker, Tables tables) {
     RichText result;
     for (const doc::Block& next : content)
-        result += std::visit(RichTextWriter{linker}, next.content);
+        result += std::visit(RichTextWriter{linker, tables}, next.content);
     return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QColor>
+#include <QSize>
 #include <QString>
 #include <functional>
 #include <optional>
@@ -14,7 +15,16 @@ namespace roofwalk {
 // Prose and blocks as the window renders them, with their colours and callbacks. No markup is ever
 // written or parsed, so nothing in a trace can become any.
 struct RichText {
-    enum class Block : std::uint8_t { Continues, Paragraph, Bullet, Fact };
+    // The cells of a table come last. Only a plain Cell wraps.
+    enum class Block : std::uint8_t {
+        Continues,
+        Paragraph,
+        Bullet,
+        Fact,
+        Cell,
+        ShortCell,
+        NumberCell
+    };
 
     struct Run {
         QString text;
@@ -25,6 +35,7 @@ struct RichText {
         std::optional<std::size_t> link;  // which of its TextBlock's
         Block starts = Block::Continues;
         int spaceAbove = 0;  // pixels, of the block that it starts
+        QSize table;  // columns by rows, in the first cell of one; its first row holds the titles
 
         bool operator==(const Run&) const = default;
     };
@@ -44,8 +55,12 @@ using Linker = std::function<RichText(RichText label, const Link& link)>;
 
 // A figure stays on one line with its unit.
 RichText text(const Prose& words, const Linker& linker = {});
+// A narrow panel has no room for columns, so there each row of a table is an item of a list.
+// In columns, those that are asides are left out.
+enum class Tables : std::uint8_t { AsLists, InColumns };
 // Images are left out.
-RichText blocks(std::span<const doc::Block> content, const Linker& linker = {});
+RichText blocks(std::span<const doc::Block> content, const Linker& linker = {},
+                Tables tables = Tables::AsLists);
 
 // Looks and arrangement.
 RichText muted(const Prose& words);

@@ -26,11 +26,11 @@ void paintCell(QPainter& painter, const QRect& cell, const QModelIndex& index, b
     if (const QVariant swatch = index.data(SwatchRole); swatch.isValid()) {
         box = paintSwatch(painter, box, QColor::fromRgb(swatch.toUInt()));
     }
-    QColor color = index.data(QuietRole).toBool() ? theme().muted : theme().text;
+    const bool isQuiet = index.data(QuietRole).toBool();
+    QColor color = isQuiet ? theme().muted : theme().text;
     const bool heads =
         followsArrow && !index.parent().isValid() && index.data(SwatchRole).isValid();
     painter.setFont(uiFont(1, heads ? QFont::DemiBold : QFont::Normal));
-    if (index.data(MarkedRole).toBool()) color = theme().accent;
     if (const QVariant bar = index.data(BarRole); bar.isValid()) {
         const QVariant rgb = index.data(BarColorRole);
         const QRectF track(box.left() - 2, box.center().y() - 2.5, box.width() - em(3), 5);
@@ -39,7 +39,9 @@ void paintCell(QPainter& painter, const QRect& cell, const QModelIndex& index, b
         if (bar.toDouble() > 1.0001) color = theme().warning;
     }
     const auto side = Qt::Alignment(index.data(Qt::TextAlignmentRole).toInt());
-    paintText(painter, box, index.data().toString(), color, side);
+    // Long names differ at both ends. A shape with its middle cut out would read as another shape.
+    paintText(painter, box, index.data().toString(), color, side,
+              isQuiet ? Qt::ElideRight : Qt::ElideMiddle);
 }
 
 // The view paints its rows itself, and asks its delegate only how tall they are.
@@ -208,15 +210,19 @@ void RowsView::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
     const QRect row(0, option.rect.top(), viewport()->width(), option.rect.height());
     const bool isHovered =
         viewport()->underMouse() && row.contains(viewport()->mapFromGlobal(QCursor::pos()));
+    const bool isMarked = index.siblingAtColumn(0).data(MarkedRole).toBool();
     const QColor shade = selectionModel()->isSelected(index) ? theme().selected
-                         : isHovered                         ? theme().hover
+                         : isHovered || isMarked             ? theme().hover
                                                              : theme().surface;
     painter->drawPixmap(row.topLeft(), pictureOfRow(index.siblingAtColumn(0), row, shade));
     if (const QModelIndex name = index.siblingAtColumn(0); model()->hasChildren(name)) {
         paintFoldMark(*painter, QRectF(arrowRect(name)).center(), !isExpanded(name));
     }
-    if (hasFocus() && currentIndex().siblingAtColumn(0) == index.siblingAtColumn(0)) {
-        painter->fillRect(QRect(row.topLeft(), QSize(2, row.height())), theme().accent);
+    const bool isCurrent =
+        hasFocus() && currentIndex().siblingAtColumn(0) == index.siblingAtColumn(0);
+    if (isCurrent || isMarked) {
+        painter->fillRect(QRect(row.topLeft(), QSize(2, row.height())),
+                          isCurrent ? theme().accent : theme().muted);
     }
 }
 

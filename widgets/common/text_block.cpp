@@ -5,6 +5,7 @@
 #include <QMouseEvent>
 #include <QRegularExpression>
 #include <QTextDocumentFragment>
+#include <QTextTable>
 #include <QtMath>
 
 namespace roofwalk {
@@ -38,7 +39,27 @@ QTextBlockFormat blockFormatOf(const RichText::Run& first) {
     if (first.starts == RichText::Block::Paragraph || first.starts == RichText::Block::Bullet) {
         format.setLineHeight(115, QTextBlockFormat::ProportionalHeight);
     }
+    if (first.starts == RichText::Block::NumberCell) format.setAlignment(Qt::AlignRight);
+    format.setNonBreakableLines(first.starts > RichText::Block::Cell);
     return format;
+}
+
+// Leaves the cursor at the start of the run's block. It is in a table for as long as cells follow.
+void startBlock(QTextCursor& cursor, const RichText::Run& run, bool isFirst) {
+    const bool isCell = run.starts >= RichText::Block::Cell;
+    const bool leavesTable = cursor.currentTable() && (!isCell || run.table.isValid());
+    if (leavesTable) cursor.movePosition(QTextCursor::End);
+    if (run.table.isValid()) {
+        cursor.endEditBlock();  // a cursor cannot move through a table until its edit has ended
+        QTextTable* table = cursor.insertTable(run.table.height(), run.table.width());
+        cursor.beginEditBlock();
+        ruleTable(*table);
+    } else if (isCell) {
+        cursor.movePosition(QTextCursor::NextCell);
+    } else if (!isFirst && !leavesTable) {
+        cursor.insertBlock({}, {});
+    }
+    cursor.setBlockFormat(blockFormatOf(run));
 }
 
 // As one edit, so that the text is laid out once.
@@ -48,17 +69,36 @@ void replaceText(QTextDocument& document, const RichText& content) {
     cursor.select(QTextCursor::Document);
     cursor.removeSelectedText();
     for (const RichText::Run& run : content.runs) {
-        if (&run == content.runs.data()) {
-            cursor.setBlockFormat(blockFormatOf(run));
-        } else if (run.starts != RichText::Block::Continues) {
-            cursor.insertBlock(blockFormatOf(run), {});
-        }
+        const bool isFirst = &run == content.runs.data();
+        if (isFirst || run.starts != RichText::Block::Continues) startBlock(cursor, run, isFirst);
         cursor.insertText(withFiguresJoined(run.text), charFormatOf(run));
     }
     cursor.endEditBlock();
 }
 
 }  // namespace
+
+void ruleTable(QTextTable& table) {
+    QTextTableFormat format = table.format();
+    format.setBorder(0);
+    format.setBorderCollapse(true);
+    format.setCellSpacing(0);
+    format.setCellPadding(3);
+    format.setTopMargin(6);
+    format.setBottomMargin(6);
+    table.setFormat(format);
+    for (int row = 0; row < table.rows(); ++row) {
+        for (int column = 0; column < table.columns(); ++column) {
+            QTextTableCell cell = table.cellAt(row, column);
+            QTextTableCellFormat ruled = cell.format().toTableCellFormat();
+            ruled.setLeftPadding(column == 0 ? 0 : em(0.9));
+            ruled.setBottomBorder(1);
+            ruled.setBottomBorderStyle(QTextFrameFormat::BorderStyle_Solid);
+            ruled.setBottomBorderBrush(row == 0 ? theme().faint : theme().border);
+            cell.setFormat(ruled);
+        }
+    }
+}
 
 TextBlock::TextBlock(const QString& name, int inset) {
     setObjectName(name);

@@ -5,10 +5,15 @@
 #include "widgets/common/controls.h"
 #include "widgets/common/rich_text.h"
 
+class QTextTable;
+
 namespace roofwalk {
 
 // Invisible. A TextBlock puts it where no line may end, and leaves it out of what is copied.
 inline constexpr QChar kWordJoiner{0x2060};
+
+// A thin line under each row, in place of Qt's double borders.
+void ruleTable(QTextTable& table);
 
 // Selectable rich text that wraps, and is exactly as tall as it needs to be.
 class TextBlock : public QTextBrowser {

@@ -1,21 +1,19 @@
 #include "widgets/findings/findings_view.h"
 
-#include <QScrollBar>
-#include <QTimer>
-
 #include "analysis/base/format.h"
 #include "analysis/findings/coverage.h"
 #include "analysis/findings/rule_list.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/report.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/commands/suppose.h"
+#include "widgets/common/list_splitter.h"
 #include "widgets/summaries/finding_text.h"
-#include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
 
@@ -34,18 +32,33 @@ std::vector<FixRow> rowsOfCategory(const Findings& findings, std::optional<Categ
     return rows;
 }
 
-QWidget* asBranch(QWidget* card) {
-    auto* branch = new QFrame;
-    setLook(branch, "branch");
-    columnLayout(branch)->addWidget(card);
-    branch->layout()->setContentsMargins(10, 0, 0, 0);
-    return branch;
+// The category of which `file` is what `nameOf` names.
+std::optional<Category> categoryOfFile(const QString& file, std::string (*nameOf)(Category)) {
+    for (const Category category : kCategories) {
+        if (file == qt(nameOf(category))) return category;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
 
 FindingsView::FindingsView(Document& document)
-    : DocumentView(document), m_fixes(new FixList(document)) {
+    : DocumentView(document),
+      m_fixes(new FixList(document)),
+      m_detail(new FindingDetail(document)),
+      m_preview(new MarkdownPreview({
+          .open =
+              [this](const QString& file) { setCategory(categoryOfFile(file, findingsFileName)); },
+          .svgOf =
+              [&document](const QString& file) {
+                  const std::optional<Category> category = categoryOfFile(file, rooflineFileName);
+                  return category && document.isOpen()
+                             ? rooflineSvg(document.unsearched(), category)
+                             : "";
+              },
+      })) {
+    fillWithSurface(this);
+    setFocusProxy(m_fixes);
     m_previewAction = addLocalAction(this, "Preview markdown", {}, [this] { showAgain(); });
     m_previewAction->setCheckable(true);
     const Callback copy = [this, &document] {
@@ -66,26 +79,28 @@ FindingsView::FindingsView(Document& document)
         askToExportFindings(this, document, m_category);
     }));
 
-    auto* cards = new QWidget;
-    QVBoxLayout* page = addScrollingPage(columnLayout(cards), 12, 10);
-    auto* list = new Card("At a glance", m_fixes);
-    list->add(m_fixNotes);
-    page->addWidget(list);
-    page->addLayout(m_cardList);
-    page->addWidget(new Card("Large, with no finding", m_unflagged));
-    page->addWidget(m_notRun);
-    page->addStretch();
-    m_scroller = cards->findChild<QScrollArea*>();
-    m_cardsPage = new EmptyState(cards);
-    layout->addWidget(m_cardsPage, 1);
+    m_listPage = new EmptyState(makeListAndDetail());
+    layout->addWidget(m_listPage, 1);
     layout->addWidget(m_preview, 1);
     m_preview->hide();
     addSelectionMenu(this, document);
 }
 
+QWidget* FindingsView::makeListAndDetail() {
+    auto* list = new QWidget;
+    QVBoxLayout* page = addScrollingPage(columnLayout(list), 10, 0);
+    page->addWidget(m_fixes->heading());
+    page->addWidget(m_fixes);
+    for (TextBlock* notes : {m_fixNotes, m_unflagged, m_notRun}) {
+        page->addSpacing(em(0.8));
+        page->addWidget(notes);
+    }
+    page->addStretch();
+    return new ListSplitter("findings", list, m_detail, 0.46);
+}
+
 void FindingsView::showProfile() {
     m_category.reset();
-    m_scroller->verticalScrollBar()->setValue(0);
 }
 
 void FindingsView::showSnapshot() {
@@ -93,33 +108,44 @@ void FindingsView::showSnapshot() {
         reportedCategories(document().unsearched(), document().findings());
     if (std::ranges::find(categories, m_category) == categories.end()) m_category.reset();
     m_categoryButton->setText(m_category ? qt(categoryLabel(*m_category)) : "All categories");
-    const std::vector<FixRow> rows = rowsOfCategory(document().findings(), m_category);
-    m_fixes->showFindings(rows);
-    showCards(rows);
-    showNotes(!rows.empty());
+    m_rows = rowsOfCategory(document().findings(), m_category);
+    m_detailed.reset();
+    m_fixes->showFindings(m_rows);
+    m_detail->setVisible(!m_rows.empty());
+    showSummary();
+    showNotes();
     const bool previews = m_previewAction->isChecked();
-    m_cardsPage->setVisible(!previews);
+    const bool hadFocus = isAncestorOf(window()->focusWidget());
+    m_listPage->setVisible(!previews);
     m_preview->setVisible(previews);
+    setFocusProxy(previews ? static_cast<QWidget*>(m_preview) : m_fixes);
+    if (hadFocus && !isAncestorOf(window()->focusWidget())) setFocus();
     if (previews) m_preview->showMarkdown(markdown());
 }
 
+// With no finding selected, the one that was stays in full, or else the first.
 void FindingsView::showSelection() {
-    for (FindingCard* card : m_cards) {
-        const bool chosen = document().selection().finding == card->row();
-        setLook(card, chosen ? "chosen" : "card");
-        if (!chosen) continue;
-        // Later, as new cards have no place until their text is laid out.
-        QTimer::singleShot(0, card, [this, card] {
-            if (card->visibleRegion().isEmpty())
-                m_scroller->verticalScrollBar()->setValue(
-                    card->mapTo(m_scroller->widget(), QPoint()).y() - 12);
-        });
-    }
+    const std::optional<std::size_t> selected = document().selection().finding;
+    if (selected && std::ranges::count(m_rows, *selected, &FixRow::finding) == 0)
+        return setCategory(std::nullopt);
+    if (m_rows.empty()) return;
+    const std::size_t row = selected.value_or(m_detailed.value_or(m_rows.front().finding));
+    m_fixes->setCurrent(row);
+    if (std::exchange(m_detailed, row) != row) m_detail->showFinding(row);
 }
 
 void FindingsView::showScenario() {
     m_fixes->update();
-    for (FindingCard* card : m_cards) card->showTick();
+}
+
+// A selected finding of another category would bring all of them back.
+void FindingsView::setCategory(std::optional<Category> category) {
+    if (!catchUp()) return;
+    const std::optional<std::size_t> row = document().selection().finding;
+    if (category && row && document().findings().ranked[*row].category != category)
+        document().select({});
+    m_category = category;
+    showAgain();
 }
 
 void FindingsView::fillCategoryMenu(QMenu* menu) {
@@ -128,10 +154,7 @@ void FindingsView::fillCategoryMenu(QMenu* menu) {
             document().findings().ranked,
             [&](const Finding& finding) { return !category || finding.category == category; });
         addMenuChoice(menu, qt(label + "\t" + std::to_string(count)), category == m_category,
-                      [this, category] {
-                          m_category = category;
-                          showAgain();
-                      });
+                      [this, category] { setCategory(category); });
     };
     add("All categories", std::nullopt);
     menu->addSeparator();
@@ -140,29 +163,22 @@ void FindingsView::fillCategoryMenu(QMenu* menu) {
         add(std::string(categoryLabel(category)), category);
 }
 
-void FindingsView::showCards(std::span<const FixRow> rows) {
-    clearLayout(m_cardList);
-    m_cards.clear();
-    for (const FixRow& row : rows) {
-        FindingCard* card = m_cards.emplace_back(new FindingCard(document(), row.finding));
-        m_cardList->addWidget(row.isPart ? asBranch(card) : card);
-    }
+void FindingsView::showSummary() {
     const Findings& findings = document().findings();
-    std::string summary = counted(std::ssize(rows), "finding");
+    std::string summary = counted(std::ssize(m_rows), "finding");
     if (findings.totalStepSaving && !m_category && !document().unsearched().stepModel.predicts())
         summary += " · likely saving " + savingText(*findings.totalStepSaving);
     m_summary->setText(qt(summary));
 }
 
-void FindingsView::showNotes(bool hasCards) {
+void FindingsView::showNotes() {
     const Findings& findings = document().findings();
     const bool hasUnflagged = !m_category && !findings.unflagged.empty();
-    m_cardsPage->setReason(hasCards || hasUnflagged ? std::nullopt
-                                                    : std::optional(whyNoFindings(document())));
-    m_unflagged->parentWidget()->setVisible(hasUnflagged);
-    m_unflagged->setContent(rich::blocks(doc::bullets(findings.unflagged)));
+    m_listPage->setReason(
+        !m_rows.empty() || hasUnflagged ? std::nullopt : std::optional(whyNoFindings(document())));
+    m_unflagged->setContent(hasUnflagged ? rich::blocks(unflaggedSection(findings)) : RichText());
     m_notRun->setContent(findings.notRun.empty() ? RichText() : rich::muted(notRunText(findings)));
-    if (!hasCards)
+    if (m_rows.empty())
         return m_fixNotes->setContent(rich::muted(whyNoFindings(document()).advice.toStdString()));
 
     RichText notes = rich::muted(predictionLimits({document().unsearched(), findings}));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/document.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/row_list.h"
 
 namespace roofwalk {
@@ -10,14 +11,20 @@ struct FixRow {
     bool isPart = false;      // of the whole above it
 };
 
-// The findings at a glance, a line each: what it is, and what its fix does to the step. Its box, or
-// Space, ticks the fix; anything else selects the finding.
+// The findings by rank, a line each: what it is, the step after its fix, and a bar for the time
+// saved. Its box, or Space, ticks the fix; a click elsewhere or an arrow key selects the finding.
 class FixList : public RowList<FixRow> {
 public:
     explicit FixList(Document& document);
 
     void showFindings(std::vector<FixRow> rows);
+    // Shades this finding's line, and scrolls to it.
+    void setCurrent(std::size_t finding);
+    // The titles of the columns, to stand above the list.
+    QWidget* heading() const { return m_heading; }
+
     QString describe(int item) const override;
+    QRectF tickRect(int item) const;
 
 private:
     // A copy of what is painted, as the list can be repainted before it hears of new findings.
@@ -25,20 +32,25 @@ private:
         std::optional<Supposition> fix;
         QString subject;
         QString title;
-        QString gain;
-        QString stepAfter;
+        QString stepAfter;  // empty where `saves` is a phrase, which takes both columns
+        QString saves;
+        QString explanation;
         QColor color;
-        double share = 0;  // of the step, that the fix takes off
+        std::optional<double> share;  // of the step, that the fix takes off
     };
 
+    static Line lineOf(const Breakdown& run, const Finding& finding);
     void paintItem(QPainter& painter, int item) const override;
+    void paintBranch(QPainter& painter, int item) const;
     void activate(int item) override;
     void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
-    QRectF tickRect(int item) const;
 
     Document& m_document;
     std::vector<Line> m_lines;
+    bool m_hasTicks = false;
+    QWidget* m_heading = new QWidget;
+    QLabel* m_stepAfterTitle = mutedLabel();
 };
 
 }  // namespace roofwalk

@@ -1,31 +1,20 @@
 #include "widgets/findings/markdown_preview.h"
 
+#include <QAbstractTextDocumentLayout>
+#include <QBuffer>
+#include <QImageReader>
+#include <QScrollBar>
 #include <QTextBlock>
 #include <QTextTable>
 
+#include "analysis/report/render/markdown.h"
+#include "widgets/common/text_block.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
 namespace {
 
-// Qt's own tables have double borders and no padding.
-void ruleTable(QTextTable& table) {
-    QTextTableFormat format = table.format();
-    format.setBorder(0);
-    format.setCellSpacing(0);
-    format.setCellPadding(4);
-    format.setBottomMargin(8);
-
-    table.setFormat(format);
-    for (int row = 0; row < table.rows(); row += 2) {
-        for (int column = 0; column < table.columns(); ++column) {
-            QTextTableCell cell = table.cellAt(row, column);
-            QTextCharFormat shaded = cell.format();
-            shaded.setBackground(row == 0 ? theme().hover : theme().window);
-            cell.setFormat(shaded);
-        }
-    }
-}
+constexpr double kWidestPreview = 68;  // line heights; longer lines are hard to read
 
 void spaceBlock(const QTextBlock& block) {
     QTextCursor cursor(block);
@@ -41,7 +30,7 @@ void spaceBlock(const QTextBlock& block) {
 
 }  // namespace
 
-MarkdownPreview::MarkdownPreview() {
+MarkdownPreview::MarkdownPreview(Export files) : m_files(std::move(files)) {
     setObjectName("markdown");
     setAccessibleName("Markdown preview");
     setFrameShape(QFrame::NoFrame);
@@ -50,9 +39,11 @@ MarkdownPreview::MarkdownPreview() {
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     document()->setDocumentMargin(em(1.2));
     document()->setIndentWidth(em(1.4));
+    connect(this, &QTextBrowser::anchorClicked, this, &MarkdownPreview::follow);
 }
 
 void MarkdownPreview::showMarkdown(const QString& markdown) {
+    document()->clear();  // and with it the figures, which Qt keeps by name
     // With HTML allowed, a frame named <module> would swallow the rest of the file.
     document()->setMarkdown(markdown,
                             {QTextDocument::MarkdownDialectGitHub, QTextDocument::MarkdownNoHTML});
@@ -63,15 +54,59 @@ void MarkdownPreview::showMarkdown(const QString& markdown) {
     }
     for (QTextBlock block = document()->begin(); block.isValid(); block = block.next())
         spaceBlock(block);
+    fitFigures();
     edit.endEditBlock();
     moveCursor(QTextCursor::Start);
 }
 
-// Given an empty value, Qt would go on to read the image from the disk itself.
-QVariant MarkdownPreview::loadResource(int, const QUrl&) {
+void MarkdownPreview::follow(const QUrl& link) {
+    const std::string anchor = "#" + link.fragment().toStdString();
+    if (const QString file = link.fileName(); !file.isEmpty()) m_files.open(file);
+    for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
+        if (block.blockFormat().headingLevel() == 0 ||
+            markdownAnchor(block.text().toStdString()) != anchor)
+            continue;
+        setTextCursor(QTextCursor(block));
+        document()->size();  // lays out the rest, so that the bar reaches that far
+        return verticalScrollBar()->setValue(
+            qRound(document()->documentLayout()->blockBoundingRect(block).top()) - em(1));
+    }
+}
+
+void MarkdownPreview::fitFigures() {
+    const double room = viewport()->width() - 2 * document()->documentMargin() - 1;
+    for (QTextCursor figure = document()->find(QString(QChar::ObjectReplacementCharacter));
+         !figure.isNull();
+         figure = document()->find(QString(QChar::ObjectReplacementCharacter), figure)) {
+        QTextImageFormat format = figure.charFormat().toImageFormat();
+        if (!format.isValid()) continue;
+        const auto picture =
+            document()->resource(QTextDocument::ImageResource, format.name()).value<QImage>();
+        format.setWidth(
+            std::clamp(room, 1.0, std::max(picture.deviceIndependentSize().width(), 1.0)));
+        figure.setCharFormat(format);
+    }
+}
+
+QVariant MarkdownPreview::loadResource(int, const QUrl& name) {
+    QBuffer svg;
+    svg.setData(QByteArray::fromStdString(m_files.svgOf(name.fileName())));
+    QImageReader reader(&svg, "svg");
+    reader.setScaledSize(reader.size() * devicePixelRatioF());
+    QImage figure = reader.read();
+    figure.setDevicePixelRatio(devicePixelRatioF());
+    if (!figure.isNull()) return figure;
+    // Given an empty value, Qt would go on to read the image from the disk itself.
     QImage blank(1, 1, QImage::Format_ARGB32);
     blank.fill(Qt::transparent);
     return blank;
+}
+
+void MarkdownPreview::resizeEvent(QResizeEvent* event) {
+    const int side = std::max(0, (width() - em(kWidestPreview)) / 2);
+    if (side != viewportMargins().left()) setViewportMargins(side, 0, side, 0);
+    QTextBrowser::resizeEvent(event);
+    fitFigures();
 }
 
 }  // namespace roofwalk

@@ -125,6 +125,10 @@ Inspector::Inspector(Document& document)
     addSelectionMenu(this, document);
 }
 
+void Inspector::setBesideTable(bool isBeside) {
+    if (std::exchange(m_isBesideTable, isBeside) != isBeside) showAgain();
+}
+
 const Finding* Inspector::selectedFinding() const {
     const std::optional<std::size_t> row = document().selection().finding;
     return row ? &document().findings().ranked[*row] : nullptr;
@@ -309,7 +313,7 @@ void Inspector::showOps(Groups groups) {
     } else if (groups.size() > 1 || selectedFinding()) {
         for (const GroupStats* stats : firstOf(groups, kMostOps)) add(*stats);
     }
-    m_ops->parentWidget()->setVisible(!rows.empty());
+    m_ops->parentWidget()->setVisible(!rows.empty() && !m_isBesideTable);
     m_ops->setRows(std::move(rows));
 }
 

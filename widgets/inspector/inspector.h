@@ -18,6 +18,9 @@ class Inspector : public DocumentView {
 public:
     explicit Inspector(Document& document);
 
+    // The table lists the longest ops, so beside it the inspector does not.
+    void setBesideTable(bool isBeside);
+
 private:
     using Groups = std::span<const GroupStats* const>;
 
@@ -34,6 +37,7 @@ private:
     std::vector<PathId> m_paths;  // selected, and in the breakdown
     StackList::Options m_stackOptions;
     Selection m_shown;
+    bool m_isBesideTable = false;
 
     QScrollArea* m_scroller;
     TextBlock* m_heading = new TextBlock("Selection");

@@ -6,7 +6,6 @@
 #include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "widgets/commands/clipboard.h"
-#include "widgets/commands/open_editor.h"
 #include "widgets/common/painting.h"
 #include "widgets/theme/theme.h"
 
@@ -89,9 +88,8 @@ void StackList::addBranch(std::vector<Row>& frames, const Tree& tree,
 
 QString StackList::describe(int item) const {
     const Row& row = rows()[item];
-    const std::optional<SourceLine> line = parseSourceLine(row.name);
-    const bool isHere = line && !localSourceFile(m_document, *line).isEmpty();
-    return qt(row.name) + (isHere ? "\nClick to open it in the editor." : "\nClick to copy it.");
+    return qt(row.name) +
+           (parseSourceLine(row.name) ? "\nClick to see its source." : "\nClick to copy it.");
 }
 
 void StackList::paintItem(QPainter& painter, int item) const {
@@ -114,7 +112,8 @@ void StackList::paintItem(QPainter& painter, int item) const {
     }
     const std::optional<SourceLine> line = parseSourceLine(row.name);
     if (!line) {
-        paintText(painter, box, qt(row.name), row.isModule ? theme().text : theme().muted);
+        paintText(painter, box, qt(row.name), row.isModule ? theme().text : theme().muted,
+                  Qt::AlignLeft, Qt::ElideMiddle);
         return;
     }
     // The place matters more than the function's name, and the line number most.
@@ -128,12 +127,8 @@ void StackList::paintItem(QPainter& painter, int item) const {
 
 void StackList::activate(int item) {
     const std::string name = rows()[item].name;
-    const std::optional<SourceLine> line = parseSourceLine(name);
-    if (!line) return copyText(m_document, qt(name), qt(name));
-    const QString file = localSourceFile(m_document, *line);
-    if (!file.isEmpty()) return openInEditor(m_document, file, line->line);
-    const QString place = qt(line->file) + ":" + QString::number(line->line);
-    copyText(m_document, place, place + ", which is not on this machine");
+    if (parseSourceLine(name)) return m_document.showSource(name);
+    copyText(m_document, qt(name), qt(name));
 }
 
 }  // namespace roofwalk

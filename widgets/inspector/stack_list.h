@@ -13,7 +13,7 @@ struct StackRow {
 };
 
 // Call stacks, innermost frame first, merged where they agree and weighted by time. A click on a
-// frame opens it in the editor if its file is here, and copies its place if not.
+// frame shows it in the source view.
 class StackList : public RowList<StackRow> {
 public:
     struct Options {

@@ -155,8 +155,9 @@ OverviewView::OverviewView(Document& document)
         return column;
     };
     QHBoxLayout* columns = rowLayout(nullptr, 12);
-    columns->addLayout(stack({findingsCard, m_pathCard, new Card("Trace health", m_health)}), 1);
-    columns->addLayout(stack({m_stepsCard, m_categoriesCard, m_spanCard}), 1);
+    columns->addLayout(stack({findingsCard, m_categoriesCard, new Card("Trace health", m_health)}),
+                       1);
+    columns->addLayout(stack({m_pathCard, m_stepsCard, m_spanCard}), 1);
     QVBoxLayout* page = addScrollingPage(columnLayout(this), 12, 12);
     page->addWidget(m_figures);
     page->addWidget(m_moreFigures);
@@ -230,8 +231,13 @@ void OverviewView::showSelection() {
 }
 
 void OverviewView::showScenario() {
-    for (std::size_t at = 0; at < m_topRows.size(); ++at)
+    // A finding without a box lines up with those that have one.
+    QSizePolicy policy = m_ticks.front()->sizePolicy();
+    policy.setRetainSizeWhenHidden(document().unsearched().stepModel.predicts());
+    for (std::size_t at = 0; at < m_topRows.size(); ++at) {
+        m_ticks[at]->setSizePolicy(policy);
         m_ticks[at]->showFinding(document().findings().ranked[m_topRows[at]]);
+    }
 }
 
 void OverviewView::showTopFindings() {

@@ -32,9 +32,9 @@ private:
     TextBlock* m_allFindings = new TextBlock("All findings");
     TextBlock* m_stepNotes = new TextBlock("Notes on the step");
     TextBlock* m_health = new TextBlock("Trace health");
-    BarList* m_categories = new BarList("Time by category");
+    BarList* m_categories = new BarList("Time by category", BarList::Bars::Beside);
     TextBlock* m_noCategories = new TextBlock("No categories");
-    BarList* m_span = new BarList("Parts of the span");
+    BarList* m_span = new BarList("Parts of the span", BarList::Bars::Beside);
     StepChart* m_steps;
     TextBlock* m_stepLegend = new TextBlock("Legend of the steps");
     Card* m_categoriesCard;

@@ -43,7 +43,8 @@ BarList::Row rowOfPathPart(Document& document, const CriticalPath::Part& part) {
 
 }  // namespace
 
-PathCard::PathCard(Document& document) : PathCard(document, new BarList("Critical path")) {}
+PathCard::PathCard(Document& document)
+    : PathCard(document, new BarList("Critical path", BarList::Bars::Beside)) {}
 
 PathCard::PathCard(Document& document, BarList* parts)
     : Card("The critical path", parts), m_document(document), m_parts(parts) {

@@ -17,9 +17,10 @@ void addComputeRoofs(Plot& plot, const Roofline& roofline, const GpuSpec& gpu) {
     for (const Roof& roof : roofline.roofs) {
         const bool isHighest = plot.roofs.empty();
         plot.roofs.push_back({ridgeOf(roof.peak, gpu.bandwidth), isHighest, false,
-                              qt(mathLabel(roof.math)) + "  " + qt(formatFlopRate(roof.peak))});
+                              qt(mathLabel(roof.math)) + "  " + qt(formatFlopRate(roof.peak)),
+                              roof.math});
         plot.roofs.push_back(
-            {ridgeOf(roof.achievable, achievableBandwidth(gpu)), isHighest, true, {}});
+            {ridgeOf(roof.achievable, achievableBandwidth(gpu)), isHighest, true, {}, roof.math});
     }
     plot.slopeLabel = "Memory  " + qt(formatBandwidth(gpu.bandwidth));
 }
@@ -97,12 +98,34 @@ Plot plotOf(const Snapshot& snapshot, PlotMode mode, const std::set<CategoryKey>
                              {std::log10(dot.x), std::log10(dot.y)},
                              std::sqrt(share(dot.time, dots.front().time)),
                              colorOf(group.category, group.kind).rgb(),
-                             snapshot.breakdown->find(dot.group) != nullptr});
+                             snapshot.breakdown->find(dot.group) != nullptr,
+                             group.knownCost()->math});
     }
     if (run.gpu && mode == PlotMode::Compute) addComputeRoofs(plot, *snapshot.roofline, *run.gpu);
     if (run.gpu && mode == PlotMode::Bandwidth) addBandwidthRoofs(plot, *run.gpu);
     plot.bounds = boundsOf(plot, dots, total);
     return plot;
+}
+
+std::vector<PlotRoof> roofsOver(const Plot& plot, std::span<const PlotDot> selected) {
+    std::set<Math> limiting;
+    for (const PlotDot& dot : selected) limiting.insert(dot.math);
+    for (const PlotRoof& roof : plot.roofs) {
+        const auto isUnder = [&](const PlotDot& dot) {
+            return dot.math == roof.math && dot.at.x() >= roof.ridge.x();
+        };
+        if (selected.empty() && !roof.isAchievable && roof.math &&
+            (roof.hasSlope || std::ranges::any_of(plot.dots, isUnder)))
+            limiting.insert(*roof.math);
+    }
+    std::vector<PlotRoof> roofs = plot.roofs;
+    std::optional<Math> highest;  // of those that limit; the slope up to it stays lit
+    for (PlotRoof& roof : roofs) {
+        roof.isDimmed = roof.math && !limiting.contains(*roof.math);
+        if (!roof.isDimmed && !highest) highest = roof.math;
+        roof.hasSlope |= roof.math && roof.math == highest;
+    }
+    return roofs;
 }
 
 std::optional<double> ceilingOf(const Breakdown& breakdown, const PlotDot& dot, PlotMode mode) {

@@ -22,6 +22,7 @@ struct PlotDot {
     double size = 0;  // 1 for the longest; area follows time
     QRgb color = 0;
     bool matches = true;  // the search
+    Math math = Math::VectorFp32;
 
     double radiusIn(const PlotFrame& frame) const {
         return std::max(2.75, size * std::clamp(frame.pixels.height() / 24, 9.0, 20.0));
@@ -34,8 +35,11 @@ struct PlotRoof {
     bool hasSlope = false;  // lower roofs branch off the highest one's slope
     bool isAchievable = false;
     QString label;
+    std::optional<Math> math;  // none for the bandwidth's, which limits all work
+    bool isDimmed = false;
 
     double heightAt(double x) const { return ridge.y() - std::max(0.0, ridge.x() - x); }
+    bool operator==(const PlotRoof&) const = default;
 };
 
 // From an op's place in the run before to its place in the run after.
@@ -57,6 +61,10 @@ struct Plot {
 
 std::span<const Dot> dotsOf(const Roofline& roofline, PlotMode mode);
 Plot plotOf(const Snapshot& snapshot, PlotMode mode, const std::set<CategoryKey>& hidden);
+
+// The plot's roofs, with those dimmed that limit none of the selected dots. With none selected,
+// those are dimmed that no dot of their own maths lies under.
+std::vector<PlotRoof> roofsOver(const Plot& plot, std::span<const PlotDot> selected);
 
 // The height of the data-sheet roof above a group's dot, if it has one.
 std::optional<double> ceilingOf(const Breakdown& breakdown, const PlotDot& dot, PlotMode mode);

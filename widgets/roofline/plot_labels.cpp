@@ -76,13 +76,14 @@ void paintAxisLabels(QPainter& painter, const PlotFrame& frame, PlotMode mode) {
               Qt::AlignHCenter);
 }
 
-PlotLabeller::PlotLabeller(QPainter& painter, const Plot& plot, const PlotFrame& frame)
-    : m_painter(painter), m_plot(plot), m_frame(frame) {
-    constexpr std::size_t kDotsKeptClear = 256;
+PlotLabeller::PlotLabeller(QPainter& painter, const Plot& plot, std::span<const PlotRoof> roofs,
+                           const PlotFrame& frame)
+    : m_painter(painter), m_plot(plot), m_roofs(roofs), m_frame(frame) {
+    constexpr std::size_t kDotsKeptClear = 1000;  // the longest; more would slow every frame
     painter.setFont(uiFont(kLabelScale));
     painter.setRenderHint(QPainter::Antialiasing);
     for (const PlotDot& dot : firstOf(plot.dots, kDotsKeptClear)) {
-        m_taken.push_back(squareAround(frame.toPixel(dot.at), dot.radiusIn(frame) * 0.85));
+        m_taken.push_back(squareAround(frame.toPixel(dot.at), dot.radiusIn(frame) + 1));
     }
 }
 
@@ -95,8 +96,8 @@ void PlotLabeller::markSelected(const PlotDot& dot, std::optional<double> ceilin
     m_painter.drawEllipse(centre, ring, ring);
     if (!m_frame.pixels.contains(centre)) return;
 
+    const QPointF roof = ceiling ? m_frame.toPixel({dot.at.x(), *ceiling}) : centre;
     if (ceiling) {
-        const QPointF roof = m_frame.toPixel({dot.at.x(), *ceiling});
         m_painter.setPen(QPen(theme().text, 1.5));
         if (roof.y() < centre.y() - ring) m_painter.drawLine(centre - QPointF(0, ring), roof);
         m_painter.drawLine(roof - QPointF(4, 0), roof + QPointF(4, 0));
@@ -110,10 +111,17 @@ void PlotLabeller::markSelected(const PlotDot& dot, std::optional<double> ceilin
     const double right = ring + 5;
     const double left = -right - size.width();
     const double below = ring + size.height() / 2 + 4;
-    const std::array boxes{beside(right, 0), beside(left, 0), beside(-size.width() / 2, below),
-                           beside(0, below), beside(-size.width(), below)};
-    // This label is shown even if it must cover something.
-    m_callout = claim(boxes).value_or(m_frame.pixels.contains(boxes[0]) ? boxes[0] : boxes[1]);
+    std::vector boxes{beside(right, 0), beside(left, 0), beside(-size.width() / 2, below),
+                      beside(0, below), beside(-size.width(), below)};
+    // In a crowd it goes to the top of the line, as the sky above a roof is nearly empty.
+    for (int step = 0; step < 4; ++step) {
+        const double above = roof.y() - centre.y() - size.height() / 2 - 5 - step * em(0.6);
+        for (const double shift : {0.5, 1.0, 0.0})
+            boxes.push_back(beside(-size.width() * shift, above));
+    }
+    boxes.emplace_back(m_frame.pixels.topLeft() + QPointF(6, 4), size);
+    const std::optional<QRectF> clear = claim(boxes);
+    m_callout = clear ? *clear : claim(boxes, true).value_or(boxes.back());
     m_taken.push_back(m_callout);
     paintRounded(m_painter, m_callout, 4, theme().text);
     paintText(m_painter, m_callout, distance, theme().surface, Qt::AlignHCenter);
@@ -128,33 +136,33 @@ void PlotLabeller::showNotice(const QString& text) {
 }
 
 void PlotLabeller::labelRoofs() {
-    for (const PlotRoof& roof : m_plot.roofs) {
-        if (roof.isAchievable) continue;
-        const QSizeF size = sizeOf(roof.label);
-        const QPointF ridge = m_frame.toPixel(roof.ridge);
-        const double rightmost = m_frame.pixels.right() - size.width() - 6;
-        std::vector<QRectF> boxes;
-        for (const double top : {ridge.y() - size.height() - 6, ridge.y() + em(0.6)}) {
-            for (int step = 0; step < 12; ++step) {
-                const double left = rightmost - step * em(2);
-                if (left + size.width() - em(2) > ridge.x())
-                    boxes.emplace_back(QPointF(left, top), size);
-            }
-        }
-        if (const auto box = claim(boxes)) {
-            paintText(m_painter, *box, roof.label, theme().text);
-        } else if (!boxes.empty() && m_frame.pixels.contains(boxes.front()) &&
-                   !crossesRoof(boxes.front())) {
-            // A roof without a name says nothing, so its label may lie over dots.
-            m_taken.push_back(boxes.front());
-            paintRounded(m_painter, boxes.front().adjusted(-3, 0, 3, 0), 3,
-                         withAlpha(theme().surface, 0.8));
-            paintText(m_painter, boxes.front(), roof.label, theme().text);
+    for (const bool dimmed : {false, true}) {
+        for (const PlotRoof& roof : m_roofs) {
+            if (!roof.isAchievable && roof.isDimmed == dimmed) labelRoof(roof);
         }
     }
-    if (m_plot.roofs.empty() || !m_plot.roofs.front().hasSlope) return;
-    labelRidge(m_plot.roofs.front());
-    labelSlope(m_plot.roofs.front());
+    const auto lit = std::ranges::find(m_roofs, false, &PlotRoof::isDimmed);
+    if (lit == m_roofs.end() || !lit->hasSlope) return;
+    labelRidge(*lit);
+    labelSlope(*lit);
+}
+
+// Along its line. Where dots crowd that, in the empty corner: its rate says which line it names.
+void PlotLabeller::labelRoof(const PlotRoof& roof) {
+    const QSizeF size = sizeOf(roof.label);
+    const QPointF ridge = m_frame.toPixel(roof.ridge);
+    const QRectF& area = m_frame.pixels;
+    if (ridge.y() < area.top() || ridge.y() > area.bottom() || ridge.x() > area.right()) return;
+    std::vector<QRectF> boxes;
+    const int leftmost = qRound(std::max(area.left(), ridge.x() - size.width() + em(2)));
+    for (const double top : {ridge.y() - size.height() - 4, ridge.y() + em(0.6)}) {
+        for (int left = qRound(area.right() - size.width() - 6); left > leftmost; left -= em(1))
+            boxes.emplace_back(QPointF(left, top), size);
+    }
+    for (int line = 0; line < 6; ++line)
+        boxes.emplace_back(area.topLeft() + QPointF(6, 4 + line * em(1.2)), size);
+    if (const auto box = claim(boxes))
+        paintText(m_painter, *box, roof.label, roof.isDimmed ? theme().faint : theme().text);
 }
 
 void PlotLabeller::labelCorner() {
@@ -219,7 +227,9 @@ void PlotLabeller::labelDot(const PlotDot& dot, const QString& name) {
                       at(-reach - size.width(), -size.height() / 2),
                       at(-corner - size.width(), corner),
                       at(-size.width() / 2, -reach - size.height()),
-                      at(-corner - size.width(), -corner - size.height())};
+                      at(-corner - size.width(), -corner - size.height()),
+                      at(reach, 0),
+                      at(-reach - size.width(), -reach - size.height())};
     // Among the roofs there may be room only further down, with a line to say whose label it is.
     const auto touching = std::ssize(boxes);
     for (int step = 1; step <= 5; ++step) {
@@ -246,10 +256,10 @@ QSizeF PlotLabeller::sizeOf(const QString& text) const {
     return {textWidth(m_painter.font(), text), QFontMetricsF(m_painter.font()).height()};
 }
 
-std::optional<QRectF> PlotLabeller::claim(std::span<const QRectF> boxes) {
+std::optional<QRectF> PlotLabeller::claim(std::span<const QRectF> boxes, bool mayCrossRoofs) {
     for (const QRectF& box : boxes) {
         const auto overlaps = [&](const QRectF& taken) { return taken.intersects(box); };
-        if (!m_frame.pixels.contains(box) || crossesRoof(box) ||
+        if (!m_frame.pixels.contains(box) || (!mayCrossRoofs && crossesRoof(box)) ||
             std::ranges::any_of(m_taken, overlaps))
             continue;
         m_taken.push_back(box.adjusted(-4, -1, 4, 1));
@@ -263,7 +273,7 @@ std::optional<QRectF> PlotLabeller::claim(std::span<const QRectF> boxes) {
 bool PlotLabeller::crossesRoof(const QRectF& box) const {
     const QPointF low = m_frame.toPlot(box.bottomLeft());
     const QPointF high = m_frame.toPlot(box.topRight());
-    return std::ranges::any_of(m_plot.roofs, [&](const PlotRoof& roof) {
+    return std::ranges::any_of(m_roofs, [&](const PlotRoof& roof) {
         const double from = roof.hasSlope ? low.x() : std::max(low.x(), roof.ridge.x());
         return from < high.x() && roof.heightAt(from) < high.y() &&
                roof.heightAt(high.x()) > low.y();

@@ -47,7 +47,9 @@ void RoofAxes::setRoofs(std::span<const PlotRoof> roofs) {
         chart()->addSeries(series);
         series->attachAxis(m_xAxis);
         series->attachAxis(m_yAxis);
-        QPen pen(roof.isAchievable ? theme().faint : theme().muted, roof.isAchievable ? 1 : 1.6);
+        const QColor color = roof.isAchievable ? theme().faint : theme().muted;
+        QPen pen(withAlpha(color, roof.isDimmed ? 0.28 : 1),
+                 roof.isAchievable || roof.isDimmed ? 1 : 1.6);
         if (roof.isAchievable) pen.setDashPattern({4, 4});
         series->setPen(pen);
     }

@@ -14,6 +14,7 @@ public:
     RoofAxes();
 
     const PlotFrame& frame() const { return m_frame; }
+    const std::vector<PlotRoof>& roofs() const { return m_roofs; }  // as drawn
 
 protected:
     void setRoofs(std::span<const PlotRoof> roofs);

@@ -65,7 +65,7 @@ void RooflineChart::setPlot(Plot plot) {
     m_isFitted |= plot.mode != m_plot.mode;
     m_hovered = nullptr;
     m_plot = std::move(plot);
-    setRoofs(m_plot.roofs);
+    setRoofs(roofsOver(m_plot, {}));
     if (m_isFitted) return fit();
     moveTo(frame().range);
 }
@@ -76,6 +76,8 @@ void RooflineChart::showSelection() {
     for (const PlotDot& dot : m_plot.dots) {
         if (selection.contains(dot.group)) m_selected.push_back(dot);
     }
+    if (const std::vector<PlotRoof> lit = roofsOver(m_plot, m_selected); lit != roofs())
+        setRoofs(lit);
     setAccessibleDescription(whyNoDot(m_document));
     viewport()->update();
     // A dot that was selected elsewhere must not be ringed out of sight.
@@ -176,7 +178,7 @@ void RooflineChart::paintBackdrop(double dotOpacity) {
 void RooflineChart::paintLabels(QPainter& painter) const {
     constexpr int kLabelledDots = 8;
     const Breakdown& run = m_document.unsearched();
-    PlotLabeller labeller(painter, m_plot, frame());
+    PlotLabeller labeller(painter, m_plot, roofs(), frame());
     const bool oneSelected = m_selected.size() == 1;
     if (oneSelected) {
         const PlotDot& dot = m_selected.front();

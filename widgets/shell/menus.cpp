@@ -1,5 +1,6 @@
 #include "widgets/shell/menus.h"
 
+#include <QApplication>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -14,7 +15,9 @@
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/commands/suppose.h"
+#include "widgets/main_window.h"
 #include "widgets/ops/table_panel.h"
+#include "widgets/shell/shortcut_list.h"
 #include "widgets/shell/tool_bar.h"
 #include "widgets/theme/theme.h"
 #include "widgets/view_list.h"
@@ -31,7 +34,10 @@ public:
         fillEdit(bar->addMenu("&Edit"));
         fillView(bar->addMenu("&View"));
         fillAnalysis(bar->addMenu("&Analysis"));
-        addMenuAction(bar->addMenu("&Help"), "&About Roofwalk", [this] { showAbout(); });
+        QMenu* help = bar->addMenu("&Help");
+        addMenuAction(
+            help, "&Keyboard shortcuts", [bar] { showShortcuts(*bar); }, Qt::Key_F1);
+        addMenuAction(help, "&About Roofwalk", [this] { showAbout(); });
         connect(&document, &Document::profileChanged, this, &MenuMaker::enableItems);
         connect(&document, &Document::busyChanged, this, &MenuMaker::enableItems);
         enableItems();
@@ -56,6 +62,8 @@ private:
     }
 
     void fillFile(QMenu* menu) {
+        addMenuAction(
+            menu, "&New window", [this] { openNewWindow(*m_window); }, Qt::CTRL | Qt::Key_N);
         addMenuAction(
             menu, "&Open trace…", [this] { askToOpenTrace(m_window, m_document); },
             QKeySequence::Open);
@@ -85,8 +93,7 @@ private:
         menu->addSeparator();
         m_close = addMenuAction(
             menu, "&Close", [this] { m_document.close(); }, Qt::CTRL | Qt::Key_W);
-        addMenuAction(
-            menu, "&Quit", [this] { m_window->close(); }, Qt::CTRL | Qt::Key_Q);
+        addMenuAction(menu, "&Quit", QApplication::closeAllWindows, Qt::CTRL | Qt::Key_Q);
     }
 
     void fillRecent(QMenu* menu) {
@@ -144,9 +151,9 @@ private:
         const int count = static_cast<int>(viewList().size());
         for (int row = 0; row < count; ++row) {
             const ViewEntry& view = viewList()[row];
-            const auto show = [this, row, &view] {
+            const auto show = [this, &view] {
                 m_explorer.showView(view.name);
-                focusInside(m_explorer.view(row));
+                m_explorer.focusView();
             };
             addRunAction(menu, view.title, show, Qt::Key_1 + row);
         }
@@ -156,7 +163,7 @@ private:
         addRunAction(
             menu, "&Forward", [this] { m_document.goForward(); }, Qt::ALT | Qt::Key_Right);
         addRunAction(
-            menu, "Focus the &next panel", [this] { focusNextPanel(); }, Qt::Key_F6);
+            menu, "Focus the &next panel", [this] { m_explorer.focusNextPanel(); }, Qt::Key_F6);
         menu->addSeparator();
         for (int row = 0; row < count; ++row) {
             if (m_explorer.view(row)->actions().isEmpty()) continue;
@@ -167,18 +174,10 @@ private:
                     [this, row] { m_explorer.showView(viewList()[row].name); });
         }
         menu->addSeparator();
-        addPanelToggle(menu, "Show or hide the tree", m_explorer.tree(), Qt::CTRL | Qt::Key_1);
-        addPanelToggle(menu, "Show or hide the table", m_explorer.table(), Qt::CTRL | Qt::Key_2);
-        addPanelToggle(menu, "Show or hide the inspector", m_explorer.inspector(),
-                       Qt::CTRL | Qt::Key_3);
-        addRunAction(menu, "&Reset layout", [this] { m_explorer.resetLayout(); });
+        for (QAction* action : m_explorer.layoutActions())
+            menu->addAction(m_runActions.emplace_back(action));
+        addRunAction(menu, "&Reset this view's layout", [this] { m_explorer.resetLayout(); });
         menu->addMenu(changingMenu("&Theme", menu, fillThemes));
-    }
-
-    void addPanelToggle(QMenu* menu, const QString& text, QWidget* panel,
-                        const QKeySequence& keys) {
-        addRunAction(
-            menu, text, [panel] { panel->setHidden(!panel->isHidden()); }, keys);
     }
 
     static void fillThemes(QMenu* menu) {
@@ -188,23 +187,6 @@ private:
                 applyTheme(name.choice);
             });
         }
-    }
-
-    static void focusInside(QWidget* panel) {
-        QWidget* page = panel->focusProxy() ? nullptr : panel->findChild<QScrollArea*>();
-        (page ? page : panel)->setFocus();
-    }
-
-    void focusNextPanel() {
-        std::vector<QWidget*> panels{m_explorer.tree(), m_explorer.currentView(),
-                                     m_explorer.table(), m_explorer.inspector(),
-                                     m_explorer.scenarioBar()};
-        std::erase_if(panels, [](const QWidget* panel) { return !panel->isVisible(); });
-        if (panels.empty()) return;
-        const auto focused = std::ranges::find_if(panels, [this](const QWidget* panel) {
-            return panel->isAncestorOf(m_window->focusWidget());
-        });
-        focusInside(panels.end() - focused > 1 ? focused[1] : panels.front());
     }
 
     void fillAnalysis(QMenu* menu) {

@@ -5,6 +5,7 @@
 #include "model/qt_text.h"
 #include "widgets/commands/choose_gpu.h"
 #include "widgets/commands/choose_range.h"
+#include "widgets/commands/choose_rank.h"
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/files.h"
 #include "widgets/filters/filter_chips.h"
@@ -20,6 +21,8 @@ ToolBar::ToolBar(Document& document)
           "GPU", [this](QMenu* menu) { fillGpuMenu(menu, this, m_document); }, "outlined")),
       m_range(menuButton(
           "Range", [this](QMenu* menu) { fillRangeMenu(menu, this, m_document); }, "outlined")),
+      m_rank(menuButton(
+          "Rank", [&document](QMenu* menu) { fillRankMenu(menu, document); }, "outlined")),
       m_search(new SearchBox(document)) {
     setLook(this, "bar");
     // Qt leaves no gap between a tool button's icon and its text, hence the spaces.
@@ -30,11 +33,13 @@ ToolBar::ToolBar(Document& document)
         " Export findings", [this] { askToExportFindings(this, m_document); }, "primary");
     exportFindings->setIcon(glyphIcon(Glyph::Export, &Theme::onAccent));
     m_gpu->setToolTip("The GPU whose peaks the roofs and efficiencies use");
+    m_rank->setToolTip("Which rank of the job to show");
     m_range->setToolTip("Which steps and devices to count, and what a step is");
 
     QHBoxLayout* layout = rowLayout(this, 6);
     layout->setContentsMargins(10, 4, 10, 8);
-    for (QToolButton* button : {open, m_back, m_forward, m_gpu, m_range}) layout->addWidget(button);
+    for (QToolButton* button : {open, m_back, m_forward, m_gpu, m_range, m_rank})
+        layout->addWidget(button);
     layout->addWidget(new FilterChips(document));
     layout->addWidget(m_search, 1);
     layout->addWidget(exportFindings);
@@ -55,6 +60,8 @@ void ToolBar::showResult() {
     m_gpu->setText("GPU: " + withoutMnemonic(breakdown.gpu ? qt(elide(breakdown.gpu->name, 24))
                                              : cpuOnly     ? "none"
                                                            : "unknown"));
+    m_rank->setVisible(m_document.profile().peers.has_value());
+    m_rank->setText(rankButtonText(m_document));
     showHistory();
 }
 

@@ -8,7 +8,8 @@
 
 namespace roofwalk {
 
-// Open, back and forward; the GPU, the range and the search, with a chip for each filter; export.
+// Open, back and forward; the GPU, the range, the rank and the search, with a chip for each filter;
+// export.
 class ToolBar : public QFrame {
 public:
     explicit ToolBar(Document& document);
@@ -25,6 +26,7 @@ private:
     QToolButton* m_forward;
     QToolButton* m_gpu;
     QToolButton* m_range;
+    QToolButton* m_rank;
     SearchBox* m_search;
 };
 

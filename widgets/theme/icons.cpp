@@ -15,6 +15,12 @@ QPainterPath strokes(std::initializer_list<QList<QPointF>> lines) {
     return path;
 }
 
+QPainterPath windowSplitBy(QPointF from, QPointF to) {
+    QPainterPath path = strokes({{from, to}});
+    path.addRoundedRect({2, 3, 12, 10}, 1, 1);
+    return path;
+}
+
 QPainterPath glyphPath(Glyph glyph) {
     switch (glyph) {
     case Glyph::Open:
@@ -39,6 +45,14 @@ QPainterPath glyphPath(Glyph glyph) {
         return strokes({{{8, 2}, {14.5, 13.5}, {1.5, 13.5}, {8, 2}},
                         {{8, 6.5}, {8, 9}},
                         {{8, 11.2}, {8, 11.3}}});
+    case Glyph::PanelLeft: return windowSplitBy({6, 3}, {6, 13});
+    case Glyph::PanelBelow: return windowSplitBy({2, 9.5}, {14, 9.5});
+    case Glyph::PanelRight: return windowSplitBy({10, 3}, {10, 13});
+    case Glyph::Maximise:
+        return strokes({{{9, 3}, {13, 3}, {13, 7}},
+                        {{7, 13}, {3, 13}, {3, 9}},
+                        {{13, 3}, {9.5, 6.5}},
+                        {{3, 13}, {6.5, 9.5}}});
     case Glyph::Search: break;
     }
     QPainterPath lens = strokes({{{10.2, 10.2}, {13.5, 13.5}}});

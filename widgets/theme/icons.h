@@ -18,6 +18,10 @@ enum class Glyph : std::uint8_t {
     Fit,
     Warning,
     Check,
+    PanelLeft,
+    PanelBelow,
+    PanelRight,
+    Maximise,
 };
 
 // A line icon, drawn at any size in whatever the theme's `color` is at the time.

@@ -25,8 +25,6 @@ QSplitter::handle { background: $border; }
 QFrame[look="bar"] { background: $window; border: none; border-bottom: 1px solid $border; }
 QFrame[look="header"] { background: $surface; border: none; border-bottom: 1px solid $border; }
 QFrame[look="card"] { background: $surface; border: 1px solid $border; border-radius: 8px; }
-QFrame[look="chosen"] { background: $surface; border: 1px solid $accent; border-radius: 8px; }
-QFrame[look="branch"] { border: none; border-left: 2px solid $border; margin-left: 20px; }
 QFrame[look="footer"] { background: $surface; border: none; border-top: 1px solid $border; }
 QFrame[look="well"] { background: $window; border: none; border-radius: 6px; }
 QFrame[look="row"]:hover { background: $hover; border-radius: 5px; }
@@ -69,8 +67,8 @@ QTabBar { outline: none; }
 QTabBar::tab { color: $muted; background: transparent; padding: 9px 12px 7px;
                border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: $text; }
-QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
-QTabBar::tab:selected:focus { color: $accent; }
+QTabBar::tab:selected { color: $text; border-bottom-color: $text; }
+QTabBar::tab:selected:focus { border-bottom-color: $accent; }
 
 QTreeView { border: none; outline: none; }
 QHeaderView { background: $surface; border: none; }

@@ -17,7 +17,7 @@ Theme lightTheme() {
     return {.isDark = false,
             .window = 0xF5F6F8,
             .surface = 0xFFFFFF,
-            .hover = 0xEEF0F4,
+            .hover = 0xF0F2F5,
             .border = 0xDCE0E6,
             .grid = 0xECEEF2,
             .text = 0x1C222B,
@@ -25,10 +25,11 @@ Theme lightTheme() {
             .faint = 0x9DA5B1,
             .accent = 0x1F66D0,
             .onAccent = 0xFFFFFF,
-            .selected = 0xDCE9FC,
+            .selected = 0xDDE1E8,
             .good = 0x157A4E,
             .warning = 0xA25E00,
-            .bad = 0xC4362E};
+            .bad = 0xC4362E,
+            .keyword = 0x8A3FB5};
 }
 
 Theme darkTheme() {
@@ -43,10 +44,11 @@ Theme darkTheme() {
             .faint = 0x646D7B,
             .accent = 0x6CA9FA,
             .onAccent = 0x0E1726,
-            .selected = 0x263D5E,
+            .selected = 0x3A4250,
             .good = 0x56C793,
             .warning = 0xEBB04F,
-            .bad = 0xF2837B};
+            .bad = 0xF2837B,
+            .keyword = 0xCF9FF0};
 }
 
 Theme& currentTheme() {

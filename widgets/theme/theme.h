@@ -21,14 +21,15 @@ struct Theme {
     QColor border;
     QColor grid;  // gridlines, and the empty part of a bar
     QColor text;
-    QColor muted;  // secondary text
-    QColor faint;  // disabled text and quiet marks
-    QColor accent;
+    QColor muted;   // secondary text
+    QColor faint;   // disabled text and quiet marks
+    QColor accent;  // of links, and of what takes a click or the keys; never of the selection
     QColor onAccent;
-    QColor selected;  // behind what is selected
+    QColor selected;  // behind what is selected: a neutral shade, unlike any link or category
     QColor good;
     QColor warning;
     QColor bad;
+    QColor keyword;  // in source code
 };
 
 enum class ThemeChoice : std::uint8_t { System, Light, Dark };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -104,10 +106,22 @@ Point LogChart::pixel(Point data) const {
 }
 
 void LogChart::line(const std::vector<Point>& points, bool dashed) {
+    // Cut here, and not by a clipPath, which Qt's viewer draws as a black box. A line only rises.
     std::string path;
+    const auto add = [&](Point at) {
+        path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', at.x, at.y);
+    };
+    std::optional<Point> below;
     for (const Point point : points) {
         const Point at = pixel(point);
-        path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', at.x, at.y);
+        if (at.y > kPlotBottom) {
+            below = at;
+            continue;
+        }
+        if (const std::optional<Point> from = std::exchange(below, std::nullopt))
+            add({std::lerp(from->x, at.x, (from->y - kPlotBottom) / (from->y - at.y)),
+                 kPlotBottom});
+        add(at);
     }
     m_lines += fmt::format(R"(<path d="{}" {}/>)"
                            "\n",
@@ -203,15 +217,14 @@ std::string LogChart::document(std::string_view title,
         R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" font-family="sans-serif" font-size="12">
 <title>{2}</title>
 <rect width="{0}" height="{1}" fill="#fff"/>
-<clipPath id="plot"><rect x="{3}" y="{4}" width="{5}" height="{6}"/></clipPath>
-{7}<g clip-path="url(#plot)" fill="none" stroke="{8}">
-{9}</g>
+{3}<g fill="none" stroke="{4}">
+{5}</g>
 <g fill-opacity="0.75" stroke="#fff">
-{10}</g>
-{11}{12}</svg>
+{6}</g>
+{7}{8}</svg>
 )svg",
-        kWidth, bottom + 14, escaped(title), kPlotLeft, kPlotTop, kPlotRight - kPlotLeft,
-        kPlotBottom - kPlotTop, grid(), kMutedInk, m_lines, m_dots, m_labels, captions);
+        kWidth, bottom + 14, escaped(title), grid(), kMutedInk, m_lines, m_dots, m_labels,
+        captions);
 }
 
 }  // namespace roofwalk::svg

@@ -148,6 +148,7 @@ public:
     }
 
     double cpuSecondsToExpandStacks() {
+        m_document.showView("roofline");
         m_document.setGrouping(Grouping::CallStack);
         settle();
         auto& tree = *m_window.findChild<QTreeView*>("tree");
@@ -202,7 +203,8 @@ int main(int argc, char** argv) {
     }
 
     fmt::print("{:<34}{:>8} ms\n", "first view", sinceStart.elapsed());
-    for (const char* view : {"overview", "roofline", "findings"}) bench.measureSelection(view);
+    for (const char* view : {"overview", "roofline", "findings", "source"})
+        bench.measureSelection(view);
     bench.measureRoofline();
     bench.measureBars("timeline", "timeline tracks");
     bench.measureBars("flame", "flame graph");

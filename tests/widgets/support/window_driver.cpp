@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QMenuBar>
+#include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QTextBrowser>
 #include <QTimer>
@@ -14,6 +15,7 @@
 #include "widgets/common/item_canvas.h"
 #include "widgets/common/text_block.h"
 #include "widgets/theme/theme.h"
+#include "widgets/view_list.h"
 
 namespace roofwalk::test {
 namespace {
@@ -29,6 +31,7 @@ QString ownText(const QWidget* widget) {
     if (const auto* label = qobject_cast<const QLabel*>(widget)) return label->text();
     if (const auto* button = qobject_cast<const QAbstractButton*>(widget)) return button->text();
     if (const auto* text = qobject_cast<const QTextEdit*>(widget)) return text->toPlainText();
+    if (const auto* code = qobject_cast<const QPlainTextEdit*>(widget)) return code->toPlainText();
     QStringList lines;
     if (const auto* canvas = dynamic_cast<const ItemCanvas*>(widget)) {
         for (int item = 0; item < canvas->itemCount(); ++item) lines << canvas->describe(item);
@@ -65,7 +68,7 @@ bool clickMenuItem(QMenu& menu, const QString& text) {
 
 }  // namespace
 
-QtSession::QtSession() {
+QtSession::QtSession(Panels panels) {
     static int argc = 1;
     static char name[] = "widget_tests";
     static char* argv[] = {name, nullptr};
@@ -76,9 +79,16 @@ QtSession::QtSession() {
     }
     keepSettingsIn(pathText(folder.path() / "settings"));
     applyTheme(ThemeChoice::Light);
+    if (panels == Panels::AsAtFirst) return;
+    std::string settings = "[layout]\n";
+    for (const ViewEntry& view : viewList()) {
+        for (const char* panel : {"tree", "table", "inspector"})
+            settings += std::string(view.name) + "\\" + panel + "=true\n";
+    }
+    folder.write("settings/roofwalk/window.ini", settings);
 }
 
-WindowDriver::WindowDriver() {
+WindowDriver::WindowDriver(Panels panels) : QtSession(panels) {
     window.resize(1366, 768);
     window.show();
     REQUIRE(QTest::qWaitForWindowActive(&window));
@@ -214,6 +224,11 @@ void WindowDriver::drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardMod
 void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     QTest::keyClick(window.focusWidget() ? window.focusWidget() : &window, key, modifiers);
     settle();
+}
+
+void WindowDriver::showView(std::string_view name) {
+    const auto view = std::ranges::find(viewList(), name, &ViewEntry::name);
+    press(static_cast<Qt::Key>(Qt::Key_1 + (view - viewList().begin())));
 }
 
 void WindowDriver::search(const QString& text) {

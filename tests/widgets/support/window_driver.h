@@ -18,7 +18,10 @@ namespace roofwalk::test {
 // Starts Qt on the offscreen platform, once, and gives each test settings of its own.
 class QtSession {
 public:
-    QtSession();
+    // Most tests want the tree, the table and the inspector at hand in every view.
+    enum class Panels : std::uint8_t { AllOpen, AsAtFirst };
+
+    explicit QtSession(Panels panels = Panels::AsAtFirst);
 
     TempFolder folder;
 };
@@ -26,7 +29,7 @@ public:
 // The real window, used as a person would use it: by mouse and keys, and by what it shows.
 class WindowDriver : public QtSession {
 public:
-    WindowDriver();
+    explicit WindowDriver(Panels panels = Panels::AllOpen);
 
     std::filesystem::path open(const TraceBuilder& trace, const char* name = "run.json");
     // Runs the event loop until the document is idle and layouts have settled.
@@ -57,6 +60,7 @@ public:
     void click(QWidget& widget, QPoint point, Qt::KeyboardModifiers modifiers = {});
     void drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {});
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void showView(std::string_view name);  // by its digit
     void search(const QString& text);
 
     // Answers the next modal dialog, once something has opened it.
@@ -69,6 +73,16 @@ public:
 
     Document document;
     MainWindow window{document};
+};
+
+// The window as a new user finds it, at 1366×768.
+struct NewUserDriver : WindowDriver {
+    NewUserDriver() : WindowDriver(Panels::AsAtFirst) {}
+
+    // Whether all of this part of a widget can be seen without scrolling.
+    static bool isInSight(const QWidget& widget, const QRectF& part) {
+        return (QRegion(part.toRect()) - widget.visibleRegion()).isEmpty();
+    }
 };
 
 }  // namespace roofwalk::test
