@@ -1,6 +1,7 @@
 #include "analysis/findings/eager_estimate.h"
 
 #include "analysis/breakdown/group_details.h"
+#include "analysis/findings/triton_facts.h"
 #include "analysis/findings/wording.h"
 #include "analysis/ops/op_name.h"
 #include "analysis/ops/traits.h"
@@ -25,6 +26,12 @@ std::optional<EagerEstimate> eagerEstimate(const Breakdown& breakdown, const Gro
     Cost cost = *group.knownCost();
     double largest = 0;
     for (const Argument& slot : group.args.slots) largest = std::max(largest, slot.tensor.bytes());
+    // A kernel in a graph has its sizes from its source alone.
+    if (const KernelWork* work = workFromSource(group); work && largest == 0) {
+        for (const BufferUse& buffer : work->buffers)
+            largest =
+                std::max(largest, std::max(buffer.read, buffer.written) * byteSize(buffer.dtype));
+    }
     const auto count = static_cast<double>(estimate.ops.size());
     cost.bytes =
         cost.bytesAtMost.value_or(cost.bytes) + 2 * std::min(largest, cost.bytes) * (count - 1);

@@ -2,9 +2,13 @@
 
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/advice.h"
-#include "analysis/findings/launch_fit.h"
+#include "analysis/findings/triton_causes.h"
 
 namespace roofwalk {
+
+const KernelWork* workFromSource(const OpGroup& group) {
+    return group.source && group.source->work ? &*group.source->work : nullptr;
+}
 
 TritonOrigin tritonOriginOf(const Breakdown& breakdown, const GroupStats& stats) {
     const KernelId kernel = breakdown.profile->paths[stats.paths.front()].kernel;
@@ -35,10 +39,9 @@ std::vector<Prose> launchHints(const Breakdown& breakdown, const GroupStats& sta
     std::vector<Prose> hints;
     if (Prose launch = describeTritonLaunch(breakdown, stats, kernel); !launch.empty())
         hints.push_back(std::move(launch));
-    if (longestKernel(breakdown, stats) != kernel) return hints;
-    for (const auto hint : {smallGrid, thinLastWave}) {
-        if (const auto evidence = hint(breakdown, stats)) hints.push_back(*evidence);
-    }
+    if (longestKernel(breakdown, stats) != kernel || !isWorthExplaining(breakdown, stats))
+        return hints;
+    for (const TritonCause& cause : tritonCauses(breakdown, stats)) hints.push_back(cause.evidence);
     return hints;
 }
 
@@ -53,6 +56,11 @@ Prose howToGetShapes(const OpGroup& group) {
     if (group.args.shapes == Shapes::Recorded) return {};
     switch (group.owner) {
     case Owner::GraphReplay:
+        if (group.name.starts_with("triton_") && !group.source) {
+            return prose(
+                "A graph records no shapes. Give a copy of Inductor's cache with `--source-dir`, "
+                "or a run without graphs with `--capture`.");
+        }
         return prose(
             "A graph records no shapes: attach its capture, or a run without it, with "
             "`--capture`.");
@@ -64,10 +72,14 @@ Prose howToGetShapes(const OpGroup& group) {
     }
 }
 
-Prose replayTriton(const Breakdown& breakdown, const OpGroup& group) {
-    return replayAdvice(breakdown, group,
-                        "adding `--source-dir` with a copy of the Inductor cache. The script "
-                        "sweeps tile sizes, warps and stages");
+Prose replayTriton(const Breakdown& breakdown, const OpGroup& group, std::string_view does) {
+    const bool hasSource = group.source && !group.source->file.empty();
+    return replayAdvice(
+        breakdown, group,
+        std::string(hasSource
+                        ? "whose script "
+                        : "adding `--source-dir` with a copy of the Inductor cache. The script ") +
+            std::string(does));
 }
 
 }  // namespace roofwalk

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "analysis/findings/wording.h"
+#include "analysis/triton/source_reading.h"
 
 // What the Triton rules share.
 namespace roofwalk {
+
+// Null unless its source was read, and told that.
+const KernelWork* workFromSource(const OpGroup& group);
 
 // Of the group's longest path.
 TritonOrigin tritonOriginOf(const Breakdown& breakdown, const GroupStats& stats);
@@ -11,7 +15,7 @@ TritonOrigin tritonOriginOf(const Breakdown& breakdown, const GroupStats& stats)
 // "Launched with `XBLOCK=2`, 8 warps and 64 blocks of 512 threads, from `Block`." Empty if unknown.
 Prose describeTritonLaunch(const Breakdown& breakdown, const GroupStats& stats, KernelId kernel);
 
-// That, and what the launch says about how well it fills the GPU.
+// That, and what may slow it.
 std::vector<Prose> launchHints(const Breakdown& breakdown, const GroupStats& stats,
                                KernelId kernel);
 
@@ -21,6 +25,8 @@ Finding coverKernel(const Breakdown& breakdown, KernelId kernel);
 // What to record so that a kernel has shapes; empty if it has them.
 Prose howToGetShapes(const OpGroup& group);
 
-Prose replayTriton(const Breakdown& breakdown, const OpGroup& group);
+// `does` is what the script does: "sweeps tile sizes".
+Prose replayTriton(const Breakdown& breakdown, const OpGroup& group,
+                   std::string_view does = "sweeps tile sizes, warps and stages");
 
 }  // namespace roofwalk

@@ -13,6 +13,8 @@ struct InductorName {
     std::string_view kind;  // "looped reduction"
     // Where the code came from, sorted and without repeats. An addmm here may be only its bias.
     std::vector<std::string> ops;
+
+    bool reduces() const { return code == "red" || code == "per" || code == "spl"; }
 };
 
 std::optional<InductorName> parseInductorName(std::string_view name);

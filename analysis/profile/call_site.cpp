@@ -89,7 +89,9 @@ CallSites::CallSites(const Stacks& stacks, const StringPool& strings) {
     for (const StackId id : stacks.ids()) {
         const StackNode& node = stacks[id];
         const std::string_view name = strings[node.name];
-        const auto isUsers = [&] { return !name.empty() && !isFrameworkFrame(name); };
+        const auto isUsers = [&] {
+            return !name.empty() && !isFrameworkFrame(name) && !isDecoratorFrame(name);
+        };
         SiteId site = idOf(node.parent);
         const Parts outer = partsOf[site];
         if (node.kind == FrameKind::Module) {

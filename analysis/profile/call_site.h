@@ -34,7 +34,7 @@ private:
 // Where in the user's model a stack is.
 struct CallSite {
     ModulePath modules;
-    std::string frame;  // the innermost Python frame outside the framework
+    std::string frame;  // the innermost Python frame outside the framework and decorators
 
     bool empty() const { return modules.empty() && frame.empty(); }
     bool operator==(const CallSite&) const = default;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 
 #include "analysis/base/prose.h"
@@ -16,12 +17,15 @@
 #include "analysis/profile/step.h"
 #include "analysis/profile/unused_rules.h"
 #include "analysis/trace/trace.h"
+#include "analysis/triton/triton_source.h"
 
 namespace roofwalk {
 
 // Who owns a group's GPU events. With anything but an op, a kernel owns itself.
 enum class Owner : std::uint8_t { Op, GraphReplay, DirectLaunch, NoLaunch };
 std::string_view ownerKey(Owner owner);  // "graph-replay", as in JSON and bundles
+
+struct SourceReading;
 
 // Calls of one op with the same arguments, category and kernels: a row of the table.
 struct OpGroup {
@@ -39,6 +43,7 @@ struct OpGroup {
     std::vector<std::string> equivalentOps;  // from a user's rule
     bool isBorrowed = false;  // some calls have their op or shapes from a capture or a twin
     std::string load;  // what the step's mark adds to the arguments: "32 queries, 55,086 keys"
+    std::shared_ptr<const SourceReading> source;  // of a generated kernel, if source was at hand
 
     const Cost* knownCost() const { return std::get_if<Cost>(&cost); }
 };
@@ -135,6 +140,7 @@ struct Profile {
     std::string name;                    // the input's file name
     std::string openedWith;              // the arguments that open it so again: "traces --rank 2"
     std::filesystem::path bundleFolder;  // that it was read from, if any; reports can join it there
+    SourcePlaces sourcePlaces;           // where its Triton source may be
     Capabilities capabilities;
     Trace trace;  // without timestamps, only the strings
     DetectedGpu gpu;

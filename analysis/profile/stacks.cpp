@@ -84,6 +84,13 @@ bool isFrameworkFrame(std::string_view frame) {
            isOneOf(baseName(file), {"contextlib.py", "functools.py", "runpy.py", "threading.py"});
 }
 
+bool isDecoratorFrame(std::string_view frame) {
+    const auto source = parseSourceLine(frame);
+    return source &&
+           isOneOf(source->function, {"wrapper", "_wrapper", "wrapper_fn", "wrapped", "wrapped_fn",
+                                      "wrapped_func", "decorated", "new_forward"});
+}
+
 bool isLoaderFrame(std::string_view frame) {
     return frame.starts_with("enumerate(DataLoader)") ||
            containsAny(frame, {"utils/data/dataloader.py", "torchdata/", "nvidia/dali/plugin/"});

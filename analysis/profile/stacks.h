@@ -74,6 +74,8 @@ std::string_view moduleInstance(std::string_view frame);
 std::string_view moduleClass(std::string_view frame);
 // A built-in function, or a line of PyTorch, Triton or Python's own call plumbing.
 bool isFrameworkFrame(std::string_view frame);
+// A decorator's frame, which says nothing of what it wraps.
+bool isDecoratorFrame(std::string_view frame);
 // A frame or an annotation in which the program waits for its next batch.
 bool isLoaderFrame(std::string_view frame);
 // A line inside NumPy, SciPy, Pillow or the like.

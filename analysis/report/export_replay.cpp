@@ -5,6 +5,7 @@
 #include "analysis/base/resources.h"
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
+#include "analysis/profile/kernel_sources.h"
 #include "analysis/replay/replay_script.h"
 #include "analysis/report/json/replay_case.h"
 #include "analysis/report/kernel_files.h"
@@ -26,9 +27,11 @@ struct ReplayedKernel {
 ReplayedKernel replayedKernelOf(const Profile& profile, const ReplayPlan& plan,
                                 const std::filesystem::path& sourceDir) {
     if (plan.kind != "triton") return {};
-    const auto query = tritonSourceQuery(profile, plan.calls.front().path, sourceDir);
+    const auto query = tritonSourceQuery(profile, plan.calls.front().path);
+    SourcePlaces places = profile.sourcePlaces;
+    if (!sourceDir.empty()) places.sourceDir = sourceDir;
     const std::string& groupId = profile.groups[plan.calls.front().group].id;
-    ReplayedKernel kernel{{kernelIdOf(query, groupId), groupId}, findTritonSource(query)};
+    ReplayedKernel kernel{{kernelIdOf(query, groupId), groupId}, findTritonSource(query, places)};
     if (!kernel.source) kernel.missingSource = whichSourceToFetch(query);
     return kernel;
 }

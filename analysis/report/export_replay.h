@@ -7,8 +7,8 @@
 namespace roofwalk {
 
 struct ReplayOptions {
-    std::filesystem::path sourceDir;  // where to look for Triton source, besides the traced path
-    bool force = false;               // replace files that are not ours
+    std::filesystem::path sourceDir;            // for Triton source, in place of the run's own
+    bool force = false;                         // replace files that are not ours
     std::vector<std::filesystem::path> inputs;  // as WriteOptions has them
 };
 

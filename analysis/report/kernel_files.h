@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/replay/triton_source.h"
+#include "analysis/triton/triton_source.h"
 
 // Which kernel the kernel.py and baseline.py of a replay folder belong to. They outlast an export,
 // being the user's, and must not pass for the next kernel's. parts/belonging.py is the other half.

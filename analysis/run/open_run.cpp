@@ -7,6 +7,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/bundle/read_bundle.h"
+#include "analysis/profile/kernel_sources.h"
 #include "analysis/ranks/numbering.h"
 #include "analysis/run/open_file.h"
 #include "analysis/run/read_ranks.h"
@@ -68,8 +69,8 @@ Profile openRankOfFolder(Source source, const Rules& rules, const Job& job,
     return profile;
 }
 
-Profile openInput(const Source& source, const Job& job, std::shared_ptr<const Ranks> known) {
-    const Rules rules = rulesOf(source);
+Profile openInput(const Source& source, const Rules& rules, const Job& job,
+                  std::shared_ptr<const Ranks> known) {
     const std::filesystem::path& path = source.path;
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored) && !bundleFolderOf(path))
@@ -93,6 +94,14 @@ Profile openInput(const Source& source, const Job& job, std::shared_ptr<const Ra
     return profile;
 }
 
+// Empty for the sample, standard input and a pipe.
+std::filesystem::path folderAround(const std::filesystem::path& input) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(input, ignored)) return input;
+    if (input == "-" || !std::filesystem::is_regular_file(input, ignored)) return {};
+    return input.has_parent_path() ? input.parent_path() : ".";
+}
+
 // A name that starts with a dash would be taken for an option.
 std::string inputWord(const std::filesystem::path& path) {
     if (path.empty()) return inputName(path);
@@ -105,6 +114,8 @@ std::string argumentsOf(const Source& source) {
     if (source.rank) options += fmt::format(" --rank {}", *source.rank);
     if (!source.rulesFile.empty()) options += " --rules " + shellWord(source.rulesFile.string());
     if (!source.capture.empty()) options += " --capture " + shellWord(source.capture.string());
+    if (!source.sourceDir.empty())
+        options += " --source-dir " + shellWord(source.sourceDir.string());
     if (source.steps.count) options += fmt::format(" --step-count {}", *source.steps.count);
     if (!source.steps.annotation.empty())
         options += " --step-by " + shellWord(source.steps.annotation);
@@ -115,7 +126,12 @@ std::string argumentsOf(const Source& source) {
 
 std::shared_ptr<const Profile> openRun(const Source& source, const Job& job,
                                        std::shared_ptr<const Ranks> known) {
-    Profile profile = openInput(source, job, std::move(known));
+    const Rules rules = rulesOf(source);
+    Profile profile = openInput(source, rules, job, std::move(known));
+    profile.sourcePlaces = {source.sourceDir, folderAround(source.path)};
+    // A bundle states its costs.
+    if (profile.supports(Capability::Timestamps))
+        readKernelSources(profile, profile.sourcePlaces, rules, job);
     profile.openedWith = argumentsOf(source);
     return std::make_shared<const Profile>(std::move(profile));
 }

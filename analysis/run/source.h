@@ -15,6 +15,7 @@ struct Source {
     std::filesystem::path capture;     // to borrow ops from; empty for one beside it, or "none"
     std::optional<std::int64_t> rank;  // of a folder of traces; the lowest by default
     StepChoice steps;
+    std::filesystem::path sourceDir;  // a copy of Inductor's cache, or the user's Triton code
 };
 
 }  // namespace roofwalk

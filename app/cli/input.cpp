@@ -47,6 +47,7 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
              "Borrow ops and shapes from graph captures, or from a twin: the same program, "
              "recorded without graphs or with shapes",
              &options.capture},
+            sourceDirOption(options.sourceDir),
         });
     return all;
 }
@@ -70,7 +71,8 @@ Query queryFrom(const InputOptions& options) {
 Source sourceFrom(const InputOptions& options) {
     // An unset variable in a script must not open the sample.
     if (options.input.empty()) throw Error("Cannot open '': there is no such file.");
-    return {options.input, options.rules, options.capture, options.rank, options.stepChoice};
+    return {options.input, options.rules,      options.capture,
+            options.rank,  options.stepChoice, options.sourceDir};
 }
 
 std::vector<std::filesystem::path> inputsOf(const InputOptions& options) {
@@ -98,6 +100,11 @@ Breakdown openForWholeSteps(const InputOptions& options, Console& console) {
 void printWarnings(Console& console, std::span<const Warning> warnings) {
     for (const Warning& warning : warnings)
         console.err << "warning: " << visibleLine(warning.message) << '\n';
+}
+
+Option sourceDirOption(std::string& target) {
+    return {"--source-dir", "DIR", "Triton source: a copy of Inductor's cache, or your own code",
+            &target};
 }
 
 Option categoryOption(std::string& target) {

@@ -18,6 +18,7 @@ struct InputOptions {
     FilterOptions filters;
     std::string rules;
     std::string capture;
+    std::string sourceDir;
 };
 
 // The shared options, then `more`. withInput starts with the INPUT argument.
@@ -35,6 +36,7 @@ Breakdown openBreakdown(const InputOptions& options, Console& console);
 Breakdown openForWholeSteps(const InputOptions& options, Console& console);
 void printWarnings(Console& console, std::span<const Warning> warnings);
 
+Option sourceDirOption(std::string& target);
 Option categoryOption(std::string& target);
 // Nothing for an empty value. Throws UsageError for a name that is no category.
 std::optional<Category> categoryFrom(const std::string& value);

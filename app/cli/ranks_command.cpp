@@ -34,7 +34,8 @@ Command ranksCommand() {
                {{"FOLDER", "", "A folder with a trace of each rank, or one file of merged ranks",
                  &options->input, true},
                 {"--json", "", "Print JSON", &options->json},
-                {"--rules", "FILE", "Your own category rules, tried first", &options->rules}});
+                {"--rules", "FILE", "Your own category rules, tried first", &options->rules},
+                sourceDirOption(options->sourceDir)});
     return {"ranks", "Whether communication is slow or one rank is late", all,
             [options](Console& console) { return runRanks(*options, console); }};
 }

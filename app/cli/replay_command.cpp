@@ -13,7 +13,6 @@ struct ReplayCommandOptions : InputOptions {
     std::string op;
     std::string finding;
     std::string folder;
-    std::string sourceDir;
     bool force = false;
 };
 
@@ -134,8 +133,6 @@ Command replayCommand() {
                   {{"--op", "ID", "An op group, by the id that roofwalk ops prints", &options->op},
                    {"--finding", "ID|N", "A finding, by its id or its number", &options->finding},
                    {"-o,--output", "DIR", "Where to write", &options->folder},
-                   {"--source-dir", "DIR", "A copy of Inductor's cache, or your Triton code",
-                    &options->sourceDir},
                    {"--force", "", "Replace files that Roofwalk did not write", &options->force}}),
         [options](Console& console) { return runReplay(*options, console); }};
 }

@@ -23,6 +23,8 @@ QList<QCommandLineOption> knownOptions() {
             {"gpu", "Use these peaks: a name from `roofwalk gpus`, or a GPU file.", "NAME|FILE"},
             {"rules", "Apply these category rules before the built-in ones.", "FILE"},
             {"capture", "Borrow ops and shapes from this graph capture or twin.", "TRACE"},
+            {"source-dir",
+             "Read Triton source from here: a copy of Inductor's cache, or your own code.", "DIR"},
             {"step", "Count only work launched in these steps.", "N[..M]|warm"},
             {"step-count", "The launches are N like steps.", "N"},
             {"step-by", "A step starts at each annotation with this name.", "PATTERN"},
@@ -126,13 +128,16 @@ GuiOptions parseGuiOptions(const QStringList& arguments) {
     if (sources == 1)
         options.source = {toPath(inputs.value(0)), toPath(parser.value("rules")),
                           toPath(parser.value("capture"))};
-    for (const char* name : {"gpu", "rules", "capture", "step", "step-count", "step-by", "device",
-                             "search", "rank", "compare"}) {
+    for (const char* name : {"gpu", "rules", "capture", "source-dir", "step", "step-count",
+                             "step-by", "device", "search", "rank", "compare"}) {
         if (sources == 0 && parser.isSet(name))
             refuse(QString("--%1 needs an input to apply to.").arg(name));
     }
-    if (options.source) options.source->steps = stepChoiceOf(parser);
-    if (options.source) addOtherRuns(options, parser);
+    if (options.source) {
+        options.source->steps = stepChoiceOf(parser);
+        options.source->sourceDir = toPath(parser.value("source-dir"));
+        addOtherRuns(options, parser);
+    }
     if (parser.isSet("view") && !viewNames().contains(options.view)) {
         refuse("There is no view '" + options.view + "'. The views are " + viewNames().join(", ") +
                ".");

@@ -47,16 +47,20 @@ std::string writtenReplayText(const ReplayFolder& written, const std::filesystem
 
 }  // namespace
 
-QString tritonSourceFolder() {
-    const QString folder = setting(kTritonSourceSetting).toString();
+QString tritonSourceFolder(const Document& document) {
+    const std::filesystem::path& own = document.source().sourceDir;
+    const QString folder = own.empty() ? setting(kTritonSourceSetting).toString() : pathText(own);
     return QFileInfo(folder).isDir() ? folder : QString();
 }
 
-bool askForTritonSourceFolder(QWidget* parent) {
+void askForTritonSource(QWidget* parent, Document& document) {
     const QString chosen = QFileDialog::getExistingDirectory(
-        parent, "A copy of Inductor's cache, or your Triton code", tritonSourceFolder());
-    if (!chosen.isEmpty()) saveSetting(kTritonSourceSetting, chosen);
-    return !chosen.isEmpty();
+        parent, "A copy of Inductor's cache, or your Triton code", tritonSourceFolder(document));
+    if (chosen.isEmpty()) return;
+    saveSetting(kTritonSourceSetting, chosen);
+    Source source = document.source();
+    source.sourceDir = toPath(chosen);
+    document.open(std::move(source), document.query());
 }
 
 void askToExportReplay(QWidget* parent, Document& document) {
@@ -73,9 +77,9 @@ void askToExportReplay(QWidget* parent, Document& document) {
                           " on any machine with PyTorch, and times it against this trace.");
     const QLineEdit* target =
         addFolderField(dialog, "Folder", suggestedPath(document, "replay-" + qt(name)));
-    const QLineEdit* source = plan->kind == "triton"
-                                  ? addFolderField(dialog, "Triton source", tritonSourceFolder())
-                                  : nullptr;
+    const QLineEdit* source = plan->kind == "triton" ? addFolderField(dialog, "Triton source",
+                                                                      tritonSourceFolder(document))
+                                                     : nullptr;
     if (!dialog.ask([&] { return folderIn(*target).empty() ? "Name a folder." : ""; })) return;
 
     const std::filesystem::path folder = folderIn(*target);

@@ -6,10 +6,10 @@
 
 namespace roofwalk {
 
-// Where the user last said that Triton source is; empty if nowhere, or if that folder has gone.
-QString tritonSourceFolder();
-// False if the user cancels.
-bool askForTritonSourceFolder(QWidget* parent);
+// The run's folder of Triton source, or else the one that the user last named, unless it has gone.
+QString tritonSourceFolder(const Document& document);
+// Opens the run again with the chosen folder.
+void askForTritonSource(QWidget* parent, Document& document);
 
 // Of the selected finding, or the longest selected op. Says why, if that cannot be replayed.
 void askToExportReplay(QWidget* parent, Document& document);

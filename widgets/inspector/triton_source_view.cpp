@@ -2,6 +2,8 @@
 
 #include <QScrollBar>
 
+#include "analysis/findings/triton_facts.h"
+#include "analysis/profile/kernel_sources.h"
 #include "model/qt_text.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/export_replay.h"
@@ -24,26 +26,45 @@ TritonSourceView::TritonSourceView(Document& document) : m_document(document) {
 }
 
 bool TritonSourceView::showGroup(const GroupStats* stats) {
-    if (!stats || !m_document.breakdown().group(*stats).triton) {
+    const OpGroup* group = stats ? &m_document.breakdown().group(*stats) : nullptr;
+    if (!group || (!group->triton &&
+                   tritonOriginOf(m_document.breakdown(), *stats) != TritonOrigin::Generated)) {
         m_search.cancel();
         m_query = {};
         return false;
     }
-    const TritonSourceQuery query =
-        tritonSourceQuery(m_document.profile(), stats->paths.front(), toPath(tritonSourceFolder()));
-    if (query != m_query) lookFor(query);
+    TritonSourceQuery query = tritonSourceQuery(m_document.profile(), stats->paths.front());
+    const SourcePlaces places{toPath(tritonSourceFolder(m_document)),
+                              m_document.profile().sourcePlaces.traceFolder};
+    if (query == m_query && places == m_places && group->source == m_reading) return true;
+    m_query = std::move(query);
+    m_places = places;
+    m_reading = group->source;
+    lookFor();
     return true;
 }
 
-void TritonSourceView::lookFor(const TritonSourceQuery& query) {
-    m_query = query;
+void TritonSourceView::lookFor() {
     m_code->hide();
     m_note->setContent(rich::paragraph(rich::muted("Looking for it…"), 2));
-    m_search.start([query](const Job& job) { return findTritonSource(query, job); },
-                   [this](const std::optional<TritonSource>& source) {
-                       if (source) return showSource(*source);
-                       showAbsence("It is not on this machine. " + whichSourceToFetch(m_query));
-                   });
+    const auto search = [query = m_query, places = m_places, reading = m_reading](const Job& job) {
+        // Of several kernels with one name, the figures are from the one that fits the launch.
+        if (reading && !reading->file.empty()) {
+            const SourceSearch found = searchSources({&query, 1}, places, job);
+            for (const TritonSource& source : found.matches.front().sources) {
+                if (source.file == reading->file) return std::optional(source);
+            }
+        }
+        return findTritonSource(query, places, job);
+    };
+    m_search.start(search, [this](const std::optional<TritonSource>& source) {
+        if (source) return showSource(*source);
+        showAbsence("It is not on this machine. " + whichSourceToFetch(m_query));
+    });
+}
+
+RichText TritonSourceView::chooseFolderLink(std::string_view text) {
+    return m_note->link(rich::text(text), [this] { askForTritonSource(this, m_document); });
 }
 
 void TritonSourceView::showSource(const TritonSource& source) {
@@ -55,18 +76,23 @@ void TritonSourceView::showSource(const TritonSource& source) {
     m_code->verticalScrollBar()->setValue(static_cast<int>(text.left(kernel).count('\n')));
     const RichText copy = m_note->link(
         rich::text("Copy"), [this, text] { copyText(m_document, text, "the kernel's source"); });
-    m_note->setContent(
-        rich::paragraph(rich::dotted({rich::muted(code(source.file.string())), copy}), 4));
+    RichText content =
+        rich::paragraph(rich::dotted({rich::muted(code(source.file.string())), copy}), 4);
+    if (m_reading && !m_reading->work) {
+        content = content + rich::paragraph(rich::muted(prose("The figures are not from it: {}.",
+                                                              sourceGapText(m_reading->gap))),
+                                            2);
+    } else if (!m_reading && isGeneratedKernel(m_query) &&
+               m_document.profile().supports(Capability::Timestamps)) {
+        content =
+            content + rich::paragraph(chooseFolderLink("Take the figures from this source…"), 2);
+    }
+    m_note->setContent(content);
 }
 
 void TritonSourceView::showAbsence(const std::string& why) {
-    const RichText choose = m_note->link(rich::text("Choose a folder to look in…"), [this] {
-        if (!askForTritonSourceFolder(this)) return;
-        TritonSourceQuery query = m_query;
-        query.sourceDir = toPath(tritonSourceFolder());
-        lookFor(query);
-    });
-    m_note->setContent(rich::paragraph(rich::muted(why), 2) + rich::paragraph(choose, 2));
+    m_note->setContent(rich::paragraph(rich::muted(why), 2) +
+                       rich::paragraph(chooseFolderLink("Choose a folder to look in…"), 2));
 }
 
 }  // namespace roofwalk

@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "analysis/replay/triton_source.h"
+#include "analysis/triton/triton_source.h"
 #include "model/document.h"
 #include "widgets/common/text_block.h"
 
@@ -17,12 +17,15 @@ public:
     bool showGroup(const GroupStats* stats);
 
 private:
-    void lookFor(const TritonSourceQuery& query);
+    void lookFor();
+    RichText chooseFolderLink(std::string_view text);
     void showSource(const TritonSource& source);
     void showAbsence(const std::string& why);
 
     Document& m_document;
     TritonSourceQuery m_query;
+    SourcePlaces m_places;
+    std::shared_ptr<const SourceReading> m_reading;
     JobRunner m_search;
     QPlainTextEdit* m_code = new QPlainTextEdit;
     TextBlock* m_note = new TextBlock("Triton source's place");

@@ -201,6 +201,8 @@ private:
                      [this] { askForCapture(m_window, m_document); });
         addRunAction(menu, "Attach a folder of c&aptures…",
                      [this] { askForCaptureFolder(m_window, m_document); });
+        addRunAction(menu, "Read Tr&iton source…",
+                     [this] { askForTritonSource(m_window, m_document); });
         addRunAction(menu, "Use a r&ules file…", [this] { askForRules(m_window, m_document); });
         m_dropRules = addRunAction(menu, "Use only the &built-in rules",
                                    [this] { useRules(m_document, {}); });

@@ -2,6 +2,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
+#include "analysis/findings/triton_causes.h"
 #include "analysis/findings/triton_facts.h"
 
 namespace roofwalk {
@@ -34,6 +35,9 @@ void adviseOnGenerated(Finding& finding, const RuleInput& input, KernelId longes
     const GroupStats& stats = *input.breakdown.find(finding.groups.front());
     const OpGroup& group = input.breakdown.group(stats);
     finding.pathA = generatedKernelAdvice(input, input.profile.nameOf(longest));
+    if (const auto causes = tritonCauses(input.breakdown, stats);
+        !causes.empty() && !stats.efficiency && isWorthExplaining(input.breakdown, stats))
+        finding.pathA = prose("{} {}", causes.front().advice, finding.pathA);
     finding.pathB = replayTriton(input.breakdown, group);
     // Its efficiency is known and no other rule minds it, so it is large and not slow.
     finding.onlyInforms = stats.efficiency.has_value();

@@ -1,44 +1,32 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/kernel_fix.h"
-#include "analysis/findings/launch_fit.h"
 #include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
+#include "analysis/findings/triton_causes.h"
 #include "analysis/findings/triton_facts.h"
 
 namespace roofwalk {
 namespace {
 
-struct TritonHint {
-    std::optional<Prose> (*evidence)(const Breakdown&, const GroupStats&);
-    std::string_view advice;
-};
-
-constexpr std::array<TritonHint, 4> kTritonHints{{
-    {stridedInput,
-     "Its input is strided, so loads do not coalesce. Make it contiguous where it is produced, or "
-     "tile along the dimension of stride 1."},
-    {smallGrid,
-     "It runs fewer blocks than the GPU can. Use smaller tiles, so that there are more of them."},
-    {thinLastWave, "Its last wave is nearly empty. Choose a block size that fills whole waves."},
-    {lowOccupancy,
-     "Occupancy is low. Use smaller tiles or fewer stages, to free registers and shared memory."},
-}};
-
 Prose tritonTuningAdvice(const RuleInput& input, const GroupStats& longest) {
     const Breakdown& breakdown = input.breakdown;
-    const auto* hint = std::ranges::find_if(kTritonHints, [&](const TritonHint& h) {
-        return h.evidence(breakdown, longest).has_value();
-    });
-    const auto& launch = breakdown.group(longest).triton;
-    Prose advice =
-        hint != kTritonHints.end()
-            ? prose(hint->advice)
-            : prose(
-                  "Nothing in the launch explains it, so look at the tile sizes{} and at how many "
-                  "times the kernel reads each input.",
-                  launch && !launch->settings.empty() ? prose(" (`{}`)", launch->settings)
-                                                      : Prose{});
-    if (tritonOriginOf(breakdown, longest) == TritonOrigin::Generated && !input.run.autotunes) {
+    const bool isGenerated = tritonOriginOf(breakdown, longest) == TritonOrigin::Generated;
+    const std::vector<TritonCause> causes = tritonCauses(breakdown, longest);
+    Prose advice;
+    if (!causes.empty()) {
+        advice = causes.front().advice;
+    } else if (workFromSource(breakdown.group(longest))) {
+        advice =
+            "Neither its launch nor its loads and stores explain it, so look at its arithmetic.";
+    } else if (isGenerated) {
+        advice =
+            prose("Its launch does not explain it. With `--source-dir`, its loads and stores may.");
+    } else {
+        advice =
+            "Its launch does not explain it, so look at its tile sizes and at how many times it "
+            "reads each input.";
+    }
+    if (isGenerated && !input.run.autotunes) {
         advice += prose(" `torch.compile(mode=\"max-autotune\")` searches more tile sizes.");
     }
     return advice;
@@ -60,16 +48,17 @@ Found slowTriton(const RuleInput& input) {
                                 formatPercent(typicalEfficiency(breakdown, longest)->ofPeak))
                         : prose("{} Triton kernels run under {} of their roof", std::ssize(slow),
                                 formatThreshold(kSlowTriton));
-    finding.evidence = {prose(
-        "The median call of each is under {} of the data-sheet roof, even if it works in place.",
-        formatThreshold(kSlowTriton))};
+    const bool isExact = std::ranges::all_of(slow, [&](const GroupStats* stats) {
+        return workFromSource(breakdown.group(*stats)) != nullptr;
+    });
+    finding.evidence = {prose("The median call of each is under {} of the data-sheet roof{}.",
+                              formatThreshold(kSlowTriton),
+                              isExact ? "" : ", even if it works in place")};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
-        Prose remark = describeTritonLaunch(breakdown, stats, longestKernel(breakdown, stats));
-        for (const TritonHint& hint : kTritonHints) {
-            if (const auto evidence = hint.evidence(breakdown, stats))
-                remark += prose(" {}", *evidence);
-        }
-        return remark;
+        return joinProse(
+            {describeTritonLaunch(breakdown, stats, longestKernel(breakdown, stats)),
+             evidenceOf(tritonCauses(breakdown, stats)), fasterSibling(breakdown, stats)},
+            " ");
     });
     const Groups doubtful =
         groupsWhere(breakdown, [&](const GroupStats& stats, const OpGroup& group) {
@@ -87,9 +76,11 @@ Found slowTriton(const RuleInput& input) {
     finding.pathA = prose("Start with `{}`. {}", breakdown.group(longest).name,
                           tritonTuningAdvice(input, longest));
     finding.pathB = replayTriton(breakdown, breakdown.group(longest));
-    finding.limits = {
-        prose("A Triton kernel's bytes are estimated from its tensors: the trace does not say "
-              "which it reads, writes or only samples.")};
+    if (!isExact) {
+        finding.limits = {
+            prose("Without its source, a Triton kernel's bytes are estimated from its tensors: the "
+                  "trace does not say which it reads, writes or only samples.")};
+    }
     return {finding};
 }
 

@@ -1,4 +1,3 @@
-#include "analysis/findings/advice.h"
 #include "analysis/findings/eager_estimate.h"
 #include "analysis/findings/kernel_fix.h"
 #include "analysis/findings/listing.h"
@@ -44,9 +43,8 @@ Found tritonVersusEager(const RuleInput& input) {
                         : prose(", or autotune it with `torch.compile(mode=\"max-autotune\")`"))
             : prose("Drop the kernel, and call {} instead.",
                     proseList(eagerEstimate(breakdown, longest)->ops));
-    finding.pathB = replayAdvice(breakdown, breakdown.group(longest),
-                                 "adding `--source-dir` with a copy of the Inductor cache. The "
-                                 "script times the PyTorch ops too, which settles the question");
+    finding.pathB = replayTriton(breakdown, breakdown.group(longest),
+                                 "times the PyTorch ops too, which settles the question");
     finding.limits = {
         prose("A fused name lists each op once, so a kernel that repeats ops replaces more than is "
               "counted here.")};

@@ -8,6 +8,7 @@
 #include "analysis/base/text.h"
 #include "analysis/ops/cost/model.h"
 #include "analysis/ops/inductor_name.h"
+#include "analysis/ops/triton_tiling.h"
 
 namespace roofwalk {
 namespace {
@@ -18,10 +19,6 @@ struct IterationSpace {
     double points = 0;   // the product of all counts
     double outputs = 0;  // the same without the reduced axis
 };
-
-bool isReductionKernel(const InductorName& name) {
-    return isOneOf(name.code, {"red", "per", "spl"});
-}
 
 std::optional<IterationSpace> lastCounts(const OpArgs& args, std::size_t counts, bool reduces) {
     if (counts > args.slots.size()) return std::nullopt;
@@ -40,14 +37,12 @@ std::optional<IterationSpace> lastCounts(const OpArgs& args, std::size_t counts,
 std::optional<IterationSpace> iterationSpace(const OpCall& call, const InductorName& name,
                                              const Buffers& buffers) {
     if (name.code == "for") return std::nullopt;
-    const bool reduces = isReductionKernel(name);
-    std::size_t counts = reduces ? 2 : 1;
+    const bool reduces = name.reduces();
     if (contains(call.tritonSettings, "XBLOCK")) {
-        for (const std::string_view tile : {"YBLOCK", "ZBLOCK", "R1_BLOCK"}) {
-            counts += contains(call.tritonSettings, tile);
-        }
-        return lastCounts(call.args, counts, reduces);
+        const std::size_t axes = recordedTiling(call.name, call.args, call.tritonSettings).size();
+        return axes == 0 ? std::nullopt : lastCounts(call.args, axes, reduces);
     }
+    const std::size_t counts = reduces ? 2 : 1;
     for (std::size_t tried = counts + 2; tried >= counts; --tried) {
         const auto space = lastCounts(call.args, tried, reduces);
         const auto fills = [&](const Tensor* buffer) {

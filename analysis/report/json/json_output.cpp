@@ -10,6 +10,7 @@
 #include "analysis/report/json/whatif_json.h"
 #include "analysis/schedule/whatif/critical_path.h"
 #include "analysis/schedule/whatif/prediction_text.h"
+#include "analysis/triton/source_reading.h"
 
 namespace roofwalk {
 namespace {
@@ -86,6 +87,20 @@ OutputJson kernelJson(const Profile& profile, const KernelShare& share) {
                                 return OutputJson{{"m", tile.m}, {"n", tile.n}};
                             })},
             {"launch", orNull(kernel.launch, launchJson)}};
+}
+
+OutputJson sourceReadingJson(const SourceReading& source) {
+    OutputJson buffers = OutputJson::array();
+    for (const BufferUse& buffer : source.work ? source.work->buffers : std::vector<BufferUse>()) {
+        buffers.push_back({{"name", buffer.name},
+                           {"read_bytes", jsonCount(buffer.read * byteSize(buffer.dtype))},
+                           {"written_bytes", jsonCount(buffer.written * byteSize(buffer.dtype))},
+                           {"in_place", buffer.isInPlace}});
+    }
+    return {{"file", textOrNull(source.file.string())},
+            {"unread", textOrNull(source.work ? "" : sourceGapKey(source.gap))},
+            {"buffers", buffers},
+            {"model_lines", source.modelLines}};
 }
 
 void addCostJson(OutputJson& op, const OpGroup& group, const GroupStats& stats) {
@@ -175,6 +190,7 @@ OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
                           {"stages", orNull(triton.stages)},
                           {"source_file", textOrNull(triton.sourceFile)}};
     });
+    op["triton_source"] = group.source ? sourceReadingJson(*group.source) : OutputJson();
     addContextJson(op, breakdown, stats);
     return op;
 }

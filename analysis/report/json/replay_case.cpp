@@ -2,6 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/bundle/bundle_format.h"
+#include "analysis/profile/kernel_sources.h"
 #include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
@@ -120,12 +121,12 @@ std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
     }
     if (plan.kind == "triton") {
         const ReplayedCall& call = plan.calls.front();
-        const TritonSourceQuery query = tritonSourceQuery(profile, call.path, {});
+        const TritonSourceQuery query = tritonSourceQuery(profile, call.path);
         json["triton"] = {
             {"kernel", query.kernel},
             {"kernel_id", kernelIdOf(query, profile.groups[call.group].id)},
             {"config", tritonConfigJson(*profile.groups[call.group].triton)},
-            {"graph_fragment", source ? source->graphFragment : std::vector<std::string>()}};
+            {"graph_fragment", source ? graphFragmentOf(*source) : std::vector<std::string>()}};
     }
     for (const LeftoverFile& file : leftovers)
         json["leftovers"][file.name] = {{"kernel_id", file.kernelId}, {"checksum", file.checksum}};

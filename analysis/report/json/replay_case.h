@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/replay/replay_plan.h"
-#include "analysis/replay/triton_source.h"
 #include "analysis/report/kernel_files.h"
+#include "analysis/triton/triton_source.h"
 
 namespace roofwalk {
 

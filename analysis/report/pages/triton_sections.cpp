@@ -7,6 +7,8 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/eager_estimate.h"
 #include "analysis/findings/thresholds.h"
+#include "analysis/findings/triton_causes.h"
+#include "analysis/findings/triton_facts.h"
 #include "analysis/report/pages/category_sections.h"
 
 namespace roofwalk {
@@ -35,6 +37,9 @@ Prose purposeFact(const OpGroup& group, const Kernel& kernel, const KernelName& 
 
 std::string speedFact(const OpGroup& group, const GroupStats& stats) {
     if (!stats.efficiency) {
+        if (typicalCallTime(stats) <= kBriefTritonCall)
+            return "unknown, but a call is nearly as short as a kernel can be: only fewer kernels "
+                   "would gain";
         const NoCost* reason = std::get_if<NoCost>(&group.cost);
         return reason ? fmt::format("unknown; {}", noCostText(*reason)) : "";
     }
@@ -93,6 +98,76 @@ std::string parentFact(const Breakdown& breakdown, const GroupStats& stats) {
     return {};
 }
 
+Prose trafficFact(const OpGroup& group) {
+    constexpr std::size_t kMostBuffers = 4;
+    const KernelWork* work = workFromSource(group);
+    if (!work) return {};
+    std::vector<BufferUse> buffers = work->buffers;
+    std::ranges::stable_sort(buffers, std::greater(), &BufferUse::bytes);
+    const auto listed = [&](std::string_view verb, auto elementsOf) {
+        std::vector<Prose> items;
+        for (const BufferUse& buffer : buffers) {
+            if (const double elements = elementsOf(buffer); elements > 0)
+                items.push_back(prose("`{}` ({})", buffer.name,
+                                      formatBytes(elements * byteSize(buffer.dtype))));
+        }
+        return items.empty() ? Prose() : prose("{} {}", verb, proseList(items, kMostBuffers));
+    };
+    return joinProse(
+        {listed("reads",
+                [](const BufferUse& use) { return use.isInPlace && use.read > 0 ? 0 : use.read; }),
+         listed("writes", [](const BufferUse& use) { return use.isInPlace ? 0 : use.written; }),
+         listed("updates in place",
+                [](const BufferUse& use) { return use.isInPlace ? use.written : 0; })},
+        "; ");
+}
+
+Prose modelFact(const OpGroup& group) {
+    constexpr std::size_t kMostLines = 6;
+    if (!group.source) return {};
+    std::vector<Prose> items;
+    for (const std::string& frame : group.source->modelLines)
+        items.push_back(code(frameText(frame)));
+    if (!items.empty()) return proseList(items, kMostLines);
+    for (const std::string& name : group.source->sourceNodes) items.push_back(code(name));
+    return items.empty() ? Prose() : "computes " + proseList(items, kMostLines);
+}
+
+Prose causesFact(const Breakdown& breakdown, const GroupStats& stats) {
+    if (!isWorthExplaining(breakdown, stats)) return {};
+    return joinProse({evidenceOf(tritonCauses(breakdown, stats)), fasterSibling(breakdown, stats)},
+                     " ");
+}
+
+Prose sourceFact(const OpGroup& group) {
+    const SourceReading* source = group.source.get();
+    const Prose file = code(source && !source->file.empty() ? validUtf8(source->file.string())
+                            : group.triton                  ? group.triton->sourceFile
+                                                            : "");
+    return source && !source->work
+               ? joinProse({file, prose("not used, as {}", sourceGapText(source->gap))}, "; ")
+               : file;
+}
+
+// What more the source would tell, if generated kernels lack it.
+Prose sourceAdvice(const ReportedRun& run, std::span<const GroupStats* const> groups) {
+    bool isGenerated = false, hasWork = false, hasLines = false;
+    for (const GroupStats* stats : groups) {
+        const OpGroup& group = run.breakdown.group(*stats);
+        isGenerated |= tritonOriginOf(run.breakdown, *stats) == TritonOrigin::Generated;
+        hasWork |= group.source != nullptr;
+        hasLines |= group.source && !group.source->modelLines.empty();
+    }
+    if (!isGenerated || hasLines || !run.profile().supports(Capability::Timestamps)) return {};
+    return prose(
+        hasWork ? "For each kernel's lines in the model, compile with `TORCH_COMPILE_DEBUG=1`, and "
+                  "put its `torch_compile_debug` folder beside the trace."
+                : "Their source would give exact bytes, access patterns and each kernel's lines in "
+                  "the model. Compile with `TORCH_COMPILE_DEBUG=1`, and put its "
+                  "`torch_compile_debug` folder beside the trace. `--source-dir` with a copy of "
+                  "Inductor's cache gives all but the lines.");
+}
+
 struct KernelSheet {
     Prose title;
     std::vector<doc::Facts::Row> facts;  // the same ones in every sheet
@@ -106,11 +181,15 @@ KernelSheet sheetOf(const ReportedRun& run, const GroupStats& stats, KernelId id
     return {prose("{} `{}`", strong(fmt::format("#{}", number)), name.shortName),
             {{"Origin", purposeFact(group, kernel, name)},
              {"Module", parentFact(run.breakdown, stats)},
+             {"In the model", modelFact(group)},
+             {"Traffic", trafficFact(group)},
              {"Efficiency", speedFact(group, stats)},
+             {"What may slow it", causesFact(run.breakdown, stats)},
+             {"Avoidable", whyAvoidable(run.breakdown, stats)},
              {"Against PyTorch", eagerFact(run.breakdown, stats)},
              {"Tiles", tilesFact(group)},
              {"Launch", launchShapeFact(kernel, run.profile().gpu)},
-             {"Source", group.triton ? code(group.triton->sourceFile) : Prose()}}};
+             {"Source", sourceFact(group)}}};
 }
 
 // Takes out of the sheets each fact that most of them share, to be said once.
@@ -146,7 +225,7 @@ doc::Blocks tritonKernelsSection(const ReportedRun& run) {
     if (!blocks.empty()) blocks = doc::paragraph("Unless a kernel says otherwise:") + blocks;
     for (const KernelSheet& sheet : sheets)
         blocks += doc::paragraph(sheet.title) + doc::facts(sheet.facts);
-    return doc::section("Kernel by kernel", blocks);
+    return doc::section("Kernel by kernel", blocks + doc::sentences({sourceAdvice(run, groups)}));
 }
 
 doc::Blocks elsewhereSection(const ReportedRun& run) {

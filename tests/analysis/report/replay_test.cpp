@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
-#include "analysis/replay/triton_source.h"
 #include "analysis/report/export_replay.h"
 #include "analysis/report/write_files.h"
+#include "analysis/triton/triton_source.h"
 #include "tests/support/catch.h"
 #include "tests/support/command_line.h"
 #include "tests/support/released.h"
@@ -139,11 +139,12 @@ TEST_CASE("source is found in a copy of the cache, with the graph of the same ha
 
 TEST_CASE("without a hash, a name must be found in only one form", "[replay]") {
     const TempFolder cache;
-    const TritonSourceQuery query{kFusedKernel, kFusedKernel, "", "", cache.path()};
+    const TritonSourceQuery query{kFusedKernel, kFusedKernel, "", ""};
     cache.write("aa/caa.py", wrapperSource("/tmp/zz/czz.py", "first"));
-    CHECK(findTritonSource(query)->code == kernelSource("first"));
+    CHECK(findTritonSource(query, {cache.path()})->code == kernelSource("first"));
     cache.write("bb/cbb.py", wrapperSource("/tmp/yy/cyy.py", "second"));
-    CHECK_CONTAINS(errorFrom([&] { findTritonSource(query); }), "does not say which");
+    CHECK_CONTAINS(errorFrom([&] { findTritonSource(query, {cache.path()}); }),
+                   "does not say which");
 }
 
 TEST_CASE("a path in a trace draws in no file but the kernel's", "[replay]") {
@@ -165,11 +166,11 @@ TEST_CASE("a path in a trace is never resolved against the working folder", "[re
           "//proc/./thread-self/cwd/cabc.py", "/dev/fd/../cwd/cabc.py"}) {
         INFO(file);
         CHECK(!findTritonSource({kFusedKernel, kFusedKernel, file}));
-        CHECK(findTritonSource({kFusedKernel, kFusedKernel, file, "", "."}));
+        CHECK(findTritonSource({kFusedKernel, kFusedKernel, file}, {"."}));
     }
     CHECK(!findTritonSource({kFusedKernel, kFusedKernel, "", "cabc"}));
     // Its second and third characters would lead out of the cache.
-    CHECK(!findTritonSource({kFusedKernel, kFusedKernel, "", "c..c", "cache"}));
+    CHECK(!findTritonSource({kFusedKernel, kFusedKernel, "", "c..c"}, {"cache"}));
     CHECK(findTritonSource({kFusedKernel, kFusedKernel, home.path() / "cabc.py"}));
 }
 
