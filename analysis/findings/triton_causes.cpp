@@ -113,11 +113,16 @@ MaybeCause stridedArgument(const KernelUnderStudy& kernel) {
 }
 
 MaybeCause fewPrograms(const KernelUnderStudy& kernel) {
-    constexpr double kLongLoop = 8;  // turns
+    constexpr double kLongReduction = 4096;
+    constexpr double kAmpleOutputs = 8;  // for each unit, so that smaller tiles would do
     const auto evidence = smallGrid(kernel.breakdown, kernel.stats);
     if (!evidence) return std::nullopt;
     const TiledAxis* reduced = kernel.reducedAxis();
-    if (!reduced || reduced->count < kLongLoop * reduced->tile.value_or(1024))
+    const auto& gpu = kernel.breakdown.profile->gpu.properties;
+    double outputs = 1;
+    for (const TiledAxis& axis : kernel.axes) outputs *= axis.isReduced ? 1 : axis.count;
+    if (!reduced || reduced->count < kLongReduction ||
+        outputs > kAmpleOutputs * static_cast<double>(gpu->units))
         return TritonCause{
             *evidence,
             "It runs fewer blocks than the GPU can. Smaller tiles would make more of them."};

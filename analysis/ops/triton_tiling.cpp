@@ -41,7 +41,8 @@ Tiling recordedTiling(std::string_view name, const OpArgs& args, std::string_vie
     for (TiledAxis& axis : axes) {
         axis.count = args.real(slot++).value_or(0);
         if (axis.count < 1) return {};
-        if (!axis.tile && parts->code == "per") axis.tile = std::exp2(std::ceil(std::log2(axis.count)));
+        if (!axis.tile && parts->code == "per")
+            axis.tile = std::exp2(std::ceil(std::log2(axis.count)));
     }
     return axes;
 }

@@ -52,7 +52,8 @@ public:
 
     bool isData(const KernelValue& value) const;  // it depends on something loaded
     bool variesWithReduction(const KernelValue& value) const;
-    double pointsOf(const KernelValue& value) const;  // the product of the axes that it varies along
+    double pointsOf(
+        const KernelValue& value) const;  // the product of the axes that it varies along
     // How far it moves between neighbouring lanes of each axis, leaving out data.
     Strides laneStrides(const KernelValue& value) const;
     Footprint footprint(const KernelValue& address, const KernelValue& mask) const;

@@ -40,8 +40,9 @@ std::size_t tokenLength(std::string_view text) {
         if (close == std::string_view::npos) throw OtherSyntax{};
         return close + quote.size();
     }
-    const bool isPair = isOneOf(text.substr(0, 2), {"//", "**", "<<", ">>", "<=", ">=", "==", "!=",
-                                                    "+=", "-=", "*=", "&=", "|="});
+    const bool isPair =
+        isOneOf(text.substr(0, 2),
+                {"//", "**", "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=", "*=", "&=", "|="});
     return isPair ? 2 : 1;
 }
 
@@ -109,7 +110,9 @@ private:
         m_tokens = m_tokens.subspan(1);
         return token;
     }
-    bool accept(std::string_view token) { return peek() == token && (token.empty() || take() == token); }
+    bool accept(std::string_view token) {
+        return peek() == token && (token.empty() || take() == token);
+    }
 
     Expression binary(int weakest = 1) {
         Expression left = unary();
@@ -135,7 +138,9 @@ private:
             return {.kind = Kind::Text, .text = token.substr(1, token.size() - 2)};
         if (!isWordCharacter(token.front())) throw OtherSyntax{};
         const auto number = isDigit(token.front()) ? parseReal(token) : std::nullopt;
-        return {.kind = number ? Kind::Number : Kind::Name, .text = token, .number = number.value_or(0)};
+        return {.kind = number ? Kind::Number : Kind::Name,
+                .text = token,
+                .number = number.value_or(0)};
     }
 
     Expression withSuffixes(Expression base) {
@@ -194,7 +199,8 @@ Statement parseStatement(Tokens tokens, std::size_t indent) {
         if (!tokens.empty() && tokens.back() == ":") tokens = tokens.first(tokens.size() - 1);
     }
     std::string_view sign = "=";
-    if (const std::size_t at = findOutsideBrackets(tokens, {"=", "in", "+=", "-=", "*=", "&=", "|="});
+    if (const std::size_t at =
+            findOutsideBrackets(tokens, {"=", "in", "+=", "-=", "*=", "&=", "|="});
         at < tokens.size()) {
         for (const std::string_view name : tokens.first(at)) {
             if (name == ":") break;  // its type follows
@@ -220,7 +226,8 @@ std::vector<std::string_view> parametersIn(Tokens header) {
     std::vector<std::string_view> names;
     for (Tokens rest = header.subspan(3, header.size() - kAroundParameters); !rest.empty();) {
         const Tokens parameter = rest.first(findOutsideBrackets(rest, {","}));
-        if (!parameter.empty() && parameter.back() != "constexpr") names.push_back(parameter.front());
+        if (!parameter.empty() && parameter.back() != "constexpr")
+            names.push_back(parameter.front());
         rest = rest.subspan(std::min(parameter.size() + 1, rest.size()));
     }
     return names;

@@ -40,8 +40,8 @@ struct Function {
     std::vector<Statement> body;               // blocks are flattened, and shown by their indent
 };
 
-// The last `@triton.jit` function in `code`, which must outlive the result. Nothing if it has other syntax, or is
-// far longer than any that Inductor writes.
+// The last `@triton.jit` function in `code`, which must outlive the result. Nothing if it has other
+// syntax, or is far longer than any that Inductor writes.
 std::optional<Function> parseKernelFunction(std::string_view code);
 
 }  // namespace roofwalk::python
