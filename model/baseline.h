@@ -28,6 +28,7 @@ public:
     bool isSwapped() const { return m_isSwapped; }
     // Always of the open run; null until there is one.
     const Comparison* comparison() const { return m_comparison.get(); }
+    const std::shared_ptr<const Comparison>& sharedComparison() const { return m_comparison; }
     // Why there is none, if the two runs cannot be compared under this query.
     const QString& refusal() const { return m_refusal; }
 

@@ -36,16 +36,10 @@ Selection listingOf(const Selection& named) {
 Selection selectionOfMarked(const Profile& profile, const Table<PathId, bool>& marked,
                             std::string title) {
     std::vector<PathId> paths;
-    std::vector<GroupId> groups;
     for (const PathId path : marked.ids()) {
-        if (!marked[path]) continue;
-        paths.push_back(path);
-        groups.push_back(profile.paths[path].group);
+        if (marked[path]) paths.push_back(path);
     }
-    if (paths.empty()) return {};
-    Selection selection = selectionOfGroups(std::move(groups), std::move(title));
-    selection.paths = std::move(paths);
-    return selection;
+    return selectionOfPaths(profile, std::move(paths), std::move(title));
 }
 
 Selection selectionOfRun(const Profile& profile, const HostRun& run, std::string title) {
@@ -84,6 +78,14 @@ std::vector<Filter> filtersOfHostSpan(const Trace& trace, HostSpan span) {
 
 Selection selectionOfGroups(std::vector<GroupId> groups, std::string title) {
     return {.groups = sortedDistinct(std::move(groups)), .title = std::move(title)};
+}
+
+Selection selectionOfPaths(const Profile& profile, std::vector<PathId> paths, std::string title) {
+    if (paths.empty()) return {};
+    paths = sortedDistinct(std::move(paths));
+    std::vector<GroupId> groups;
+    for (const PathId path : paths) groups.push_back(profile.paths[path].group);
+    return {sortedDistinct(std::move(groups)), std::move(paths), std::move(title)};
 }
 
 Selection selectionOfCategory(const Breakdown& breakdown, Category category, Kind kind) {

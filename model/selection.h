@@ -35,6 +35,8 @@ struct Selection {
 };
 
 Selection selectionOfGroups(std::vector<GroupId> groups, std::string title = {});
+// Empty, and so without a title, if there is no path.
+Selection selectionOfPaths(const Profile& profile, std::vector<PathId> paths, std::string title);
 Selection selectionOfCategory(const Breakdown& breakdown, Category category, Kind kind);
 Selection selectionOfNode(const Profile& profile, const Tree& tree, NodeId node);
 Selection selectionOfFinding(const Profile& profile, const Findings& findings, std::size_t row);

@@ -125,6 +125,7 @@ std::optional<SpanKind> spanKindOf(TrackKind kind) {
     case TrackKind::Ops: return SpanKind::Op;
     case TrackKind::Runtime: return SpanKind::Runtime;
     case TrackKind::Frames:
+    case TrackKind::FoldedFrames:
     case TrackKind::OwnFrames: return SpanKind::Frame;
     default: return std::nullopt;
     }
@@ -153,7 +154,8 @@ public:
     // Steps, annotations and gaps are what one reads the path by.
     static bool canFade(TrackKind kind) {
         return kind != TrackKind::Steps && kind != TrackKind::GpuSteps &&
-               kind != TrackKind::Annotations && kind != TrackKind::Idle;
+               kind != TrackKind::GpuAnnotations && kind != TrackKind::Annotations &&
+               kind != TrackKind::Idle;
     }
 
     bool holds(SpanRef span) const {

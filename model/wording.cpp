@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/unicode.h"
+#include "model/qt_text.h"
 
 namespace roofwalk {
 
@@ -21,6 +22,18 @@ std::string numberedSubject(const Findings& findings, std::size_t row) {
 std::string hostMatchText(const Profile& profile, const HostMatch& match) {
     return elide(hostSpanLabel(profile.trace, match.longest), 56) + ": " + formatTime(match.time) +
            " in " + counted(match.runs, "run");
+}
+
+QString frameLabel(std::string_view frame) {
+    if (isModuleFrame(frame)) return qt(moduleClass(frame));
+    if (const auto source = parseSourceLine(frame))
+        return qt(source->function) + "  " + qt(fileAndLine(*source));
+    for (const std::string_view prefix : {"<built-in function ", "<built-in method "}) {
+        if (!frame.starts_with(prefix)) continue;
+        frame.remove_prefix(prefix.size());
+        return qt(frame.substr(0, frame.find_first_of(" >")));
+    }
+    return qt(frame);
 }
 
 std::string momentText(const Profile& profile, Nanos moment) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QString>
+
 #include "model/snapshot.h"
 
 // Phrases that several views use, so that they all say a thing the same way.
@@ -13,6 +15,9 @@ std::string numberedSubject(const Findings& findings, std::size_t row);
 
 // "load.py:7 read: 180 ms in 6 runs"
 std::string hostMatchText(const Profile& profile, const HostMatch& match);
+
+// A frame with its function first, as there may be room for little: "forward  model.py:12".
+QString frameLabel(std::string_view frame);
 
 // Where a moment lies in the trace: "+12.5 ms".
 std::string momentText(const Profile& profile, Nanos moment);

@@ -3,6 +3,7 @@
 #include "widgets/compare/compare_view.h"
 #include "widgets/findings/findings_view.h"
 #include "widgets/flame/flame_view.h"
+#include "widgets/host/host_view.h"
 #include "widgets/overview/overview_view.h"
 #include "widgets/ranks/ranks_view.h"
 #include "widgets/roofline/roofline_view.h"
@@ -23,6 +24,7 @@ constexpr std::array kViews{
     ViewEntry{"roofline", "Roofline", makeView<RooflineView>, Company::AllPanels},
     ViewEntry{"timeline", "Timeline", makeView<TimelineView>, Company::InspectorIfWide},
     ViewEntry{"flame", "Flame", makeView<FlameView>, Company::Inspector},
+    ViewEntry{"host", "Host", makeView<HostView>, Company::None},
     ViewEntry{"source", "Source", makeView<SourceView>, Company::InspectorIfWide},
     ViewEntry{"compare", "Compare", makeView<CompareView>, Company::InspectorIfWide},
     ViewEntry{"ranks", "Ranks", makeView<RanksView>, Company::InspectorIfWide},

@@ -52,46 +52,119 @@ Table<NodeId, FlameMix> mixesOf(const Tree& tree, const Breakdown& breakdown, co
     return mixes;
 }
 
-// Children follow their parents, so one pass in order of id places every node.
-void placeFlameNodes(Flame& flame, const Breakdown& breakdown) {
-    const Table<NodeId, TreeNode>& nodes = flame.tree.nodes;
-    flame.start.resize(nodes.size());
-    flame.end.resize(nodes.size());
-    flame.depth.resize(nodes.size());
-    for (const NodeId id : nodes.ids()) {
-        Nanos at = flame.start[id];
-        flame.end[id] = at + breakdown.weight(nodes[id]);
-        for (const NodeId child : nodes[id].children) {
-            flame.start[child] = at;
-            flame.depth[child] = flame.depth[id] + 1;
-            at += breakdown.weight(nodes[child]);
+Table<NodeId, FlameNode> flameNodesOf(const Tree& tree, const Breakdown& breakdown) {
+    Memo<1, FrameSort> sorts;
+    Table<NodeId, FlameNode> nodes;
+    for (const TreeNode& node : tree.nodes) {
+        FrameSort sort = node.level == Level::Module ? FrameSort::Module : FrameSort::Other;
+        if (node.level == Level::Frame) {
+            sort = sorts.get([&] { return sortOfFrame(breakdown.profile->text(node.frame)); },
+                             node.frame);
         }
+        nodes.add({node.parent, breakdown.weight(node), sort});
+    }
+    return nodes;
+}
+
+void placeFlameNodes(FlameLayout& layout, const Table<NodeId, FlameNode>& nodes) {
+    std::vector<NodeId> widestFirst;
+    for (const NodeId id : nodes.ids()) widestFirst.push_back(id);
+    // No node is wider than its parent, so this order too has parents before their children.
+    std::ranges::stable_sort(widestFirst, std::greater(),
+                             [&](NodeId id) { return nodes[id].time; });
+    layout.start.resize(nodes.size());
+    layout.end.resize(nodes.size());
+    Table<NodeId, Nanos> nextFree(nodes.size());
+    for (const NodeId id : widestFirst) {
+        if (id != kRootNode) {
+            layout.start[id] = nextFree[id] = nextFree[nodes[id].parent];
+            nextFree[nodes[id].parent] += nodes[id].time;
+        }
+        layout.end[id] = layout.start[id] + nodes[id].time;
     }
 }
 
-std::vector<Lane> flameLanes(const Flame& flame) {
-    std::vector<Lane> lanes;
-    std::vector<std::uint32_t> level{static_cast<std::uint32_t>(kRootNode)};
-    while (!level.empty()) {
-        std::vector<std::uint32_t> below;
-        for (const std::uint32_t row : level) {
-            for (const NodeId child : flame.tree.nodes[static_cast<NodeId>(row)].children) {
-                below.push_back(static_cast<std::uint32_t>(child));
-            }
+Table<NodeId, NodeId> barsOfChains(const Table<NodeId, FlameNode>& nodes, bool isBottomUp) {
+    Table<NodeId, bool> hasChildren(nodes.size());
+    for (const FlameNode& node : std::span(nodes).subspan(1)) hasChildren[node.parent] = true;
+    std::vector<WrapperChain> chains;
+    Table<NodeId, std::size_t> chainOf;
+    for (const NodeId id : nodes.ids()) {
+        const FlameNode& node = nodes[id];
+        const WrapperChain::Frame frame{static_cast<std::uint32_t>(id), node.sort, node.time};
+        if (id != kRootNode && hasChildren[id] && chains[chainOf[node.parent]].take(frame)) {
+            chainOf.add(chainOf[node.parent]);
+        } else {
+            chainOf.add(chains.size());
+            chains.emplace_back(frame, isBottomUp);
         }
-        lanes.emplace_back(TimeColumns{flame.start, flame.end}, std::move(level));
-        level = std::move(below);
     }
-    return lanes;
+    Table<NodeId, NodeId> bars;
+    for (const std::size_t chain : chainOf) bars.add(static_cast<NodeId>(chains[chain].shown()));
+    return bars;
+}
+
+FlameRows flameRowsOf(const FlameLayout& layout, Table<NodeId, NodeId> barOf) {
+    FlameRows rows{std::move(barOf)};
+    rows.standsFor.resize(layout.parent.size());
+    std::vector<std::vector<std::uint32_t>> levels;
+    for (const NodeId id : layout.parent.ids()) {
+        const NodeId parent = layout.parent[id];
+        rows.depth.add(
+            id == kRootNode ? 0 : rows.depth[parent] + (rows.barOf[parent] == parent ? 1 : 0));
+        if (rows.barOf[id] != id) {
+            ++rows.standsFor[rows.barOf[id]];
+            continue;
+        }
+        if (rows.depth[id] == levels.size()) levels.emplace_back();
+        levels[rows.depth[id]].push_back(static_cast<std::uint32_t>(id));
+    }
+    const TimeColumns times{layout.start, layout.end};
+    for (std::vector<std::uint32_t>& level : levels) {
+        std::ranges::stable_sort(level, {}, [&](std::uint32_t row) {
+            return std::pair(times.start[row], times.end[row]);
+        });
+        rows.lanes.emplace_back(times, std::move(level));
+    }
+    return rows;
 }
 
 }  // namespace
 
+Table<NodeId, bool> FlameLayout::withDescendants(Table<NodeId, bool> nodes) const {
+    for (const NodeId id : parent.ids()) {
+        if (id != kRootNode && nodes[parent[id]]) nodes[id] = true;
+    }
+    return nodes;
+}
+
+Table<NodeId, bool> FlameLayout::withAncestors(Table<NodeId, bool> nodes) const {
+    for (std::size_t row = parent.size() - 1; row > 0; --row) {
+        const auto id = static_cast<NodeId>(row);
+        if (nodes[id]) nodes[parent[id]] = true;
+    }
+    return nodes;
+}
+
+FlameLayout layOutFlame(const Table<NodeId, FlameNode>& nodes, bool isBottomUp, const Job& job) {
+    FlameLayout layout;
+    Table<NodeId, NodeId> themselves;
+    for (const NodeId id : nodes.ids()) {
+        layout.parent.add(nodes[id].parent);
+        themselves.add(id);
+    }
+    placeFlameNodes(layout, nodes);
+    job.checkStop();
+    layout.unfolded = flameRowsOf(layout, std::move(themselves));
+    job.checkStop();
+    layout.folded = flameRowsOf(layout, barsOfChains(nodes, isBottomUp));
+    return layout;
+}
+
 Flame flameOf(const Breakdown& breakdown, const TreeOptions& options, const Job& job) {
     Flame flame{treeOf(breakdown, options, job)};
-    placeFlameNodes(flame, breakdown);
+    flame.layout = layOutFlame(flameNodesOf(flame.tree, breakdown), options.bottomUp, job);
     flame.mix = mixesOf(flame.tree, breakdown, job);
-    flame.lanes = flameLanes(flame);
     return flame;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/layout/wrappers.h"
 #include "analysis/profile/stack_walker.h"
 #include "analysis/query/window.h"
 #include "analysis/schedule/device_use.h"
@@ -19,9 +20,19 @@ void addStretch(Stretches& stretches, TimeRange range, EventId event) {
 struct DeviceParts {
     std::vector<StreamId> streams;
     std::vector<StepTiming> steps;
+    std::vector<AnnotationRun> runs;
     Stretches exposure;
     Stretches gaps;
 };
+
+// A run's streams come one after the other.
+void addToRuns(std::vector<AnnotationRun>& runs, const AnnotationWork& work) {
+    if (runs.empty() || runs.back().annotation != work.annotation)
+        runs.push_back({work.annotation, work.onGpu});
+    runs.back().range = hull(runs.back().range, work.onGpu);
+    runs.back().time += work.time;
+    runs.back().events += work.events;
+}
 
 class TimelineBuilder {
 public:
@@ -50,6 +61,7 @@ public:
             DeviceParts& parts = devices[device];
             m_timeline.sections.push_back({deviceTitle(device)});
             m_timeline.steps.add(addGpuSteps(device, std::move(parts.steps)));
+            addGpuAnnotations(device, std::move(parts.runs));
             for (const StreamId stream : parts.streams) {
                 m_timeline.streams[stream] =
                     addTrack({.kind = TrackKind::Stream,
@@ -79,7 +91,10 @@ public:
             return std::pair(thread.runtime.size() > 0 ? 1 : 2, Nanos{});
         });
         for (const ThreadId id : order) addOpsSection(id);
-        for (const ThreadId id : order) addPythonSection(id);
+        Table<StringId, FrameSort> sorts;
+        for (std::size_t name = 0; name < m_trace.strings.size(); ++name)
+            sorts.add(sortOfFrame(m_profile.text(static_cast<StringId>(name))));
+        for (const ThreadId id : order) addPythonSection(id, sorts);
     }
 
 private:
@@ -92,6 +107,8 @@ private:
             std::ranges::sort(device.streams, {},
                               [&](StreamId stream) { return m_trace.streams[stream].number; });
         }
+        for (const AnnotationWork& work : annotationWork(m_profile, m_job))
+            addToRuns(devices[m_trace.streams[work.stream].device].runs, work);
         const Table<DeviceId, DeviceUse> uses = deviceUseOf(m_profile);
         for (const DeviceId device : devices.ids()) {
             for (const Exposure& exposure : uses[device].exposedCommunication)
@@ -121,23 +138,26 @@ private:
                             std::move(windows));
     }
 
+    void addGpuAnnotations(DeviceId device, std::vector<AnnotationRun> runs) {
+        // Of two that launched the same work, the one that is outer on the host lies above.
+        std::ranges::stable_sort(runs, {}, [&](const AnnotationRun& run) {
+            return std::tuple(run.range.start, -run.range.end,
+                              rangeOfSpan(m_trace, run.annotation).start);
+        });
+        Stretches ranges;
+        for (const AnnotationRun& run : runs) addStretch(ranges, run.range, kNone<EventId>);
+        addStretches({.kind = TrackKind::GpuAnnotations,
+                      .title = "Annotations",
+                      .device = device,
+                      .runs = std::move(runs)},
+                     std::move(ranges));
+    }
+
     std::string deviceTitle(DeviceId id) const {
         const Device& device = m_trace.devices[id];
         std::string title = fmt::format("GPU {}", device.number);
         if (std::ranges::count(m_trace.devices, device.number, &Device::number) > 1) {
             title += fmt::format(" · process {}", m_profile.text(device.process));
-        }
-        return title;
-    }
-
-    std::string threadTitle(const Thread& thread) const {
-        std::string title = thread.name == StringId{}
-                                ? fmt::format("thread {}", m_profile.text(thread.tid))
-                                : std::string(m_profile.text(thread.name));
-        if (std::ranges::any_of(m_trace.threads, [&](const Thread& other) {
-                return other.process != thread.process;
-            })) {
-            title += fmt::format(" · process {}", m_profile.text(thread.process));
         }
         return title;
     }
@@ -165,19 +185,26 @@ private:
     void addOpsSection(ThreadId id) {
         const Thread& thread = m_trace.threads[id];
         const auto all = [](std::uint32_t) { return true; };
-        m_timeline.sections.push_back({"CPU · " + threadTitle(thread)});
-        addSpans({TrackKind::Annotations, "Annotations", id}, thread.annotations,
-                 [&](std::uint32_t row) { return !isOnStepsTrack(thread.annotations, row); });
+        m_timeline.sections.push_back({"CPU · " + threadTitle(m_profile, thread)});
         ThreadTracks& tracks = m_timeline.threads[id];
+        tracks.annotations =
+            addSpans({TrackKind::Annotations, "Annotations", id}, thread.annotations,
+                     [&](std::uint32_t row) { return !isOnStepsTrack(thread.annotations, row); });
         tracks.ops = addSpans({TrackKind::Ops, "Ops", id}, thread.ops, all);
         tracks.runtime = addSpans({TrackKind::Runtime, "Launches", id}, thread.runtime, all);
     }
 
-    void addPythonSection(ThreadId id) {
+    void addPythonSection(ThreadId id, const Table<StringId, FrameSort>& sorts) {
         const Thread& thread = m_trace.threads[id];
-        m_timeline.sections.push_back({"Python · " + threadTitle(thread)});
-        addSpans({TrackKind::Frames, "Frames", id}, thread.frames,
-                 [](std::uint32_t) { return true; });
+        m_timeline.sections.push_back({"Python · " + threadTitle(m_profile, thread)});
+        m_timeline.threads[id].frames = addSpans({TrackKind::Frames, "Frames", id}, thread.frames,
+                                                 [](std::uint32_t) { return true; });
+        FoldedFrames folded = foldWrappers(thread.frames, sorts, m_job);
+        addSpans({.kind = TrackKind::FoldedFrames,
+                  .title = "Frames",
+                  .thread = id,
+                  .wrappers = std::move(folded.standsFor)},
+                 thread.frames, [&](std::uint32_t row) { return !folded.isHidden[row]; });
         addSpans({TrackKind::OwnFrames, "Frames", id}, thread.frames, [&](std::uint32_t row) {
             const StringId name = thread.frames.name[row];
             return !m_isFramework.get([&] { return isFrameworkFrame(m_profile.text(name)); }, name);
@@ -230,6 +257,18 @@ private:
 };
 
 }  // namespace
+
+std::string threadTitle(const Profile& profile, const Thread& thread) {
+    std::string title = thread.name == StringId{}
+                            ? fmt::format("thread {}", profile.text(thread.tid))
+                            : std::string(profile.text(thread.name));
+    if (std::ranges::any_of(profile.trace.threads, [&](const Thread& other) {
+            return other.process != thread.process && other.ops.size() + other.runtime.size() > 0;
+        })) {
+        title += fmt::format(" · process {}", profile.text(thread.process));
+    }
+    return title;
+}
 
 Timeline timelineOf(std::shared_ptr<const Profile> profile, const Job& job) {
     Timeline timeline{std::move(profile)};

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "analysis/layout/lanes.h"
+#include "analysis/profile/host_run.h"
 #include "analysis/schedule/pace.h"
 
 // A run laid out in time, apart from how it is drawn. It does not depend on any query.
@@ -12,6 +13,7 @@ namespace roofwalk {
 enum class TrackKind : std::uint8_t {
     Steps,                 // Profile::steps, as the host ran them
     GpuSteps,              // Track::steps: their windows on one device
+    GpuAnnotations,        // Track::runs: from the first event that each launched there to the last
     Stream,                // Trace::gpu
     ExposedCommunication,  // Track::stretches: a collective runs and no other kernel does
     Idle,                  // Track::stretches: the device's gaps, split where the cause changes
@@ -19,8 +21,14 @@ enum class TrackKind : std::uint8_t {
     Ops,
     Runtime,
     Frames,
-    OwnFrames,  // the same frames without the framework's, shown in their place
+    // The same frames, shown in their place:
+    FoldedFrames,  // one for each chain of wrappers
+    OwnFrames,     // without the framework's
 };
+
+constexpr bool holdsFrames(TrackKind kind) {
+    return kind >= TrackKind::Frames;
+}
 
 // Spans that the trace does not hold as such, in order.
 struct Stretches {
@@ -30,6 +38,14 @@ struct Stretches {
     std::vector<IdleCause> cause;  // on an idle track
 };
 
+// What one run of an annotation launched on one GPU.
+struct AnnotationRun {
+    HostSpan annotation;
+    TimeRange range;
+    Nanos time{};  // GPU time
+    std::int64_t events = 0;
+};
+
 struct Track {
     TrackKind kind = TrackKind::Steps;
     std::string title;
@@ -37,6 +53,8 @@ struct Track {
     DeviceId device = kNone<DeviceId>;
     std::unique_ptr<const Stretches> stretches;
     std::vector<StepTiming> steps;
+    std::vector<AnnotationRun> runs;
+    std::vector<std::uint16_t> wrappers;  // of folded frames, by row: how many each stands for
     TimeColumns times;
     std::vector<Lane> lanes;  // at least one
 };
@@ -58,8 +76,10 @@ struct SpanRef {
 };
 
 struct ThreadTracks {
+    TrackId annotations = kNone<TrackId>;
     TrackId ops = kNone<TrackId>;
     TrackId runtime = kNone<TrackId>;
+    TrackId frames = kNone<TrackId>;  // all of them
     // By row. Of an op's several calls, the longest; of a launch's several events, the first.
     std::vector<CallId> callOfOp;
     std::vector<EventId> eventOfLaunch;
@@ -80,6 +100,10 @@ struct Timeline {
 
 Timeline timelineOf(std::shared_ptr<const Profile> profile, const Job& job = {});
 
+// "thread 17 (python3)", and its process if work is done in several.
+std::string threadTitle(const Profile& profile, const Thread& thread);
+
+// The number of its track's lanes, if the track leaves that row out.
 std::size_t laneOf(const Timeline& timeline, SpanRef span);
 
 SpanRef spanOf(const Timeline& timeline, EventId event);
@@ -95,6 +119,9 @@ IdleSlice sliceOf(const Timeline& timeline, SpanRef span);
 Gap gapOf(const Timeline& timeline, SpanRef span);
 // The step in whose window it ends, or null.
 const StepTiming* stepAround(const Timeline& timeline, SpanRef span);
+
+// Where the host ran an annotation that is drawn on a GPU. Any other span is itself.
+SpanRef onHost(const Timeline& timeline, SpanRef span);
 
 // The row of Profile::steps that a span on either track of steps stands for.
 std::uint32_t stepRowOf(const Timeline& timeline, SpanRef span);

@@ -69,6 +69,13 @@ const StepTiming* stepAround(const Timeline& timeline, SpanRef span) {
     return nullptr;
 }
 
+SpanRef onHost(const Timeline& timeline, SpanRef span) {
+    const Track& track = timeline.tracks[span.track];
+    if (track.kind != TrackKind::GpuAnnotations) return span;
+    const HostSpan annotation = track.runs[span.row].annotation;
+    return {timeline.threads[annotation.thread].annotations, annotation.row};
+}
+
 std::uint32_t stepRowOf(const Timeline& timeline, SpanRef span) {
     const Track& track = timeline.tracks[span.track];
     return track.kind == TrackKind::GpuSteps ? track.steps[span.row].row : span.row;
@@ -96,10 +103,12 @@ StringId recordedName(const Timeline& timeline, SpanRef span) {
     const Track& track = timeline.tracks[span.track];
     switch (track.kind) {
     case TrackKind::Stream: return trace.gpu.name[static_cast<EventId>(span.row)];
+    case TrackKind::GpuAnnotations: return recordedName(timeline, onHost(timeline, span));
     case TrackKind::Annotations: return trace.threads[track.thread].annotations.name[span.row];
     case TrackKind::Ops: return trace.threads[track.thread].ops.name[span.row];
     case TrackKind::Runtime: return trace.threads[track.thread].runtime.name[span.row];
     case TrackKind::Frames:
+    case TrackKind::FoldedFrames:
     case TrackKind::OwnFrames: return trace.threads[track.thread].frames.name[span.row];
     default: return {};
     }

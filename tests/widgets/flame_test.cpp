@@ -1,5 +1,9 @@
+#include <QHeaderView>
+#include <QRegularExpression>
+
 #include "tests/widgets/support/window_driver.h"
-#include "widgets/flame/flame_canvas.h"
+#include "widgets/canvas/flame_canvas.h"
+#include "widgets/flame/flame_look.h"
 
 namespace roofwalk::test {
 namespace {
@@ -10,11 +14,18 @@ struct FlameDriver : WindowDriver {
         showView("flame");
     }
 
-    FlameCanvas& canvas() { return find<FlameCanvas>("flame graph"); }
-    const Flame& flame() { return *canvas().flame(); }
+    void showHost(const TraceBuilder& trace) {
+        open(trace);
+        showView("host");
+    }
+
+    FlameCanvas& canvas() {
+        return find<FlameCanvas>(findVisible("host") ? "host flame graph" : "flame graph");
+    }
+    const FlameLayout& flame() { return *canvas().flame(); }
 
     std::optional<NodeId> node(const QString& label) {
-        for (const NodeId id : flame().tree.nodes.ids()) {
+        for (const NodeId id : flame().parent.ids()) {
             if (canvas().labelOf(id).startsWith(label)) return id;
         }
         return std::nullopt;
@@ -25,7 +36,7 @@ struct FlameDriver : WindowDriver {
     // The labels from the root down to a frame, without the root's.
     std::string stackOf(const QString& label) {
         QStringList labels;
-        for (NodeId id = node(label).value(); id != kRootNode; id = flame().tree.nodes[id].parent) {
+        for (NodeId id = node(label).value(); id != kRootNode; id = flame().parent[id]) {
             labels.prepend(canvas().labelOf(id).section(' ', 0, 0));
         }
         return labels.join(" > ").toStdString();
@@ -57,7 +68,6 @@ TEST_CASE_METHOD(FlameDriver, "a frame is selected by click or keys, and zoomed 
                    "6.00 ms · 30% of GPU time, of which 4.00 ms is in Mlp");
     press(Qt::Key_Left, Qt::ShiftModifier);
     press(Qt::Key_Down, Qt::ShiftModifier);
-    press(Qt::Key_Down, Qt::ShiftModifier);
     CHECK(selectedOps() == std::vector<std::string>{"aten::_softmax"});
 
     QTest::mouseDClick(&canvas(), Qt::LeftButton, {}, centreOf("Mlp"));
@@ -83,6 +93,11 @@ TEST_CASE_METHOD(FlameDriver, "the flame graph follows the selection, the search
     document.setSteps(StepRange{1, 1});
     settle();
     CHECK(node("All GPU time, 10.0 ms"));
+    document.addFilter({FilterKind::Inside, "Mlp"});
+    document.setSearch({});
+    settle();
+    CHECK(node("Filtered GPU time, 2.00 ms"));
+    CHECK_FALSE(node("SelfAttention"));
 }
 
 TEST_CASE_METHOD(FlameDriver, "an op has its category's colour, or its efficiency's", "[flame]") {
@@ -130,6 +145,135 @@ TEST_CASE_METHOD(FlameDriver, "a bundle has a flame graph, and says that it has 
     CHECK_CONTAINS(textOf("timeline"), "This bundle has no timestamps");
     clickButton("Show the flame graph");
     CHECK(flame().range(*node("aten::_softmax")).duration() == 10ms);
+    showView("host");
+    CHECK_CONTAINS(textOf("host"), "This bundle has no timestamps");
+}
+
+TEST_CASE_METHOD(FlameDriver, "a chain of wrappers is one row until it is unfolded", "[flame]") {
+    show(wrappedRun());
+    const auto rowOf = [&](const QString& label) {
+        return qRound(canvas().boxOf(*node(label)).top() / em(1.35));
+    };
+    CHECK(canvas().labelOf(*node("work")) == "work  job.py:3 · +2 wrappers");
+    CHECK(rowOf("work") == 1);
+    CHECK(rowOf("aten::mm") == 2);
+    click(canvas(), centreOf("aten::mm"));
+    press(Qt::Key_Up, Qt::ShiftModifier);
+    press(Qt::Key_Up, Qt::ShiftModifier);
+    CHECK_FALSE(canvas().focused());
+    clickButton("Fold wrappers");
+    CHECK(canvas().labelOf(*node("work")) == "work  job.py:3");
+    CHECK(rowOf("aten::mm") == 4);
+    press(Qt::Key_U);
+    CHECK(rowOf("aten::mm") == 2);
+}
+
+TEST_CASE_METHOD(FlameDriver,
+                 "the host's time is ranked by function, in all or while the GPU waits", "[host]") {
+    showHost(steadyRun());
+    // Six steps, each of 30 ms of loading and 10 ms of waiting for the GEMM.
+    CHECK(textOf("host table")
+              .starts_with("resize  load.py:7 | 180 ms | 75% | 180 ms | 6\n"
+                           "cudaDeviceSynchronize | 60.0 ms | 25%"));
+    CHECK(node("All host time, 240 ms"));
+    clickButton("While the GPU is idle");
+    CHECK(textOf("host table").starts_with("resize  load.py:7 | 180 ms | 100%"));
+    document.setSteps(StepRange{2, 3});
+    settle();
+    CHECK(node("Host time while the GPU is idle, 60.0 ms"));
+    press(Qt::Key_I);
+    CHECK(node("All host time, 80.0 ms"));
+
+    QHeaderView& header = *find<QTreeView>("host table").header();
+    click(*header.viewport(), {20, 5});
+    CHECK(textOf("host table").starts_with("aten::add"));
+}
+
+TEST_CASE_METHOD(FlameDriver, "a host function leads to its longest call on the timeline",
+                 "[host]") {
+    showHost(coldStartRun());
+    clickRow("host table", "resize");
+    press(Qt::Key_Return);
+    CHECK_CONTAINS(textOf("timeline details"), "resize  load.py:7 for 90.0 ms");
+}
+
+TEST_CASE_METHOD(
+    FlameDriver,
+    "a host function selects what it launched, and follows the selection and the search",
+    "[host]") {
+    showHost(transformerRun());
+    clickRow("host table", "mix  model.py:40");
+    CHECK(selectedOps() == std::vector<std::string>{"aten::mm", "aten::copy_"});
+    CHECK(canvas().isLit(*node("Mlp")));
+    CHECK_FALSE(canvas().isLit(*node("SelfAttention")));
+    CHECK(filterSubject(filtersOfSelection(document.profile(), document.selection()).at(0)) ==
+          "model.py:40 mix");
+
+    click(canvas(), centreOf("aten::_softmax"));
+    CHECK(selectedOps() == std::vector<std::string>{"aten::_softmax"});
+    CHECK(find<QTreeView>("host table").currentIndex().data() == "aten::_softmax");
+
+    document.select(selectionOfCategory(document.breakdown(), Category::Elementwise, Kind::None));
+    settle();
+    CHECK(canvas().isLit(*node("aten::copy_")));
+    CHECK_FALSE(canvas().isLit(*node("aten::_softmax")));
+
+    document.select({});
+    search("helper");
+    CHECK(find<QTreeView>("host table").model()->rowCount() == 1);
+    CHECK(canvas().isLit(*node("aten::_softmax")));
+    CHECK_FALSE(canvas().isLit(*node("Mlp")));
+}
+
+TEST_CASE_METHOD(FlameDriver, "the host view says what a trace lacks", "[host]") {
+    showHost(cpuOnlyRun());
+    CHECK_CONTAINS(textOf("host footer"), "with_stack=True");
+    clickButton("While the GPU is idle");
+    CHECK_CONTAINS(textOf("host"), "This trace has no GPU");
+    open(shapelessRun());
+    CHECK_CONTAINS(textOf("host"), "The GPU never waits for the host here");
+    clickButton("Show the whole run");
+    CHECK_CONTAINS(textOf("host table"), "cudaLaunchKernel | 2.00 µs");
+    open(gpuOnlyRun());
+    CHECK_CONTAINS(textOf("host"), "This trace has nothing of the host");
+}
+
+TEST_CASE_METHOD(QtSession, "a label loses its middle, and never a part of a number",
+                 "[flame][timeline]") {
+    // Every form that it takes as its room shrinks.
+    const auto formsOf = [](const QString& text) {
+        constexpr int kEllipsis = 9;
+        const ShapedLabel label(text, 1);
+        QStringList forms;
+        for (int room = label.mask().width(); room >= 0; --room) {
+            const LabelCut cut = label.cutTo(room, kEllipsis);
+            REQUIRE(label.edge(cut.headEnd) - label.edge(cut.from) +
+                        (cut.hasEllipsis() ? kEllipsis : 0) + label.edge(cut.to) -
+                        label.edge(cut.tailStart) <=
+                    room);
+            forms << label.text().mid(cut.from, cut.headEnd - cut.from) +
+                         (cut.hasEllipsis() ? "…" : "") +
+                         label.text().mid(cut.tailStart, cut.to - cut.tailStart);
+        }
+        forms.removeDuplicates();
+        return forms;
+    };
+    const QStringList op = formsOf("aten::convolution_backward");
+    CHECK(op.at(1) == "convolution_backward");
+    CHECK_FALSE(op.filter(QRegularExpression("^conv\\w*…\\w*ward$")).isEmpty());
+    CHECK(formsOf("Host code · 218 ms").at(1) == "Host code");
+    CHECK(formsOf("12.5 ms exposed") == QStringList{"12.5 ms exposed", "12.5 ms", ""});
+
+    const QString kernel = QString(300, 'x') + "_1234";
+    for (const QString& text :
+         {QString("forward  resnet.py:1234"), QString("Step 1234 · 1,234.5 µs"),
+          QString("tile1234x1234_stage1234_kernel"), kernel}) {
+        for (QString form : formsOf(text)) {
+            INFO(form.toStdString());
+            CHECK_FALSE(
+                form.remove("1,234.5 µs").remove("1234").contains(QRegularExpression("\\d")));
+        }
+    }
 }
 
 }  // namespace roofwalk::test

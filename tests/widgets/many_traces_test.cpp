@@ -2,6 +2,7 @@
 
 #include "tests/support/rank_traces.h"
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/canvas/excerpt_canvas.h"
 #include "widgets/roofline/roofline_chart.h"
 
 namespace roofwalk::test {
@@ -14,7 +15,116 @@ TraceBuilder runWithMatmulOf(Nanos time) {
     return trace;
 }
 
+// A first step, and then one for each of these times of the matmul. A 100 µs relu follows it.
+TraceBuilder stepsWithMatmulsOf(const std::vector<Nanos>& times) {
+    TraceBuilder trace;
+    for (std::size_t step = 0; step <= times.size(); ++step) {
+        trace.step(static_cast<int>(step), [&] {
+            trace.op("aten::mm", {}, {{"gemm", step == 0 ? 9ms : times[step - 1]}});
+            trace.op("aten::relu", {}, {{"relu", 100us}});
+        });
+    }
+    return trace;
+}
+
 }  // namespace
+
+TEST_CASE_METHOD(WindowDriver, "a step of each run lies one above the other, on one scale",
+                 "[compare]") {
+    open(stepsWithMatmulsOf({900us, 900us}));
+    document.showView("compare");
+    document.baseline().adopt(stepsWithMatmulsOf({3900us, 1500us, 1900us}).profile());
+    settle();
+    auto& steps = find<ExcerptCanvas>("stacked steps");
+    CHECK(steps.excerpts().at(0)->title == "Before · Step 3 · 2.00 ms");
+    CHECK(steps.excerpts().at(1)->title == "After · Step 1 · 1.00 ms");
+    const ExcerptCanvas::Place gemmBefore{0, 0, 0};
+    const ExcerptCanvas::Place gemmAfter{1, 0, 0};
+    CHECK(steps.boxOf(gemmBefore).left() == steps.boxOf(gemmAfter).left());
+    CHECK(steps.boxOf(gemmAfter).width() / steps.boxOf(gemmBefore).width() ==
+          Approx(9.0 / 19).margin(0.01));
+
+    const auto isLit = [&](ExcerptCanvas::Place place) {
+        const QPoint corner = steps.boxOf(place).topLeft().toPoint() + QPoint(2, 1);
+        return steps.grab().toImage().pixel(corner) == colorOf(Category::Gemm).rgb();
+    };
+    click(steps, steps.boxOf(gemmBefore).center().toPoint());
+    CHECK(selectedOps() == std::vector<std::string>{"aten::mm"});
+    CHECK(isLit(gemmBefore));
+    click(steps, steps.boxOf({1, 0, 1}).center().toPoint());
+    CHECK(selectedOps() == std::vector<std::string>{"aten::relu"});
+    CHECK_FALSE(isLit(gemmBefore));
+
+    chooseFromMenu("Before: Step 3", {"Slowest"});
+    CHECK(steps.excerpts().at(0)->title == "Before · Step 1 · 4.00 ms");
+    clickButton("Swap");
+    CHECK(steps.excerpts().at(1)->title == "After · Step 3 · 2.00 ms");
+}
+
+TEST_CASE_METHOD(WindowDriver, "a comparison's table sorts all its rows before it sums the rest",
+                 "[compare]") {
+    // Op 0 is the longest, and changes least.
+    const auto runOf = [](Nanos growth) {
+        TraceBuilder trace;
+        for (int op = 0; op < 62; ++op) {
+            trace.op(fmt::format("my::op{:02}", op), {},
+                     {{fmt::format("kernel{}", op), (op == 0 ? 9ms : 1ms) + op * growth}});
+        }
+        return trace;
+    };
+    open(runOf(1us));
+    document.showView("compare");
+    document.baseline().adopt(runOf(0us).profile());
+    settle();
+    const auto firstOp = [&] {
+        const std::string text = textOf("Change by op");
+        return text.substr(text.find("my::op"), 8);
+    };
+    CHECK(firstOp() == "my::op61");
+    CHECK_CONTAINS(textOf("Change by op"), "(2 more)\n10.0 ms → 10.0 ms");
+    clickItem("Change by op", "Sort by before");
+    CHECK(firstOp() == "my::op00");
+    clickItem("Change by op", "Sort by op");
+    CHECK(firstOp() == "my::op00");
+    clickItem("Change by op", "Sort by op");
+    CHECK(firstOp() == "my::op61");
+}
+
+TEST_CASE_METHOD(WindowDriver, "a chosen collective is drawn on every rank, ending together",
+                 "[ranks]") {
+    // Rank 1 is late for the first, and rank 2, after a long sort, for the second.
+    for (int rank = 0; rank < 3; ++rank) {
+        TraceBuilder trace = rankTrace(rank, 3);
+        addCollective(trace, rank == 1 ? 100us : 300us, 3);
+        if (rank == 2) trace.op("aten::sort", {}, {{"radix_sort", 600us}});
+        addCollective(trace, rank == 2 ? 100us : 700us, 3, 500'000);
+        folder.write(fmt::format("job/{}.json", rank), trace.json());
+    }
+    document.open({folder.path() / "job"});
+    document.showView("ranks");
+    settle();
+    auto& ranks = find<ExcerptCanvas>("collective on every rank");
+    CHECK_CONTAINS(textOf("Chosen collective"),
+                   "2 of 2: allreduce, 2.00 MB. Rank 2 came last, 600 µs after");
+    CHECK(ranks.labelOf({0, 0, 0}) == "600 µs waiting");
+    CHECK(ranks.labelOf({0, 2, 0}) == "600 µs late");
+    CHECK(ranks.boxOf({0, 0, 1}).right() == ranks.boxOf({0, 2, 1}).right());
+    REQUIRE(ranks.excerpts().size() == 2);
+    CHECK(ranks.labelOf({1, 0, 1}) == "radix_sort");
+    CHECK(ranks.boxOf({1, 0, 1}).width() == ranks.boxOf({0, 0, 0}).width());
+
+    clickItem("Waiting by rank and collective", "Rank 2, collective 1");
+    CHECK_CONTAINS(textOf("Chosen collective"), "Rank 1 came last, 200 µs after");
+    CHECK(document.selection().event == EventId{0});
+    document.select(selectionOfEvent(document.profile(), EventId{1}));
+    settle();
+    CHECK_CONTAINS(textOf("Chosen collective"), "2 of 2");
+
+    std::filesystem::remove(folder.path() / "job/1.json");
+    clickButton("Previous collective");
+    CHECK_CONTAINS(textOf("Chosen collective"), "1.json");
+    CHECK(ranks.excerpts().size() == 1);
+}
 
 TEST_CASE_METHOD(WindowDriver, "a comparison shows what changed, and selects the op", "[compare]") {
     open(runWithMatmulOf(400us), "after.json");
@@ -94,7 +204,8 @@ TEST_CASE_METHOD(WindowDriver, "a folder shows its straggler, and a click opens 
     CHECK(document.profile().name == "job, rank 0");
     CHECK_CONTAINS(textOf("Stragglers"), "Rank 2 is late");
 
-    clickItem("Waiting by rank and collective", "Came last, 600 µs after the first");
+    CHECK_CONTAINS(textOf("Waiting by rank and collective"), "Came last, 600 µs after the first");
+    clickItem("Waiting by rank and collective", "Open rank 2");
     CHECK(document.profile().name == "job, rank 2");
     CHECK(document.breakdown().total.time == 100us);
     clickItem("Bus bandwidth against message size", "allreduce, 1.00 MB");

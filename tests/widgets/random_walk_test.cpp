@@ -6,10 +6,12 @@
 
 #include "analysis/hardware/gpu_table.h"
 #include "model/function_model.h"
+#include "tests/support/rank_traces.h"
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/canvas/excerpt_canvas.h"
+#include "widgets/canvas/flame_canvas.h"
 #include "widgets/commands/suppose.h"
 #include "widgets/common/item_canvas.h"
-#include "widgets/flame/flame_canvas.h"
 #include "widgets/timeline/timeline_canvas.h"
 #include "widgets/view_list.h"
 
@@ -26,6 +28,13 @@ public:
               twoDeviceRun(), starvedRun(), layeredRun(), markupNamedRun()}) {
             m_files.push_back(folder.write(std::to_string(m_files.size()) + ".json", trace.json()));
         }
+        for (const int rank : {0, 1}) {
+            TraceBuilder trace = rankTrace(rank, 2);
+            for (const int late : {0, 1, 1})
+                addCollective(trace, std::chrono::microseconds(rank == late ? 100 : 700), 2);
+            folder.write("job/" + std::to_string(rank) + ".json", trace.json());
+        }
+        m_files.push_back(folder.path() / "job");
         m_files.push_back(folder.path() / "missing.json");
         QObject::connect(&m_answerer, &QTimer::timeout, [this] { answerPopups(); });
         m_answerer.start(0);
@@ -61,6 +70,7 @@ private:
     void openSomething() {
         if (below(4) == 0) document.open({.path = pick(m_files)});
         if (!document.isOpen()) document.open({.path = m_files.front()});
+        if (below(4) == 0) document.baseline().open({.path = pick(m_files)});
         if (below(8) == 0) window.resize(900 + below(900), 600 + below(400));
     }
 
@@ -117,7 +127,8 @@ private:
             Qt::Key_Tab,      Qt::Key_Up, Qt::Key_Down, Qt::Key_Left, Qt::Key_Right, Qt::Key_Return,
             Qt::Key_Escape,   Qt::Key_F3, Qt::Key_F6,   Qt::Key_Plus, Qt::Key_Minus, Qt::Key_W,
             Qt::Key_Asterisk, Qt::Key_0,  Qt::Key_F,    Qt::Key_N,    Qt::Key_R,     Qt::Key_P,
-            Qt::Key_B,        Qt::Key_C,  Qt::Key_K,    Qt::Key_T,    Qt::Key_Space, Qt::Key_F11};
+            Qt::Key_B,        Qt::Key_C,  Qt::Key_K,    Qt::Key_T,    Qt::Key_Space, Qt::Key_F11,
+            Qt::Key_U,        Qt::Key_I};
         QTest::keyClick(window.windowHandle(), pick(keys));
     }
 
@@ -175,8 +186,19 @@ void checkBarViews(const RandomWalker& walker) {
         REQUIRE(overlap(visible, document.profile().trace.extent) == visible.duration());
     }
     if (const auto* graph = dynamic_cast<FlameCanvas*>(walker.findVisible("flame graph"))) {
-        const Breakdown& whole = document.unsearched();
+        const bool onlySearches =
+            std::ranges::all_of(document.breakdown().query.filters, &Filter::isSearch);
+        const Breakdown& whole = onlySearches ? document.unsearched() : document.breakdown();
         REQUIRE(graph->flame()->range(kRootNode).duration() == whole.weight(whole.total));
+    }
+    if (const auto* graph = dynamic_cast<FlameCanvas*>(walker.findVisible("host flame graph"))) {
+        const Trace& trace = document.profile().trace;
+        REQUIRE(graph->flame()->end[kRootNode] <=
+                trace.extent.duration() * std::ssize(trace.threads));
+    }
+    for (const char* name : {"stacked steps", "collective on every rank"}) {
+        if (const auto* canvas = dynamic_cast<ExcerptCanvas*>(walker.findVisible(name)))
+            REQUIRE(canvas->excerpts().size() == 2);
     }
 }
 

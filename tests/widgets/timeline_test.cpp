@@ -1,9 +1,9 @@
 #include "analysis/base/text.h"
 #include "analysis/report/markdown_files.h"
 #include "tests/widgets/support/window_driver.h"
+#include "widgets/canvas/ruler.h"
 #include "widgets/theme/time_colors.h"
 #include "widgets/timeline/minimap.h"
-#include "widgets/timeline/ruler.h"
 
 namespace roofwalk::test {
 namespace {
@@ -76,6 +76,8 @@ TEST_CASE_METHOD(TimelineDriver, "the wheel, keys and drags move a view that sta
     CHECK(visible() == all);
 
     QWidget& minimap = find("minimap");
+    CHECK(minimap.mapToGlobal(QPoint()).x() == canvas().mapToGlobal(QPoint(xAt(all.start), 0)).x());
+    CHECK(minimap.width() == xAt(all.end) - xAt(all.start));
     drag(minimap, {minimap.width() / 2, 5}, {minimap.width(), 5});
     CHECK(share(visible().duration(), all.duration()) == Approx(0.5).margin(0.01));
     CHECK(visible().end == all.end);
@@ -140,6 +142,7 @@ TEST_CASE_METHOD(TimelineDriver,
 
 TEST_CASE_METHOD(TimelineDriver, "a click on a frame selects what it launched", "[timeline]") {
     show(transformerRun());
+    press(Qt::Key_U);
     const SpanRef mix = span(TrackKind::Frames, "mix");
     canvas().reveal(mix);
     click(canvas(), centreOf(mix));
@@ -272,7 +275,7 @@ TEST_CASE_METHOD(TimelineDriver, "overlapping and tiny kernels can be seen and c
 
 TEST_CASE_METHOD(TimelineDriver, "sections fold, and Python frames hide", "[timeline]") {
     show(transformerRun());
-    const SpanRef frame = span(TrackKind::Frames);
+    const SpanRef frame = span(TrackKind::FoldedFrames);
     const int unfolded = centreOf(frame).y();
     const QPoint cpuHeading(30, centreOf(span(TrackKind::Ops)).y() - em(1.3));
     click(canvas(), cpuHeading);
@@ -283,6 +286,42 @@ TEST_CASE_METHOD(TimelineDriver, "sections fold, and Python frames hide", "[time
     CHECK_FALSE(canvas().boxOf(frame));
     chooseFromMenu("Python", {"Without"});
     CHECK(canvas().boxOf(span(TrackKind::OwnFrames)));
+}
+
+TEST_CASE_METHOD(TimelineDriver, "a chain of wrappers is one lane until it is unfolded",
+                 "[timeline]") {
+    show(wrappedRun());
+    const SpanRef work = span(TrackKind::FoldedFrames);
+    CHECK(spanLabel(timeline(), work) == "work  job.py:3 · +2 wrappers");
+    const int top = centreOf(work).y();
+    CHECK(centreOf(span(TrackKind::FoldedFrames, "sleep")).y() == top + em(1.15));
+    press(Qt::Key_U);
+    CHECK_FALSE(canvas().boxOf(work));
+    CHECK(centreOf(span(TrackKind::Frames, "sleep")).y() == top + 3 * em(1.15));
+
+    // A frame that is drawn keeps its outline, and one that is not unfolds the rest to be seen.
+    click(canvas(), centreOf(span(TrackKind::Frames, "work")));
+    press(Qt::Key_U);
+    CHECK(centreOf(*canvas().focused()).y() == top);
+    document.showOnTimeline(runsNamed(document.profile().trace, "job.py(2): retry").at(0));
+    settle();
+    CHECK(centreOf(*canvas().focused()).y() == top + em(1.15));
+}
+
+TEST_CASE_METHOD(TimelineDriver, "an annotation on the GPU selects that one run of it",
+                 "[timeline]") {
+    TraceBuilder trace;
+    for (const Nanos time : {2ms, 5ms})
+        trace.annotation("decode", [&] { trace.op("aten::mm", {}, {{"gemm", time}}); });
+    show(trace);
+    const SpanRef second = span(TrackKind::GpuAnnotations, "decode · 5.00 ms");
+    CHECK(centreOf(second).y() < centreOf(span(TrackKind::Stream)).y());
+    click(canvas(), centreOf(second));
+    CHECK(document.selectedBreakdown().total.time == 5ms);
+    CHECK(textOf("match count") == "1 event");
+    CHECK(fillOf(span(TrackKind::Stream)) != colorOf(Category::Gemm).rgb());
+    CHECK_CONTAINS(textOf("timeline details"),
+                   "This run launched 1 GPU event, which ran for 5.00 ms");
 }
 
 TEST_CASE_METHOD(TimelineDriver, "a CPU-only trace shows its ops, and markup stays text",
@@ -300,15 +339,18 @@ TEST_CASE("ticks are round, and have the digits that tell them apart", "[timelin
     Viewport viewport;
     viewport.setBounds({epoch, epoch + 5s});
     viewport.setPixels(0, 1000);
+    Nanos origin = epoch;
     const auto labels = [&](Nanos from, Nanos to) {
         viewport.show({epoch + from, epoch + to});
         QStringList texts;
-        for (const Tick& tick : ticksOf(viewport, 400)) texts << tick.label;
+        for (const Tick& tick : ticksOf(viewport, origin, 400)) texts << tick.label;
         return texts.join('|').toStdString();
     };
     CHECK(labels(0s, 5s) == "0|2 s|4 s");
     CHECK(labels(1ms, 2ms) == "1.0 ms|1.5 ms|2.0 ms");
     CHECK(labels(3s + 10ns, 3s + 110ns) == "3.00000005 s|3.00000010 s");
+    origin = epoch + 5s;
+    CHECK(labels(0s, 5s) == "−4 s|−2 s|0");
 }
 
 }  // namespace roofwalk::test

@@ -18,6 +18,7 @@ public:
     BarCanvas(const QString& name, int gutter);
 
     const Viewport& viewport() const { return m_viewport; }
+    int gutter() const { return m_gutter; }
     void showRange(TimeRange range);
     void showAll() { showRange(m_viewport.bounds()); }
     void zoom(double factor, double x);

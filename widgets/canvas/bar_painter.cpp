@@ -1,10 +1,5 @@
 #include "widgets/canvas/bar_painter.h"
 
-#include <QPainter>
-
-#include "analysis/base/text.h"
-#include "analysis/profile/stacks.h"
-#include "model/qt_text.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
@@ -25,59 +20,10 @@ QRgb inkOn(QRgb fill) {
     return luma > kLightFill ? qRgb(0x14, 0x18, 0x1F) : qRgb(0xFA, 0xFB, 0xFD);
 }
 
-// "aten::mm" is "mm", and "autograd::engine::evaluate_function: MmBackward0" is "MmBackward0".
-QString withoutNamespace(const QString& label) {
-    const auto nameEnd = std::find_if(label.begin(), label.end(), [](QChar c) {
-        return !c.isLetterOrNumber() && c != '_' && c != ':';
-    });
-    const QStringView name(label.begin(), nameEnd);
-    if (!name.contains(u"::")) return label;
-    const QString rest = label.mid(name.lastIndexOf(':') + 1).trimmed();
-    return rest.isEmpty() ? label : rest;
-}
-
 }  // namespace
 
 QRgb mixed(QRgb under, QRgb over, double opacity) {
     return blend(under, over, static_cast<int>(opacity * kOpaque));
-}
-
-QString frameLabel(std::string_view frame) {
-    if (isModuleFrame(frame)) return qt(moduleClass(frame));
-    if (const auto source = parseSourceLine(frame)) {
-        const std::string_view file = source->file.substr(source->file.find_last_of("/\\") + 1);
-        return qt(source->function) + "  " + qt(file) + ':' + QString::number(source->line);
-    }
-    for (const std::string_view prefix : {"<built-in function ", "<built-in method "}) {
-        if (!frame.starts_with(prefix)) continue;
-        frame.remove_prefix(prefix.size());
-        return qt(frame.substr(0, frame.find_first_of(" >")));
-    }
-    return qt(frame);
-}
-
-const QImage& LabelCache::mask(const QString& text, double pixelRatio) {
-    constexpr qsizetype kMostBytes = 8'000'000;
-    constexpr qsizetype kMostCharacters = 120;
-    if (m_bytes > kMostBytes || m_pixelRatio != pixelRatio) *this = {};
-    m_pixelRatio = pixelRatio;
-    QImage& mask = m_masks[text];
-    if (!mask.isNull()) return mask;
-
-    const QString shown = text.size() > kMostCharacters ? text.left(kMostCharacters) + "…" : text;
-    const QFont font = uiFont(0.9);
-    const QFontMetrics metrics(font);
-    QImage picture(QSize(metrics.horizontalAdvance(shown) + 1, metrics.height()) * pixelRatio,
-                   QImage::Format_ARGB32_Premultiplied);
-    picture.setDevicePixelRatio(pixelRatio);
-    picture.fill(Qt::transparent);
-    QPainter painter(&picture);
-    painter.setFont(font);
-    painter.drawText(0, metrics.ascent(), shown);
-    painter.end();
-    mask = picture.convertToFormat(QImage::Format_Alpha8);
-    m_bytes += mask.sizeInBytes();
-    return mask;
 }
 
 BarPainter::BarPainter(QImage& layer, const Viewport& viewport, LabelCache& labels)
@@ -85,6 +31,7 @@ BarPainter::BarPainter(QImage& layer, const Viewport& viewport, LabelCache& labe
       m_viewport(viewport),
       m_labelCache(labels),
       m_ratio(layer.devicePixelRatio()),
+      m_ellipsis(labels.shaped("…", m_ratio).mask()),
       m_left(toDevice(viewport.left())),
       m_width(std::min(toDevice(viewport.right()), layer.width()) - m_left),
       m_labelInset(toDevice(4)),
@@ -108,12 +55,8 @@ void BarPainter::paintLane(int top, int height, const BarStyle& style, const Lan
     if (lit) addMarks(*lit, style, false);
     for (int y = first; y < last; ++y) std::ranges::copy(m_line, pixelsAt(y));
     for (const auto& [left, label] : m_labels) {
-        const QString text = style.label(label.row);
-        const QImage* mask = &m_labelCache.mask(text, m_ratio);
-        if (mask->width() > label.right - left) {
-            mask = &m_labelCache.mask(withoutNamespace(text), m_ratio);
-        }
-        stampLabel(*mask, left, label, toDevice(top), toDevice(top + height));
+        stampLabel(m_labelCache.shaped(style.label(label.row), m_ratio), left, label, toDevice(top),
+                   toDevice(top + height));
     }
 }
 
@@ -168,19 +111,27 @@ void BarPainter::addBar(const Mark& mark, const BarStyle& style, bool isFaded) {
     }
 }
 
-// A label that is too long fades out, which leaves room for more of it than an ellipsis would.
-void BarPainter::stampLabel(const QImage& mask, int left, const Label& label, int top, int bottom) {
-    const int width = std::min(mask.width(), label.right - left);
-    const int fade = width < mask.width() ? 3 * m_labelInset : 1;
-    const int maskTop = (top + bottom - mask.height() + 1) / 2;
-    const int last = std::min({maskTop + mask.height(), bottom, m_clipBottom});
-    for (int y = std::max({maskTop, top, m_clipTop}); y < last; ++y) {
-        const uchar* coverage = mask.constScanLine(y - maskTop);
-        QRgb* pixels = pixelsAt(y) + left;
-        for (int x = 0; x < width; ++x) {
-            if (coverage[x] == 0) continue;
-            const int alpha = width - x >= fade ? coverage[x] : coverage[x] * (width - x) / fade;
-            pixels[x] = blend(pixels[x], label.ink, alpha);
+void BarPainter::stampLabel(const ShapedLabel& shaped, int left, const Label& label, int top,
+                            int bottom) {
+    const LabelCut cut = shaped.cutTo(label.right - left, m_ellipsis.width());
+    QPoint corner(left, (top + bottom - shaped.mask().height() + 1) / 2);
+    const auto stamp = [&](const QImage& mask, int from, int to) {
+        stampColumns(mask, from, to, corner, label.ink, top, bottom);
+        corner.rx() += to - from;
+    };
+    stamp(shaped.mask(), shaped.edge(cut.from), shaped.edge(cut.headEnd));
+    if (cut.hasEllipsis()) stamp(m_ellipsis, 0, m_ellipsis.width());
+    stamp(shaped.mask(), shaped.edge(cut.tailStart), shaped.edge(cut.to));
+}
+
+void BarPainter::stampColumns(const QImage& mask, int from, int to, QPoint corner, QRgb ink,
+                              int top, int bottom) {
+    const int last = std::min({corner.y() + mask.height(), bottom, m_clipBottom});
+    for (int y = std::max({corner.y(), top, m_clipTop}); y < last; ++y) {
+        const uchar* coverage = mask.constScanLine(y - corner.y()) + from;
+        QRgb* pixels = pixelsAt(y) + corner.x();
+        for (int x = 0; x < to - from; ++x) {
+            if (coverage[x] != 0) pixels[x] = blend(pixels[x], ink, coverage[x]);
         }
     }
 }

@@ -1,32 +1,17 @@
 #pragma once
 
-#include <QHash>
 #include <QImage>
 #include <functional>
 #include <map>
 
 #include "analysis/layout/lanes.h"
+#include "widgets/canvas/bar_label.h"
 #include "widgets/canvas/viewport.h"
 
 namespace roofwalk {
 
 // `over` at this opacity on `under`.
 QRgb mixed(QRgb under, QRgb over, double opacity);
-
-// A frame's name for a bar, which may show only its start: "forward  model.py:12".
-QString frameLabel(std::string_view frame);
-
-// Labels as alpha masks. Shaping text takes far longer than copying it, and one frame can hold
-// hundreds of labels, nearly all of which the frame before held too.
-class LabelCache {
-public:
-    const QImage& mask(const QString& text, double pixelRatio);
-
-private:
-    QHash<QString, QImage> m_masks;
-    double m_pixelRatio = 0;
-    qsizetype m_bytes = 0;
-};
 
 // How the rows of a lane look.
 struct BarStyle {
@@ -60,13 +45,16 @@ private:
     double columnOf(Nanos time) const;
     void addMarks(const Lane& lane, const BarStyle& style, bool isFaded);
     void addBar(const Mark& mark, const BarStyle& style, bool isFaded);
-    void stampLabel(const QImage& mask, int left, const Label& label, int top, int bottom);
+    void stampLabel(const ShapedLabel& shaped, int left, const Label& label, int top, int bottom);
+    void stampColumns(const QImage& mask, int from, int to, QPoint corner, QRgb ink, int top,
+                      int bottom);
     QRgb* pixelsAt(int y);
 
     QImage& m_layer;
     const Viewport& m_viewport;
     LabelCache& m_labelCache;
     const double m_ratio;
+    const QImage m_ellipsis;
     // The rest is in device pixels, with columns counted from the viewport's left.
     const int m_left;
     const int m_width;

@@ -150,6 +150,10 @@ RichText swatch(const QColor& color) {
     return oneRun("■\u00A0", {.color = color});
 }
 
+RichText legendEntry(const QColor& color, std::string_view name) {
+    return unbroken(swatch(color) + text(name)) + text("  ");
+}
+
 RichText large(RichText inner) {
     for (RichText::Run& run : inner.runs) run.isLarge = run.isStrong = true;
     return inner;

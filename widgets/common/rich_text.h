@@ -65,6 +65,7 @@ RichText blocks(std::span<const doc::Block> content, const Linker& linker = {},
 // Looks and arrangement.
 RichText muted(const Prose& words);
 RichText swatch(const QColor& color);
+RichText legendEntry(const QColor& color, std::string_view name);  // with the space after it
 RichText large(RichText inner);
 RichText colored(RichText inner, const QColor& color);  // those parts that have no colour yet
 RichText muted(RichText inner);

@@ -11,9 +11,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr std::size_t kMostModuleRows = 10;
-constexpr std::size_t kMostOpRows = 60;
-
 using DifferenceRows = std::vector<DifferenceList::Row>;
 
 std::vector<StatTiles::Tile> comparedFigures(const Comparison& comparison) {
@@ -27,16 +24,10 @@ std::vector<StatTiles::Tile> comparedFigures(const Comparison& comparison) {
     return tiles;
 }
 
-// A row for each of the first `most` changes, and one that sums the rest.
 template <typename Change, typename RowOf>
-DifferenceRows differenceRows(const std::vector<Change>& changes, std::size_t most, RowOf rowOf) {
-    const std::span<const Change> all = changes;
-    const std::size_t shown = std::min(all.size(), most);
+DifferenceRows differenceRows(const std::vector<Change>& changes, RowOf rowOf) {
     DifferenceRows rows;
-    for (const Change& change : all.first(shown)) rows.push_back(rowOf(change));
-    if (shown == all.size()) return rows;
-    rows.push_back({.label = qt("(" + formatCount(std::ssize(all) - shown) + " more)"),
-                    .time = summedTimes(all.subspan(shown))});
+    for (const Change& change : changes) rows.push_back(rowOf(change));
     return rows;
 }
 
@@ -55,7 +46,7 @@ DifferenceList::Row findingChangeRow(Document& document, const FindingChange& ch
     if (open == ranked.end()) return row;
     const std::size_t number = open - ranked.begin();
     row.run = [&document, number] { document.selectFinding(number); };
-    row.isSelected = document.selection().finding == number;
+    row.isSelected = [&document, number] { return document.selection().finding == number; };
     return row;
 }
 
@@ -69,7 +60,10 @@ DifferenceList::Row categoryChangeRow(Document& document, const CategoryChange& 
                     document.select(
                         selectionOfCategory(document.breakdown(), change.category, change.kind));
                 },
-            .isSelected = !document.selection().finding && document.selection().title == label};
+            .isSelected =
+                [&document, label] {
+                    return !document.selection().finding && document.selection().title == label;
+                }};
 }
 
 DifferenceList::Row opChangeRow(Document& document, const OpChange& op) {
@@ -87,8 +81,9 @@ DifferenceList::Row opChangeRow(Document& document, const OpChange& op) {
         (document.baseline().isSwapped() ? op.beforeSide : op.afterSide).groups;
     if (groups.empty()) return row;
     row.run = [&document, groups] { document.select(selectionOfGroups(groups)); };
-    row.isSelected =
-        document.selection().title.empty() && document.selection().contains(groups.front());
+    row.isSelected = [&document, group = groups.front()] {
+        return document.selection().title.empty() && document.selection().contains(group);
+    };
     return row;
 }
 
@@ -100,9 +95,18 @@ void showDifferences(DifferenceList& list, DifferenceRows rows) {
 }  // namespace
 
 CompareView::CompareView(Document& document)
-    : DocumentView(document), m_empty(new EmptyState(makeContent())) {
+    : DocumentView(document),
+      m_steps(new StepStack(document)),
+      m_empty(new EmptyState(makeContent())) {
     columnLayout(this)->addWidget(m_empty);
-    addSelectionMenu(m_ops, document);
+    m_steps->canvas().addMoveActions(*this);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_findings, m_categories, m_ops, &m_steps->canvas()})
+        addSelectionMenu(part, document);
+    // At once, even out of sight: a comparison keeps both runs in memory.
+    connect(&document, &Document::changed, this, [this, &document] {
+        if (!document.baseline().comparison()) m_steps->setComparison(nullptr);
+    });
     connect(&document.baseline(), &Baseline::busyChanged, this, [this] { showAgain(); });
 }
 
@@ -118,6 +122,7 @@ QWidget* CompareView::makeContent() {
     page->addLayout(controls);
     page->addWidget(m_words);
     page->addWidget(m_figures);
+    page->addWidget(new Card("One step of each run", m_steps));
     auto* findings = new Card("Findings", m_findings);
     findings->add(m_predicted);
     page->addWidget(findings);
@@ -146,35 +151,34 @@ std::optional<EmptyReason> CompareView::whyNoComparison() {
 void CompareView::showSnapshot() {
     m_empty->setReason(whyNoComparison());
     const Comparison* comparison = document().baseline().comparison();
+    m_steps->setComparison(document().baseline().sharedComparison());
     if (!comparison) return;
     m_runs->setText(
         qt("Before: " + comparison->before.name() + "    After: " + comparison->after.name()));
     showWords(*comparison);
     m_predicted->setContent(rich::paragraph(rich::text(predictedAgainstMeasured(*comparison)), 0));
     m_figures->setTiles(comparedFigures(*comparison));
-    showDifferences(
-        *m_modules,
-        differenceRows(comparison->modules, kMostModuleRows, [](const ModuleChange& change) {
-            return DifferenceList::Row{
-                .label = change.module.empty() ? "(no module)" : qt(change.module), .time = change};
-        }));
+    showDifferences(*m_modules, differenceRows(comparison->modules, [](const ModuleChange& change) {
+        return DifferenceList::Row{
+            .label = change.module.empty() ? "(no module)" : qt(change.module), .time = change};
+    }));
+    Document& run = document();
+    showDifferences(*m_findings,
+                    differenceRows(comparison->findings, [&](const FindingChange& change) {
+                        return findingChangeRow(run, change);
+                    }));
+    showDifferences(*m_categories,
+                    differenceRows(comparison->categories, [&](const CategoryChange& change) {
+                        return categoryChangeRow(run, change);
+                    }));
+    showDifferences(*m_ops, differenceRows(comparison->ops, [&](const OpChange& op) {
+        return opChangeRow(run, op);
+    }));
 }
 
 void CompareView::showSelection() {
-    const Comparison* comparison = document().baseline().comparison();
-    if (!comparison) return;
-    Document& run = document();
-    showDifferences(*m_findings, differenceRows(comparison->findings, SIZE_MAX,
-                                                [&](const FindingChange& change) {
-                                                    return findingChangeRow(run, change);
-                                                }));
-    showDifferences(*m_categories, differenceRows(comparison->categories, SIZE_MAX,
-                                                  [&](const CategoryChange& change) {
-                                                      return categoryChangeRow(run, change);
-                                                  }));
-    showDifferences(*m_ops, differenceRows(comparison->ops, kMostOpRows, [&](const OpChange& op) {
-        return opChangeRow(run, op);
-    }));
+    m_steps->showSelection();
+    for (DifferenceList* list : {m_findings, m_categories, m_ops}) list->update();
 }
 
 void CompareView::showWords(const Comparison& comparison) {

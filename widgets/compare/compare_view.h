@@ -6,6 +6,7 @@
 #include "widgets/common/stat_tiles.h"
 #include "widgets/common/text_block.h"
 #include "widgets/compare/difference_list.h"
+#include "widgets/compare/step_stack.h"
 
 namespace roofwalk {
 
@@ -15,6 +16,9 @@ public:
     explicit CompareView(Document& document);
 
 private:
+    static constexpr std::size_t kMostModuleRows = 10;
+    static constexpr std::size_t kMostOpRows = 60;
+
     void showSnapshot() override;
     void showSelection() override;
 
@@ -26,11 +30,12 @@ private:
     ElidedLabel* m_runs = new ElidedLabel(&Theme::muted);
     TextBlock* m_words = new TextBlock("Comparison", 2);
     StatTiles* m_figures = new StatTiles("Totals", StatTiles::Look::Cards);
-    DifferenceList* m_findings = new DifferenceList("Change by finding");
+    DifferenceList* m_findings = new DifferenceList("Change by finding", "Finding");
     TextBlock* m_predicted = new TextBlock("Predicted against measured");
-    DifferenceList* m_categories = new DifferenceList("Change by category");
-    DifferenceList* m_modules = new DifferenceList("Change by module");
-    DifferenceList* m_ops = new DifferenceList("Change by op");
+    DifferenceList* m_categories = new DifferenceList("Change by category", "Category");
+    DifferenceList* m_modules = new DifferenceList("Change by module", "Module", kMostModuleRows);
+    DifferenceList* m_ops = new DifferenceList("Change by op", "Op", kMostOpRows);
+    StepStack* m_steps;
     EmptyState* m_empty;
 };
 

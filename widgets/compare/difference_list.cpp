@@ -1,5 +1,7 @@
 #include "widgets/compare/difference_list.h"
 
+#include <limits>
+
 #include "analysis/base/format.h"
 #include "analysis/compare/compare_text.h"
 #include "model/qt_text.h"
@@ -8,15 +10,38 @@
 namespace roofwalk {
 namespace {
 
-QString beforeAndAfter(const TimePair& time) {
-    return qt(formatTime(time.before) + " → " + formatTime(time.after));
+using DifferenceColumn = DifferenceList::Column;
+
+struct DifferenceHeader {
+    const char* title;
+    const char* explanation;
+    double width;  // in line heights
+};
+constexpr std::array kDifferenceHeaders{
+    DifferenceHeader{"", "", 0},
+    DifferenceHeader{"Before", "Its time in the run before", 4.8},
+    DifferenceHeader{"After", "Its time in the run after", 4.8},
+    DifferenceHeader{"Size", "How large the difference is, whichever way it goes", 7},
+    DifferenceHeader{"Difference", "After less before", 5.8},
+    DifferenceHeader{"Change", "The difference over the time before", 5.2}};
+constexpr int kTitleCount = kDifferenceHeaders.size();
+
+double differenceKey(const TimePair& time, DifferenceColumn column) {
+    switch (column) {
+    case DifferenceColumn::Before: return toSeconds(time.before);
+    case DifferenceColumn::After: return toSeconds(time.after);
+    case DifferenceColumn::Size: return std::abs(toSeconds(time.difference()));
+    case DifferenceColumn::Difference: return toSeconds(time.difference());
+    default: break;
+    }
+    // What appeared grew more than anything else.
+    if (time.before == Nanos{} && time.after > Nanos{}) return std::numeric_limits<double>::max();
+    return time.realGrowth();
 }
 
-Nanos largestDifference(const std::vector<DifferenceRow>& rows) {
-    Nanos largest{};
-    for (const DifferenceRow& row : rows)
-        largest = std::max(largest, std::chrono::abs(row.time.difference()));
-    return largest;
+bool sortsBefore(const DifferenceRow& a, const DifferenceRow& b, DifferenceColumn column) {
+    if (column == DifferenceColumn::Name) return a.label.compare(b.label, Qt::CaseInsensitive) < 0;
+    return differenceKey(a.time, column) < differenceKey(b.time, column);
 }
 
 QColor differenceColor(const TimePair& time) {
@@ -26,54 +51,138 @@ QColor differenceColor(const TimePair& time) {
 
 }  // namespace
 
-DifferenceList::DifferenceList(const QString& name) : RowList(name, em(1) + 9) {}
+DifferenceList::DifferenceList(const QString& name, const QString& nameTitle, std::size_t most)
+    : ItemCanvas(name), m_nameTitle(nameTitle), m_most(most) {}
+
+void DifferenceList::setRows(std::vector<Row> rows) {
+    m_all = std::move(rows);
+    arrange();
+}
+
+void DifferenceList::arrange() {
+    std::vector<const Row*> order;
+    for (const Row& row : m_all) order.push_back(&row);
+    if (m_sortColumn) {
+        std::ranges::stable_sort(order, [this](const Row* a, const Row* b) {
+            return m_isAscending ? sortsBefore(*a, *b, *m_sortColumn)
+                                 : sortsBefore(*b, *a, *m_sortColumn);
+        });
+    }
+    m_shown.clear();
+    std::vector<TimePair> rest;
+    for (const Row* row : order) {
+        m_shown.size() < m_most ? m_shown.push_back(*row) : rest.push_back(row->time);
+    }
+    if (!rest.empty()) {
+        m_shown.push_back({.label = qt("(" + formatCount(std::ssize(rest)) + " more)"),
+                           .time = summedTimes<TimePair>(rest)});
+    }
+    m_largest = {};
+    for (const Row& row : m_shown)
+        m_largest = std::max(m_largest, std::chrono::abs(row.time.difference()));
+    setFixedHeight((static_cast<int>(m_shown.size()) + 1) * m_rowHeight);
+    update();
+}
+
+int DifferenceList::itemCount() const {
+    return kTitleCount + static_cast<int>(m_shown.size());
+}
+
+QRectF DifferenceList::itemRect(int item) const {
+    if (item < kTitleCount) return cellRect(static_cast<Column>(item), 0).adjusted(-6, 0, 6, 0);
+    return QRect(0, (item - kTitleCount + 1) * m_rowHeight, width(), m_rowHeight);
+}
+
+// Line 0 holds the titles. The names get what the figures leave.
+QRectF DifferenceList::cellRect(Column column, int line) const {
+    int right = width();
+    for (std::size_t later = indexOf(column) + 1; later < kDifferenceHeaders.size(); ++later)
+        right -= em(kDifferenceHeaders[later].width);
+    const int left =
+        column == Column::Name ? 0 : right - em(kDifferenceHeaders[indexOf(column)].width);
+    return QRect(left + 6, line * m_rowHeight, right - left - 12, m_rowHeight);
+}
+
+QString DifferenceList::titleOf(Column column) const {
+    return column == Column::Name ? m_nameTitle : kDifferenceHeaders[indexOf(column)].title;
+}
 
 QString DifferenceList::describe(int item) const {
-    const Row& row = rows()[item];
-    const QString figures =
-        beforeAndAfter(row.time) + ": " + qt(differenceText(row.time.difference()));
+    if (item < kTitleCount) {
+        return ("Sort by " + titleOf(static_cast<Column>(item)).toLower() + '\n' +
+                kDifferenceHeaders[item].explanation)
+            .trimmed();
+    }
+    const Row& row = m_shown[item - kTitleCount];
+    const QString figures = qt(formatTime(row.time.before) + " → " + formatTime(row.time.after) +
+                               ": " + differenceText(row.time.difference()));
     return QStringList{(row.label + " " + row.detail).trimmed(), figures, row.note}
         .join('\n')
         .trimmed();
 }
 
 void DifferenceList::paintItem(QPainter& painter, int item) const {
-    const Row& row = rows()[item];
-    if (row.run) paintHoverShade(painter, item);
-    if (row.isSelected) paintRounded(painter, itemRect(item), 4, theme().selected);
+    if (item < kTitleCount || m_shown[item - kTitleCount].run) paintHoverShade(painter, item);
+    item < kTitleCount ? paintTitle(painter, static_cast<Column>(item))
+                       : paintRow(painter, item - kTitleCount);
+}
 
-    QRectF line = itemRect(item).adjusted(6, 0, -6, 0);
-    const auto takeColumn = [&](double ems) {
-        const QRectF column(line.right() - em(ems), line.top(), em(ems), line.height());
-        line.setRight(column.left() - em(0.5));
-        return column;
+void DifferenceList::paintTitle(QPainter& painter, Column column) const {
+    const bool sorts = m_sortColumn == column;
+    const QRectF cell = cellRect(column, 0);
+    painter.fillRect(QRectF(cell.left() - 6, cell.bottom() - 1, cell.width() + 12, 1),
+                     theme().grid);
+    painter.setFont(uiFont(0.94));
+    paintText(painter, cell,
+              titleOf(column) + (!sorts          ? ""
+                                 : m_isAscending ? " ↑"
+                                                 : " ↓"),
+              sorts ? theme().text : theme().muted,
+              column == Column::Name   ? Qt::AlignLeft
+              : column == Column::Size ? Qt::AlignHCenter
+                                       : Qt::AlignRight);
+}
+
+void DifferenceList::paintRow(QPainter& painter, int row) const {
+    const Row& entry = m_shown[row];
+    if (entry.isSelected && entry.isSelected())
+        paintRounded(painter, itemRect(kTitleCount + row), 4, theme().selected);
+    const auto write = [&](Column column, const QString& text, const QColor& ink) {
+        paintText(painter, cellRect(column, row + 1), text, ink, Qt::AlignRight);
     };
-    const QColor color = row.isNeutral ? theme().muted : differenceColor(row.time);
-    paintText(painter, takeColumn(4.4),
-              row.status.isEmpty() ? qt(growthText(row.time)) : row.status, theme().muted,
-              Qt::AlignRight);
-    paintText(painter, takeColumn(4.6), qt(differenceText(row.time.difference())), color,
-              Qt::AlignRight);
+    const QColor color = entry.isNeutral ? theme().muted : differenceColor(entry.time);
+    write(Column::Before, qt(formatTime(entry.time.before)), theme().muted);
+    write(Column::After, qt(formatTime(entry.time.after)), theme().text);
+    write(Column::Difference, qt(differenceText(entry.time.difference())), color);
+    write(Column::Change, entry.status.isEmpty() ? qt(growthText(entry.time)) : entry.status,
+          theme().muted);
 
-    const QRectF track = takeColumn(6);
-    const double length =
-        track.width() / 2 * share(row.time.difference(), largestDifference(rows()));
+    const QRectF track = cellRect(Column::Size, row + 1);
+    const double length = track.width() / 2 * share(entry.time.difference(), m_largest);
     painter.fillRect(QRectF(track.center().x(), track.center().y() - 3.5, length, 7).normalized(),
                      withAlpha(color, 0.8));
     painter.fillRect(QRectF(track.center().x() - 0.5, track.top(), 1, track.height()),
                      theme().border);
 
-    if (line.width() > em(20))
-        paintText(painter, takeColumn(9), beforeAndAfter(row.time), theme().muted, Qt::AlignRight);
-    if (row.swatch.alpha() > 0) line = paintSwatch(painter, line, row.swatch);
-    line.setLeft(line.left() + em(0.4) +
-                 paintText(painter, line, row.label, theme().text, Qt::AlignLeft, Qt::ElideMiddle));
-    if (line.width() > em(3)) paintText(painter, line, row.detail, theme().muted);
+    QRectF line = cellRect(Column::Name, row + 1);
+    if (entry.swatch.alpha() > 0) line = paintSwatch(painter, line, entry.swatch);
+    line.setLeft(
+        line.left() + em(0.4) +
+        paintText(painter, line, entry.label, theme().text, Qt::AlignLeft, Qt::ElideMiddle));
+    if (line.width() > em(3)) paintText(painter, line, entry.detail, theme().muted);
 }
 
 void DifferenceList::activate(int item) {
-    // A copy, as running it may replace the rows.
-    if (const Callback run = rows()[item].run) run();
+    if (item >= kTitleCount) {
+        // A copy, as running it may replace the rows.
+        if (const Callback run = m_shown[item - kTitleCount].run) run();
+        return;
+    }
+    // A first click on a column of numbers puts the largest on top.
+    const auto column = static_cast<Column>(item);
+    m_isAscending = m_sortColumn == column ? !m_isAscending : column == Column::Name;
+    m_sortColumn = column;
+    arrange();
 }
 
 }  // namespace roofwalk

@@ -2,7 +2,7 @@
 
 #include "analysis/compare/compare.h"
 #include "widgets/common/controls.h"
-#include "widgets/common/row_list.h"
+#include "widgets/common/item_canvas.h"
 
 namespace roofwalk {
 
@@ -15,20 +15,45 @@ struct DifferenceRow {
     bool isNeutral = false;  // neither good nor bad, whichever way it goes
     QString note;            // for the tooltip
     Callback run;
-    bool isSelected = false;
+    std::function<bool()> isSelected;
 };
 
 // Times before and after, each with a bar that goes left in green for faster, and right in red for
-// slower.
-class DifferenceList : public RowList<DifferenceRow> {
+// slower. A click on a column's title sorts by it.
+class DifferenceList : public ItemCanvas {
 public:
-    explicit DifferenceList(const QString& name);
+    using Row = DifferenceRow;
+    enum class Column : std::uint8_t { Name, Before, After, Size, Difference, Change };
 
+    // Rows beyond the first `most`, in whatever order is chosen, are summed in one.
+    DifferenceList(const QString& name, const QString& nameTitle, std::size_t most = SIZE_MAX);
+
+    // They stay in this order until the user chooses one.
+    void setRows(std::vector<Row> rows);
+
+    // The columns' titles, and then the rows.
+    int itemCount() const override;
+    QRectF itemRect(int item) const override;
     QString describe(int item) const override;
 
 private:
     void paintItem(QPainter& painter, int item) const override;
     void activate(int item) override;
+
+    void arrange();
+    QRectF cellRect(Column column, int line) const;
+    QString titleOf(Column column) const;
+    void paintTitle(QPainter& painter, Column column) const;
+    void paintRow(QPainter& painter, int row) const;
+
+    const QString m_nameTitle;
+    const std::size_t m_most;
+    const int m_rowHeight = em(1) + 9;
+    std::vector<Row> m_all;
+    std::vector<Row> m_shown;
+    Nanos m_largest{};  // of the differences on show
+    std::optional<Column> m_sortColumn;
+    bool m_isAscending = false;
 };
 
 }  // namespace roofwalk

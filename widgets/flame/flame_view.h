@@ -1,8 +1,9 @@
 #pragma once
 
+#include "widgets/canvas/flame_canvas.h"
 #include "widgets/common/empty_state.h"
 #include "widgets/common/text_block.h"
-#include "widgets/flame/flame_canvas.h"
+#include "widgets/flame/flame_look.h"
 
 namespace roofwalk {
 
@@ -17,6 +18,7 @@ private:
     void showSnapshot() override;
     void showSelection() override;
 
+    FlameCanvas::Subject subject();
     QLayout* makeControls();
     void addFlameActions();
     void rebuild();
@@ -25,10 +27,10 @@ private:
     void setColors(FlameColors colors);
 
     void pick(std::optional<NodeId> node);
-    void moveFocus(int down, int along);
     RichText legend() const;
     RichText note() const;
 
+    FlameLook m_look;  // with no flame until one is built
     FlameCanvas* m_canvas;
     EmptyState* m_empty;
     std::vector<QToolButton*> m_shapeButtons;

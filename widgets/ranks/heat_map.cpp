@@ -1,6 +1,7 @@
 #include "widgets/ranks/heat_map.h"
 
 #include "analysis/base/format.h"
+#include "analysis/ranks/aligned.h"
 #include "model/qt_text.h"
 #include "widgets/common/painting.h"
 #include "widgets/theme/theme.h"
@@ -42,8 +43,10 @@ void openRank(Document& document, const RankStats& rank) {
     if (!isOpen) document.openRank(rank.rank);
 }
 
-HeatMap::HeatMap(Document& document)
-    : ItemCanvas("Waiting by rank and collective"), m_document(document) {}
+HeatMap::HeatMap(Document& document, std::function<void(std::size_t)> onChoose)
+    : ItemCanvas("Waiting by rank and collective"),
+      m_document(document),
+      m_onChoose(std::move(onChoose)) {}
 
 void HeatMap::setRanks(std::shared_ptr<const Ranks> ranks) {
     m_ranks = std::move(ranks);
@@ -68,12 +71,28 @@ void HeatMap::setRanks(std::shared_ptr<const Ranks> ranks) {
     update();
 }
 
+void HeatMap::setChosen(std::optional<std::size_t> collective) {
+    if (std::exchange(m_chosen, collective) != collective) update();
+}
+
+int HeatMap::itemCount() const {
+    return m_ranks ? static_cast<int>(m_cells.size() + m_ranks->ranks.size()) : 0;
+}
+
+const RankStats* HeatMap::rankNamedBy(int item) const {
+    return item < std::ssize(m_cells) ? nullptr : &m_ranks->ranks[item - m_cells.size()];
+}
+
 int HeatMap::rowHeight() const {
     constexpr std::size_t kRoomyRanks = 16;
     return m_ranks->ranks.size() <= kRoomyRanks ? em(1) + 5 : em(0.95);
 }
 
 QRectF HeatMap::itemRect(int item) const {
+    if (rankNamedBy(item)) {
+        const int row = item - static_cast<int>(m_cells.size());
+        return QRect(0, em(kHeatHeaderEms) + row * rowHeight(), em(kRankLabelEms) - 4, rowHeight());
+    }
     const int span = width() - em(kRankLabelEms) - em(kWaitedLabelEms);
     const int column = item % m_columns;
     const int left = column * span / m_columns;
@@ -82,6 +101,7 @@ QRectF HeatMap::itemRect(int item) const {
 }
 
 QString HeatMap::describe(int item) const {
+    if (const RankStats* rank = rankNamedBy(item)) return QString("Open rank %1").arg(rank->rank);
     const Cell& cell = m_cells[item];
     const int first = item % m_columns * m_perColumn;
     const int last = std::min(first + m_perColumn, static_cast<int>(m_ranks->collectives.size()));
@@ -102,6 +122,7 @@ QString HeatMap::describe(int item) const {
 }
 
 void HeatMap::paintItem(QPainter& painter, int item) const {
+    if (rankNamedBy(item)) return paintHoverShade(painter, item);
     const Cell& cell = m_cells[item];
     const QRectF box = itemRect(item).adjusted(0, 0, -1, -1);
     if (cell.tookPart) painter.fillRect(box, heatColor(share(cell.waiting, m_longestWait)));
@@ -137,6 +158,13 @@ void HeatMap::paintAround(QPainter& painter) const {
         paintText(painter, line, qt(formatTime(rank.waiting)), theme().muted, Qt::AlignRight);
     }
     paintKey(painter);
+    if (!m_chosen) return;
+    QRectF column = itemRect(static_cast<int>(*m_chosen) / m_perColumn);
+    column.setHeight(rowHeight() * static_cast<double>(m_ranks->ranks.size()));
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(QPen(theme().text, 2));
+    painter.drawRoundedRect(column.adjusted(0, 0, -1, -1), 2, 2);
 }
 
 void HeatMap::paintKey(QPainter& painter) const {
@@ -160,7 +188,11 @@ void HeatMap::paintKey(QPainter& painter) const {
 }
 
 void HeatMap::activate(int item) {
-    openRank(m_document, m_ranks->ranks[item / m_columns]);
+    if (const RankStats* rank = rankNamedBy(item)) return openRank(m_document, *rank);
+    const std::optional<std::size_t> costliest = costliestCollective(
+        *m_ranks,
+        [&](std::size_t row) { return static_cast<int>(row) / m_perColumn == item % m_columns; });
+    if (costliest) m_onChoose(*costliest);
 }
 
 }  // namespace roofwalk

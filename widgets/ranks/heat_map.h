@@ -6,13 +6,17 @@
 
 namespace roofwalk {
 
-// Ranks down, collectives across, shaded by how long the rank waited. A click opens that rank.
+// Ranks down, collectives across, shaded by how long the rank waited. A click on a cell
+// chooses its collective, and one on a name opens that rank.
 class HeatMap : public ItemCanvas {
 public:
-    explicit HeatMap(Document& document);
+    // A collective is a row of Ranks::collectives.
+    HeatMap(Document& document, std::function<void(std::size_t collective)> onChoose);
     void setRanks(std::shared_ptr<const Ranks> ranks);
+    void setChosen(std::optional<std::size_t> collective);
 
-    int itemCount() const override { return static_cast<int>(m_cells.size()); }
+    // The cells, and then the ranks' names.
+    int itemCount() const override;
     QRectF itemRect(int item) const override;
     QString describe(int item) const override;
 
@@ -30,9 +34,12 @@ private:
     void paintKey(QPainter& painter) const;
     void activate(int item) override;
     int rowHeight() const;
+    const RankStats* rankNamedBy(int item) const;  // null for a cell
 
     Document& m_document;
+    std::function<void(std::size_t)> m_onChoose;
     std::shared_ptr<const Ranks> m_ranks;
+    std::optional<std::size_t> m_chosen;
     std::vector<Cell> m_cells;  // rank by rank
     int m_columns = 1;
     int m_perColumn = 1;

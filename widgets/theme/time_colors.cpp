@@ -20,6 +20,10 @@ QColor colorOf(IdleCause cause) {
     return QColor::fromRgb(theme().isDark ? 0x566070 : 0xC3C9D2);
 }
 
+QColor colorOfAnnotations() {
+    return QColor::fromRgb(theme().isDark ? 0x35524F : 0xCDE6DF);
+}
+
 QColor colorOf(const TimePart& part) {
     switch (part.id) {
     // Compute is many categories, so it takes a colour that none of them has.

@@ -9,5 +9,7 @@ namespace roofwalk {
 
 QColor colorOf(IdleCause cause);
 QColor colorOf(const TimePart& part);
+// Quiet, and unlike the steps that they lie beneath.
+QColor colorOfAnnotations();
 
 }  // namespace roofwalk

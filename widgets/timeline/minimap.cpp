@@ -46,7 +46,7 @@ Minimap::Minimap(TimelineCanvas& canvas) : m_canvas(canvas) {
     setObjectName("minimap");
     setAccessibleName("Activity over the whole run");
     setToolTip("Activity over the whole run. Drag the frame to pan, or drag elsewhere to zoom.");
-    setFixedHeight(em(1.8));
+    setFixedHeight(em(1.6));
     canvas.onMove([this] { update(); });
 }
 

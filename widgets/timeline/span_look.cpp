@@ -5,6 +5,7 @@
 #include "analysis/report/pages/step_notes.h"
 #include "analysis/report/palette.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 #include "widgets/theme/theme.h"
 #include "widgets/theme/time_colors.h"
 
@@ -45,7 +46,8 @@ QRgb SpanPalette::color(SpanRef span) const {
         const Step& step = m_timeline.profile->steps[stepRowOf(m_timeline, span)];
         return mixed(m_surface, m_accent, step.number % 2 == 0 ? 0.18 : 0.3);
     }
-    case TrackKind::Annotations: return mixed(m_surface, m_accent, 0.24);
+    case TrackKind::GpuAnnotations:
+    case TrackKind::Annotations: return colorOfAnnotations().rgb();
     case TrackKind::Idle: return m_causeColors[indexOf(sliceOf(m_timeline, span).cause)];
     case TrackKind::Stream:
     case TrackKind::ExposedCommunication: return callColor(callOf(m_timeline, span), 1);
@@ -54,6 +56,7 @@ QRgb SpanPalette::color(SpanRef span) const {
         return callColor(callOf(m_timeline, span),
                          m_timeline.profile->supports(Capability::GpuWork) ? 0.75 : 0.9);
     case TrackKind::Frames:
+    case TrackKind::FoldedFrames:
     case TrackKind::OwnFrames: break;
     }
     const StringId name = recordedName(m_timeline, span);
@@ -108,9 +111,19 @@ QString spanLabel(const Timeline& timeline, SpanRef span) {
         const PathId path = profile.links[eventOf(timeline, span)].path;
         return qt(profile.nameOf(profile.paths[path].kernel).shortName);
     }
+    case TrackKind::GpuAnnotations:
+        return qt(profile.text(recordedName(timeline, span))) + " · " +
+               qt(formatTime(timeline.range(span).duration()));
     case TrackKind::ExposedCommunication:
         return qt(formatTime(timeline.range(span).duration()) + " exposed");
     case TrackKind::Idle: return idleLabel(profile, sliceOf(timeline, span));
+    case TrackKind::FoldedFrames: {
+        // Every module has its `forward` folded into it, so to say so on each would be noise.
+        const std::string_view frame = profile.text(recordedName(timeline, span));
+        return withWrapperCount(
+            frameLabel(frame),
+            isModuleFrame(frame) ? 0 : timeline.tracks[span.track].wrappers[span.row]);
+    }
     case TrackKind::Frames:
     case TrackKind::OwnFrames: return frameLabel(profile.text(recordedName(timeline, span)));
     default: return qt(profile.text(recordedName(timeline, span)));

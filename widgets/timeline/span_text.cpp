@@ -79,9 +79,19 @@ Prose gpuStepText(const Timeline& timeline, SpanRef span) {
                  asSentence(join(parts, " · ")));
 }
 
+Prose annotationRunText(const Timeline& timeline, SpanRef span) {
+    const AnnotationRun& run = timeline.tracks[span.track].runs[span.row];
+    const TimeRange host = timeline.range(onHost(timeline, span));
+    return prose("This run launched {}, which ran for {}. On the host it took {} from {}.",
+                 counted(run.events, "GPU event"), run.time, host.duration(),
+                 momentText(*timeline.profile, host.start));
+}
+
 Prose relationText(const Timeline& timeline, SpanRef span) {
     const Profile& profile = *timeline.profile;
     if (timeline.tracks[span.track].kind == TrackKind::GpuSteps) return gpuStepText(timeline, span);
+    if (timeline.tracks[span.track].kind == TrackKind::GpuAnnotations)
+        return annotationRunText(timeline, span);
     const CallId call = callOf(timeline, span);
     if (call == kNone<CallId>) return {};
     switch (timeline.tracks[span.track].kind) {
@@ -109,7 +119,10 @@ QString spanTitle(const Timeline& timeline, SpanRef span) {
     case TrackKind::GpuSteps:
         return QString("Step %1 on the GPU")
             .arg(timeline.profile->steps[stepRowOf(timeline, span)].number);
+    case TrackKind::GpuAnnotations: return spanLabel(timeline, onHost(timeline, span));
     case TrackKind::ExposedCommunication: return "Exposed communication";
+    case TrackKind::FoldedFrames:
+        return frameLabel(timeline.profile->text(recordedName(timeline, span)));
     default: return spanLabel(timeline, span);
     }
 }
@@ -135,6 +148,11 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
         card.subtitle = qt(capitalised(stepStateText(timeline.tracks[span.track].steps[span.row])));
         for (const TimePart& part : partsOfWindow(timeline, span))
             card.facts.emplaceBack(qt(partLabel(part)), qt(formatTime(part.time)));
+    } else if (kind == TrackKind::GpuAnnotations) {
+        const AnnotationRun& run = timeline.tracks[span.track].runs[span.row];
+        card.subtitle = "From its first GPU event to its last";
+        card.facts.emplaceBack("GPU time", qt(formatTime(run.time)));
+        card.facts.emplaceBack("GPU events", qt(formatCount(run.events)));
     } else if (call != kNone<CallId>) {
         const OpGroup& group = profile.groups[profile.groupOf(call)];
         const bool namesOp = kind != TrackKind::Ops && group.owner == Owner::Op;
@@ -142,8 +160,12 @@ HoverCard spanCard(const Timeline& timeline, SpanRef span, const QColor& color) 
             qt(group.collective ? opLabel(group)
                                 : (namesOp ? group.name + " " : "") + argumentsText(group));
         card.facts.emplaceBack("Category", qt(categoryLabel(group.category, group.kind)));
-    } else if (kind == TrackKind::Frames || kind == TrackKind::OwnFrames) {
+    } else if (holdsFrames(kind)) {
         card.subtitle = qt(elide(profile.text(recordedName(timeline, span)), 52));
+    }
+    if (kind == TrackKind::FoldedFrames) {
+        if (const int count = timeline.tracks[span.track].wrappers[span.row]; count > 0)
+            card.facts.emplaceBack("Folded in (U)", qt(counted(count, "wrapper")));
     }
     return card;
 }

@@ -81,6 +81,9 @@ void TimelineCanvas::foldOrUnfoldAll() {
 }
 
 void TimelineCanvas::reveal(SpanRef span) {
+    span = asDrawn(span);
+    if (m_timeline->tracks[span.track].kind == TrackKind::Frames)
+        setPythonFrames(PythonFrames::All);
     if (const Band* band = bandOf(span.track); band && m_folded.erase(band->section)) layOut();
     if (const Band* band = bandOf(span.track); band && !isPinned(*band)) {
         scrollIntoView(*boxOf(span));
@@ -124,6 +127,7 @@ std::optional<SpanRef> TimelineCanvas::spanAt(QPointF point) const {
 }
 
 std::optional<QRectF> TimelineCanvas::boxOf(SpanRef span) const {
+    span = asDrawn(span);
     const Band* found = bandOf(span.track);
     if (!found) return std::nullopt;
     const Band band = onScreen(*found);
@@ -143,7 +147,10 @@ std::optional<BarCanvas::Hover> TimelineCanvas::hoverAt(QPointF point) const {
 void TimelineCanvas::click(QPointF point) {
     if (!m_timeline) return;
     const Band* band = bandAt(point.y());
-    if (!band || !band->isHeading()) return m_reports.picked(spanAt(point));
+    if (!band || !band->isHeading()) {
+        const std::optional<SpanRef> span = spanAt(point);
+        return m_reports.picked(span ? std::optional(asRecorded(*span)) : std::nullopt);
+    }
     if (m_folded.erase(band->section) == 0) m_folded.insert(band->section);
     layOut();
 }
@@ -252,6 +259,25 @@ const Band* TimelineCanvas::stuckHeading() const {
         stuck = &band;
     }
     return stuck;
+}
+
+SpanRef TimelineCanvas::asDrawn(SpanRef span) const {
+    const Track& recorded = m_timeline->tracks[span.track];
+    if (recorded.kind != TrackKind::Frames) return span;
+    for (const TrackId id : m_timeline->tracks.ids()) {
+        const Track& track = m_timeline->tracks[id];
+        if (track.thread == recorded.thread && holdsFrames(track.kind) &&
+            isTrackShown(track.kind, m_frames) &&
+            laneOf(*m_timeline, {id, span.row}) < track.lanes.size())
+            return {id, span.row};
+    }
+    return span;
+}
+
+SpanRef TimelineCanvas::asRecorded(SpanRef span) const {
+    const Track& track = m_timeline->tracks[span.track];
+    return holdsFrames(track.kind) ? SpanRef{m_timeline->threads[track.thread].frames, span.row}
+                                   : span;
 }
 
 const Band* TimelineCanvas::bandOf(TrackId track) const {

@@ -61,6 +61,9 @@ private:
     std::optional<std::pair<DerivedTrack::Piece, QRectF>> pieceAt(
         QPointF point) const;  // and its box
     const Band* stuckHeading() const;
+    // A frame goes by its place among all the frames, whichever of its thread's tracks shows it.
+    SpanRef asDrawn(SpanRef span) const;
+    SpanRef asRecorded(SpanRef span) const;
     const Band* bandOf(TrackId track) const;
     const Lane* litLane(TrackId track, std::size_t lane) const;
     Nanos timeWithinView(double x) const;
@@ -68,7 +71,7 @@ private:
     void paintHeading(QPainter& painter, BarPainter& bars, const Band& band) const;
     void paintTrack(QPainter& painter, BarPainter& bars, const Band& band) const;
     void paintDerived(QPainter& painter, BarPainter& bars, const Band& band) const;
-    void paintLaunchArrow(QPainter& painter, EventId event) const;
+    void paintLaunchArrow(QPainter& painter, SpanRef launch, SpanRef work) const;
 
     Reports m_reports;
     std::shared_ptr<const Timeline> m_timeline;
@@ -80,7 +83,7 @@ private:
     std::optional<Nanos> m_measuringFrom;  // while the user drags a range
     Nanos m_measuringTo{};
 
-    PythonFrames m_frames = PythonFrames::All;
+    PythonFrames m_frames = PythonFrames::Folded;
     std::set<std::size_t> m_folded;
     TrackLayout m_layout;
     int m_pinnedHeight = 0;  // of the bands that do not scroll

@@ -3,8 +3,8 @@
 #include <QPainterPath>
 
 #include "model/qt_text.h"
+#include "widgets/canvas/ruler.h"
 #include "widgets/timeline/derived_look.h"
-#include "widgets/timeline/ruler.h"
 #include "widgets/timeline/timeline_canvas.h"
 
 namespace roofwalk {
@@ -41,7 +41,7 @@ std::vector<EventId> eventsToPointAt(const Timeline& timeline, SpanRef span) {
 
 void TimelineCanvas::paintBars(QPainter& painter, BarPainter& bars) {
     if (!m_timeline) return;
-    paintRuler(painter, viewport(), rulerHeight(), height());
+    paintRuler(painter, viewport(), viewport().bounds().start, rulerHeight(), height());
     for (const Band& placed : m_layout.bands) {
         const Band band = onScreen(placed);
         const QRect area = areaOf(placed);
@@ -129,7 +129,7 @@ void TimelineCanvas::paintOverlay(QPainter& painter) const {
     }
     if (range) paintMeasure(painter, viewport(), *range, rulerHeight(), height());
 
-    const Band* band = m_focused ? bandOf(m_focused->track) : nullptr;
+    const Band* band = m_focused ? bandOf(asDrawn(*m_focused).track) : nullptr;
     if (!band) return;
     painter.setClipRect(QRect(0, rulerHeight(), width(), height()), Qt::IntersectClip);
     const QRectF box = *boxOf(*m_focused);
@@ -139,23 +139,23 @@ void TimelineCanvas::paintOverlay(QPainter& painter) const {
                          withAlpha(theme().accent, 0.13));
     }
     for (const EventId event : eventsToPointAt(*m_timeline, *m_focused)) {
-        paintLaunchArrow(painter, event);
+        if (const std::optional<SpanRef> launch = launchOf(*m_timeline, event))
+            paintLaunchArrow(painter, *launch, spanOf(*m_timeline, event));
     }
+    if (const SpanRef source = onHost(*m_timeline, *m_focused); source != *m_focused)
+        paintLaunchArrow(painter, source, *m_focused);
     painter.setClipRect(areaOf(*band), Qt::IntersectClip);
     paintOutline(painter, box);
 }
 
-void TimelineCanvas::paintLaunchArrow(QPainter& painter, EventId event) const {
-    const std::optional<SpanRef> launch = launchOf(*m_timeline, event);
-    if (!launch) return;
-    const SpanRef work = spanOf(*m_timeline, event);
-    const QRectF from = *boxOf(*launch);
+void TimelineCanvas::paintLaunchArrow(QPainter& painter, SpanRef launch, SpanRef work) const {
+    const QRectF from = *boxOf(launch);
     const QRectF to = *boxOf(work);
     const auto anchor = [](const QRectF& box) {
         return box.left() + std::min(box.width() / 2, 6.0);
     };
     // A launch that has scrolled out of sight is pointed at from the edge that it went behind.
-    const double top = std::clamp<double>(from.top(), areaOf(*bandOf(launch->track)).top(),
+    const double top = std::clamp<double>(from.top(), areaOf(*bandOf(launch.track)).top(),
                                           std::max(height(), rulerHeight() + m_pinnedHeight));
     if (top > to.bottom())
         paintRisingArrow(painter, {anchor(from), top}, {anchor(to), to.bottom()});

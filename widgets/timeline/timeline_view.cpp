@@ -11,7 +11,8 @@
 namespace roofwalk {
 namespace {
 
-constexpr std::array kFrameChoices{std::pair{PythonFrames::All, "All frames"},
+constexpr std::array kFrameChoices{std::pair{PythonFrames::Folded, "Fold wrappers"},
+                                   std::pair{PythonFrames::All, "All frames"},
                                    std::pair{PythonFrames::Own, "Without the framework's"},
                                    std::pair{PythonFrames::Hidden, "No frames"}};
 
@@ -65,15 +66,18 @@ QLayout* TimelineView::makeTopRow() {
     });
     QToolButton* fit = iconButton(Glyph::Fit, "Fit", [this] { m_canvas->showAll(); });
     fit->setToolTip("Fit the whole run (0). F fits the selection.");
-    m_pathButton = textButton({}, [] {});
-    m_predictedButton = textButton({}, [] {});
-    QHBoxLayout* row = rowLayout(nullptr, 4);
-    row->setContentsMargins(10, 6, 6, 4);
+    // The controls stand over the tracks' names, so that the minimap is as wide as the ruler.
+    auto* controls = new QWidget;
+    controls->setFixedWidth(m_canvas->gutter());
+    QHBoxLayout* buttons = rowLayout(controls);
+    buttons->setContentsMargins(4, 0, 2, 0);
+    buttons->addWidget(m_framesButton);
+    buttons->addStretch();
+    buttons->addWidget(fit);
+    QHBoxLayout* row = rowLayout();
+    row->setContentsMargins(0, 3, kScrollBarWidth, 1);
+    row->addWidget(controls);
     row->addWidget(m_minimap, 1);
-    row->addWidget(m_predictedButton);
-    row->addWidget(m_pathButton);
-    row->addWidget(m_framesButton);
-    row->addWidget(fit);
     return row;
 }
 
@@ -87,11 +91,13 @@ QWidget* TimelineView::makeBottomRow() {
         iconButton(Glyph::Forward, "Next match (N)", [this] { stepThroughMatches(1); }));
 
     auto* strip = new QWidget;
-    strip->setMinimumHeight(em(2) + 12);  // two lines, so that few clicks move the canvas
+    strip->setMinimumHeight(em(2) + 6);  // two lines, so that few clicks move the canvas
     QHBoxLayout* row = rowLayout(strip, 8);
-    row->setContentsMargins(10, 4, 6, 4);
+    row->setContentsMargins(10, 2, 6, 2);
     row->addWidget(m_details, 1, Qt::AlignVCenter);
     row->addWidget(m_stepper);
+    row->addWidget(m_predictedButton);
+    row->addWidget(m_pathButton);
     return strip;
 }
 
@@ -110,7 +116,11 @@ void TimelineView::addTimelineActions() {
     });
     add("Show or hide Python frames", Qt::Key_P, [this] {
         const bool isHidden = m_canvas->pythonFrames() == PythonFrames::Hidden;
-        m_canvas->setPythonFrames(isHidden ? PythonFrames::All : PythonFrames::Hidden);
+        m_canvas->setPythonFrames(isHidden ? PythonFrames::Folded : PythonFrames::Hidden);
+    });
+    add("Fold or unfold wrappers", Qt::Key_U, [this] {
+        const bool isFolded = m_canvas->pythonFrames() == PythonFrames::Folded;
+        m_canvas->setPythonFrames(isFolded ? PythonFrames::All : PythonFrames::Folded);
     });
     add("Fold or unfold all tracks", Qt::Key_C, [this] { m_canvas->foldOrUnfoldAll(); });
 }
@@ -201,8 +211,8 @@ void TimelineView::pick(std::optional<SpanRef> span) {
     if (span && m_timeline->tracks[span->track].kind == TrackKind::Idle) return;
     m_followed = {};
     if (span) {
-        m_followed =
-            selectionOfSpan(*m_timeline, *span, spanTitle(*m_timeline, *span).toStdString());
+        m_followed = selectionOfSpan(*m_timeline, onHost(*m_timeline, *span),
+                                     spanTitle(*m_timeline, *span).toStdString());
     }
     document().select(m_followed);
 }

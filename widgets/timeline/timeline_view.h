@@ -44,8 +44,8 @@ private:
     QToolButton* m_framesButton = nullptr;
     QAction* m_pathAction = nullptr;
     QAction* m_predictedAction = nullptr;
-    QToolButton* m_pathButton = nullptr;
-    QToolButton* m_predictedButton = nullptr;
+    QToolButton* m_pathButton = textButton({}, [] {});
+    QToolButton* m_predictedButton = textButton({}, [] {});
     TextBlock* m_details = new TextBlock("timeline details", 0);
     QWidget* m_stepper = new QWidget;
     QLabel* m_matchCount = mutedLabel();

@@ -5,11 +5,6 @@
 namespace roofwalk {
 namespace {
 
-bool isTrackShown(TrackKind kind, PythonFrames frames) {
-    if (kind == TrackKind::Frames) return frames == PythonFrames::All;
-    return kind != TrackKind::OwnFrames || frames == PythonFrames::Own;
-}
-
 void insertDerivedBands(TrackLayout& layout, const DerivedTracks& derived, int laneHeight) {
     for (const auto& track : derived) {
         const int height =
@@ -24,6 +19,12 @@ void insertDerivedBands(TrackLayout& layout, const DerivedTracks& derived, int l
 }
 
 }  // namespace
+
+bool isTrackShown(TrackKind kind, PythonFrames frames) {
+    if (kind == TrackKind::Frames) return frames == PythonFrames::All;
+    if (kind == TrackKind::FoldedFrames) return frames == PythonFrames::Folded;
+    return kind != TrackKind::OwnFrames || frames == PythonFrames::Own;
+}
 
 TrackLayout layOutTracks(const Timeline& timeline, const std::set<std::size_t>& folded,
                          PythonFrames frames, const DerivedTracks& derived) {

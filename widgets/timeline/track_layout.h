@@ -7,7 +7,9 @@
 
 namespace roofwalk {
 
-enum class PythonFrames : std::uint8_t { All, Own, Hidden };
+enum class PythonFrames : std::uint8_t { Folded, All, Own, Hidden };
+
+bool isTrackShown(TrackKind kind, PythonFrames frames);
 
 // A section's heading, one of its tracks, or a derived track.
 struct Band {

@@ -2,6 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/compare/compare_text.h"
+#include "analysis/compare/stacked_steps.h"
 #include "analysis/report/json/compare_json.h"
 #include "analysis/report/markdown_files.h"
 #include "tests/support/catch.h"
@@ -60,6 +61,33 @@ TraceBuilder servingSteps(int prefills, Nanos prefill, int decodes, Nanos decode
 
 std::string notesOf(const Comparison& comparison) {
     return join(compareBasis(comparison), " ");
+}
+
+TEST_CASE("a compared step is cut out of its run, and starts at 0", "[compare]") {
+    const Comparison comparison =
+        compareStepped(markedSteps({9ms, 3ms, 1ms, 2ms}), markedSteps({1ms, 1ms}));
+    const std::vector<StepSpan> steps = stepSpansOf(comparison.before);
+    std::vector<std::string> names;
+    for (const std::size_t row : stepsByLength(steps)) names.push_back(steps[row].name);
+    CHECK(names ==
+          std::vector<std::string>{"Step 2", "Step 3", "Step 1"});  // the first is not warm
+
+    const Excerpt excerpt = excerptOfStep(comparison.before, steps.at(2));
+    CHECK(excerpt.range == TimeRange{0ms, 2ms});
+    REQUIRE(excerpt.rows.size() == 1);  // the host finished long before
+    CHECK(excerpt.rows[0].pieces.size() == 1);
+    CHECK(excerpt.rows[0].range(0) == TimeRange{0ms, 2ms});
+}
+
+TEST_CASE("steps that are compared as one are cut out together", "[compare]") {
+    const std::vector<Work> layer{{"gemm", 100us}, {"relu_kernel", 20us}};
+    const Comparison comparison =
+        compareStepped(likeLayers(20, 100us), graphsOfLayers(5, 4, layer));
+    REQUIRE(comparison.before.joined == 4);
+    const StepSpan step = stepSpansOf(comparison.before).back();
+    CHECK(step.name.starts_with("Steps "));
+    CHECK(step.window.duration() == 480us);
+    CHECK(excerptOfStep(comparison.before, step).rows.at(0).pieces.size() == 8);
 }
 
 TEST_CASE("warm steps are compared, so a slow first step changes nothing", "[compare]") {

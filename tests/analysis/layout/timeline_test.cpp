@@ -49,7 +49,8 @@ TEST_CASE("a timeline lists steps, GPUs, threads and then Python frames", "[time
         }
     }
     CHECK(outline == std::vector<std::string>{": Steps on host=1", "GPU: Steps=1 Stream 7=1 Idle=1",
-                                              "CPU: Ops=1 Launches=1", "Pyt: Frames=2 Frames=1"});
+                                              "CPU: Ops=1 Launches=1",
+                                              "Pyt: Frames=2 Frames=2 Frames=1"});
 
     const SpanRef launch = launchOf(timeline, EventId{}).value();
     CHECK(timeline.profile->text(recordedName(timeline, launch)) == "cudaLaunchKernel");
@@ -64,6 +65,36 @@ TEST_CASE("a collective is exposed except while a compute kernel runs", "[timeli
     trace.launch({"gemm", 3ms});
     trace.launch({"Memcpy DtoD (Device -> Device)", 1ms});
     CHECK(timeOnTracks(timelineOf(trace.profile()), TrackKind::ExposedCommunication) == 7ms);
+}
+
+TEST_CASE("each run of an annotation lies on the GPU over the work that it launched",
+          "[timeline]") {
+    TraceBuilder trace;
+    for (int run = 0; run < 2; ++run) {
+        trace.annotation("outer", [&] {
+            trace.annotation("inner", [&] {
+                trace.launch({"gemm", 3ms});
+                trace.launch({"relu", 1ms, "", 8});
+            });
+            trace.annotation("launches nothing", [] {});
+            trace.synchronize();
+        });
+    }
+    const Timeline timeline = timelineOf(trace.profile());
+    const auto found = std::ranges::find(timeline.tracks, TrackKind::GpuAnnotations, &Track::kind);
+    REQUIRE(found != timeline.tracks.end());
+    const Track& track = *found;
+    const auto id = static_cast<TrackId>(found - timeline.tracks.begin());
+    REQUIRE(track.lanes.size() == 2);
+    for (const Lane& lane : track.lanes) {
+        REQUIRE(lane.rows().size() == 2);
+        const SpanRef second{id, lane.rows()[1]};
+        CHECK(timeline.profile->text(recordedName(timeline, second)) ==
+              (&lane == track.lanes.data() ? "outer" : "inner"));
+        CHECK(timeline.range(second) == timeline.profile->trace.gpu.range(EventId{2}));
+        CHECK(track.runs[second.row].time == 4ms);
+        CHECK(track.runs[second.row].events == 2);
+    }
 }
 
 TEST_CASE("the tracks of any run add up to the totals that other views give", "[timeline]") {
@@ -90,10 +121,10 @@ TEST_CASE("a flame's frames are as wide as their time, widest first", "[flame]")
                  {{"sm90_xmma_gemm_bf16bf16", 3ms}});
     });
     const Flame flame = flameOf(breakDown(trace.profile()), {.grouping = Grouping::CallStack});
-    CHECK(flame.lanes.size() == 4);  // root, frame, op, kernel
-    CHECK(flame.range(flameNodeNamed(flame, "aten::mm")) == TimeRange{0ms, 3ms});
+    CHECK(flame.layout.unfolded.lanes.size() == 4);  // root, frame, op, kernel
+    CHECK(flame.layout.range(flameNodeNamed(flame, "aten::mm")) == TimeRange{0ms, 3ms});
     const NodeId relu = flameNodeNamed(flame, "aten::relu");
-    CHECK(flame.range(relu) == TimeRange{3ms, 4ms});
+    CHECK(flame.layout.range(relu) == TimeRange{3ms, 4ms});
     CHECK_FALSE(flame.mix[relu].efficiency);
 
     const FlameMix& whole = flame.mix[kRootNode];

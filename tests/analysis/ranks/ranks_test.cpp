@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/findings/finding.h"
+#include "analysis/ranks/aligned.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/run/open_run.h"
 #include "tests/support/catch.h"
@@ -38,6 +39,34 @@ std::string rankWarnings(const Ranks& ranks) {
     std::string all;
     for (const Warning& warning : ranks.warnings) all += warning.message + '\n';
     return all;
+}
+
+TEST_CASE("a collective ends at 0 on every rank, after what the late one did", "[ranks]") {
+    const TempFolder folder;
+    writeLateLoaderJob(folder);
+    const Ranks ranks = openRanks({folder.path()});
+    const MatchedCollective& matched = ranks.collectives.at(1);
+    CHECK(totalWait(matched) == 2700us);
+
+    const Excerpt all = collectiveOnRanks(ranks, matched);
+    REQUIRE(all.rows.size() == 4);
+    for (const ExcerptRow& row : all.rows) {
+        CHECK(all.labels[row.pieces.at(0).label] == (row.title == "Rank 2" ? "Late" : "Waiting"));
+        CHECK(row.range(0) == TimeRange{-1000us, -100us});
+        CHECK(row.range(1) == TimeRange{-100us, 0us});
+    }
+
+    const auto excerptFrom = [&](std::int64_t rank) {
+        return lateRankExcerpt(*openRun({.path = folder.path(), .rank = rank}), ranks, matched);
+    };
+    const Excerpt late = excerptFrom(2).value();
+    CHECK(late.range == TimeRange{-1100us, 0us});
+    const ExcerptRow& stream = late.rows.at(0);
+    CHECK(stream.range(stream.pieces.size() - 1) == TimeRange{-100us, 0us});
+    const ExcerptRow& idle = late.rows.at(1);
+    CHECK(idle.end.back() == -100us);
+    CHECK(toMicros(idle.pieces.back().length) == Approx(900).margin(10));
+    CHECK_FALSE(excerptFrom(1));  // as if the file had been replaced
 }
 
 TEST_CASE("the shortest duration is the transfer, and the rank that has it is late", "[ranks]") {

@@ -1,5 +1,6 @@
-// Times the real window on a trace: bench_window TRACE. Every figure includes painting.
-// With --expand, it prints only the CPU seconds that `*` takes in the tree of call stacks.
+// Times the real window on a trace: bench_window TRACE, or a folder of ranks. Every figure includes
+// painting. With --expand, it prints only the CPU seconds that `*` takes in the tree of call
+// stacks.
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -208,7 +209,16 @@ int main(int argc, char** argv) {
     bench.measureRoofline();
     bench.measureBars("timeline", "timeline tracks");
     bench.measureBars("flame", "flame graph");
-    for (const char* view : {"timeline", "flame"}) bench.measureSelection(view);
+    bench.measureBars("host", "host flame graph");
+    for (const char* view : {"timeline", "flame", "host"}) bench.measureSelection(view);
     bench.measureQueries();
     fmt::print("{:<34}{:>8.0f} MB\n", "peak memory", peakMegabytes());
+
+    // After the peak is taken, as these two hold more than one run.
+    document.baseline().adopt(document.breakdown().profile);
+    bench.measureBars("compare", "stacked steps");
+    bench.measureSelection("compare");
+    if (!document.profile().peers) return 0;
+    bench.measureBars("ranks", "collective on every rank");
+    bench.measureSelection("ranks");
 }

@@ -154,6 +154,20 @@ TraceBuilder starvedRun() {
     return trace;
 }
 
+TraceBuilder wrappedRun() {
+    TraceBuilder trace;
+    trace.frame("job.py(1): main", [&] {
+        trace.frame("job.py(2): retry", [&] {
+            trace.frame("job.py(3): work", [&] {
+                trace.frame("<built-in function sleep>", [&] { trace.wait(1ms); });
+                addMatmul(trace);
+                trace.op("aten::relu", {}, {{"elementwise_kernel", 1ms}});
+            });
+        });
+    });
+    return trace;
+}
+
 TraceBuilder markupNamedRun() {
     TraceBuilder trace;
     trace.frame("a.py(1): <module>", [&] {

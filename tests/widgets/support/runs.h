@@ -32,6 +32,7 @@ TraceBuilder shapelessRun();
 TraceBuilder unknownGpuRun();
 TraceBuilder twoDeviceRun();    // 3 ms on device 0 and 1 ms on device 1
 TraceBuilder starvedRun();      // the GPU waits 50 ms a step for load.py:7
+TraceBuilder wrappedRun();      // main calls retry, which calls work, which runs two ops
 TraceBuilder markupNamedRun();  // names that would be tags, if taken for HTML
 
 }  // namespace roofwalk::test

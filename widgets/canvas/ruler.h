@@ -11,12 +11,12 @@ struct Tick {
     QString label;
 };
 
-// Round times since the start of the bounds, at least `spacing` pixels apart, with as many digits
+// Round times from `origin`, at least `spacing` pixels apart, with as many digits
 // as tell them apart.
-std::vector<Tick> ticksOf(const Viewport& viewport, double spacing);
+std::vector<Tick> ticksOf(const Viewport& viewport, Nanos origin, double spacing);
 
 // The ticks along the top, and their lines down to `bottom`.
-void paintRuler(QPainter& painter, const Viewport& viewport, int height, int bottom);
+void paintRuler(QPainter& painter, const Viewport& viewport, Nanos origin, int height, int bottom);
 
 // Veils what lies outside `range`, and writes its length on the ruler.
 void paintMeasure(QPainter& painter, const Viewport& viewport, TimeRange range, int height,

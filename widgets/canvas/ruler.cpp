@@ -1,4 +1,4 @@
-#include "widgets/timeline/ruler.h"
+#include "widgets/canvas/ruler.h"
 
 #include "analysis/base/format.h"
 #include "model/qt_text.h"
@@ -35,24 +35,25 @@ QString tickLabel(std::int64_t nanos, std::int64_t step, std::int64_t largest) {
 
 }  // namespace
 
-std::vector<Tick> ticksOf(const Viewport& viewport, double spacing) {
-    const Nanos origin = viewport.bounds().start;
+std::vector<Tick> ticksOf(const Viewport& viewport, Nanos origin, double spacing) {
     const std::int64_t first = (viewport.visible().start - origin).count();
     const std::int64_t last = (viewport.visible().end - origin).count();
     const std::int64_t step = roundStep(spacing * viewport.nanosPerPixel());
     std::vector<Tick> ticks;
-    for (std::int64_t count = (first + step - 1) / step; count <= last / step; ++count) {
-        ticks.push_back({origin + Nanos{count * step}, tickLabel(count * step, step, last)});
+    for (std::int64_t tick = first / step * step; tick <= last; tick += step) {
+        if (tick < first) continue;
+        const QString label = tickLabel(std::abs(tick), step, std::max(-first, last));
+        ticks.push_back({origin + Nanos{tick}, tick < 0 ? "−" + label : label});
     }
     return ticks;
 }
 
-void paintRuler(QPainter& painter, const Viewport& viewport, int height, int bottom) {
+void paintRuler(QPainter& painter, const Viewport& viewport, Nanos origin, int height, int bottom) {
     painter.setFont(uiFont(0.85));
-    std::vector<Tick> ticks = ticksOf(viewport, em(4.5));
+    std::vector<Tick> ticks = ticksOf(viewport, origin, em(4.5));
     const auto widthOf = [&](const Tick& tick) { return textWidth(painter.font(), tick.label); };
     if (!ticks.empty() && widthOf(ticks.back()) > em(3.5)) {
-        ticks = ticksOf(viewport, widthOf(ticks.back()) + em(1));
+        ticks = ticksOf(viewport, origin, widthOf(ticks.back()) + em(1));
     }
     for (const Tick& tick : ticks) {
         const int x = qRound(viewport.xOf(tick.time));
