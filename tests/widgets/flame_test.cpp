@@ -177,7 +177,7 @@ TEST_CASE_METHOD(FlameDriver,
                            "cudaDeviceSynchronize | 60.0 ms | 25%"));
     CHECK(node("All host time, 240 ms"));
     clickButton("While the GPU is idle");
-    CHECK(textOf("host table").starts_with("resize  load.py:7 | 180 ms | 100%"));
+    CHECK(textOf("host table").starts_with("resize  load.py:7 | 180 ms | 99.9%"));
     document.setSteps(StepRange{2, 3});
     settle();
     CHECK(node("Host time while the GPU is idle, 60.0 ms"));

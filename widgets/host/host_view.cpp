@@ -2,12 +2,12 @@
 
 #include <QHeaderView>
 #include <QScopedValueRollback>
-#include <QSplitter>
 
 #include "analysis/base/format.h"
 #include "analysis/base/search_pattern.h"
 #include "model/qt_text.h"
 #include "widgets/commands/selection_menu.h"
+#include "widgets/common/list_splitter.h"
 #include "widgets/theme/time_colors.h"
 
 namespace roofwalk {
@@ -128,13 +128,7 @@ QWidget* HostView::makeBody() {
     column->setContentsMargins(0, 2, 0, 4);
     column->addWidget(m_canvas, 1);
     column->addWidget(m_footer);
-    auto* body = new QSplitter;
-    body->setHandleWidth(1);
-    body->setChildrenCollapsible(false);
-    body->addWidget(graph);
-    body->addWidget(m_table);
-    body->setSizes({6000, 4000});  // proportions: a splitter scales them to its size
-    return body;
+    return new ListSplitter("host", graph, m_table, 0.62);
 }
 
 void HostView::setScope(HostScope scope) {

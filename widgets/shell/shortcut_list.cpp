@@ -8,36 +8,56 @@
 namespace roofwalk {
 namespace {
 
+struct KeyUse {
+    QString keys;
+    QString text;
+    QStringList menus;
+};
+
 struct KeyGroup {
     QString title;
     rich::Facts keys;
 };
 
 // A menu's own keys, and then those of each menu inside it.
-void addKeyGroups(std::vector<KeyGroup>& groups, const QMenu& menu) {
-    KeyGroup group{menu.menuAction()->iconText(), {}};
+void addKeyUses(std::vector<KeyUse>& uses, const QMenu& menu) {
     for (const QAction* action : menu.actions()) {
         QStringList keys;
         for (const QKeySequence& key : action->shortcuts())
             keys << key.toString(QKeySequence::NativeText);
-        if (!keys.isEmpty())
-            group.keys.emplace_back(keys.join(" or ").toStdString(),
-                                    rich::text(action->iconText().toStdString()));
+        if (keys.isEmpty()) continue;
+        const KeyUse use{keys.join(" or "), action->iconText(), {}};
+        const auto known = std::ranges::find_if(uses, [&](const KeyUse& other) {
+            return other.keys == use.keys && other.text == use.text;
+        });
+        (known == uses.end() ? uses.emplace_back(use) : *known).menus
+            << menu.menuAction()->iconText();
     }
-    if (!group.keys.empty()) groups.push_back(std::move(group));
     for (const QAction* action : menu.actions()) {
-        if (action->menu()) addKeyGroups(groups, *action->menu());
+        if (action->menu()) addKeyUses(uses, *action->menu());
     }
+}
+
+// Keys that several views share are listed once, under all their names.
+std::vector<KeyGroup> keyGroupsOf(const QMenuBar& menus) {
+    std::vector<KeyUse> uses;
+    for (const QAction* title : menus.actions()) addKeyUses(uses, *title->menu());
+    std::vector<KeyGroup> groups;
+    for (const KeyUse& use : uses) {
+        const QString title = use.menus.join(", ");
+        const auto known = std::ranges::find(groups, title, &KeyGroup::title);
+        KeyGroup& group = known == groups.end() ? groups.emplace_back(KeyGroup{title, {}}) : *known;
+        group.keys.emplace_back(use.keys.toStdString(), rich::text(use.text.toStdString()));
+    }
+    return groups;
 }
 
 }  // namespace
 
 void showShortcuts(QMenuBar& menus) {
     constexpr std::size_t kColumns = 3;
-    std::vector<KeyGroup> groups;
-    for (const QAction* title : menus.actions()) addKeyGroups(groups, *title->menu());
     std::array<RichText, kColumns> texts;
-    for (const KeyGroup& group : groups) {
+    for (const KeyGroup& group : keyGroupsOf(menus)) {
         RichText& shortest = *std::ranges::min_element(
             texts, {}, [](const RichText& text) { return text.runs.size(); });
         shortest += rich::paragraph(rich::text(strong(group.title.toStdString())), em(1)) +
