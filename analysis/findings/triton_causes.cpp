@@ -239,6 +239,17 @@ std::optional<InductorName> generatedName(const Breakdown& breakdown, const Grou
     return parseInductorName(breakdown.group(stats).name);
 }
 
+// The ops in its name, without views. Empty unless it is of this kind.
+std::vector<std::string> workingOps(const Breakdown& breakdown, const GroupStats& stats,
+                                    std::string_view code) {
+    std::optional<InductorName> name = generatedName(breakdown, stats);
+    if (!name || name->code != code) return {};
+    std::erase_if(name->ops, [](const std::string& op) {
+        return traitsOf(std::string(kAtenPrefix) + op).has(Trait::View);
+    });
+    return name->ops;
+}
+
 }  // namespace
 
 bool isWorthExplaining(const Breakdown& breakdown, const GroupStats& stats) {
@@ -301,12 +312,17 @@ Prose fasterSibling(const Breakdown& breakdown, const GroupStats& stats) {
 }
 
 Prose whyAvoidable(const Breakdown& breakdown, const GroupStats& stats) {
-    std::optional<InductorName> name = generatedName(breakdown, stats);
-    if (!name || name->code != "poi") return {};
-    std::vector<std::string>& ops = name->ops;
-    std::erase_if(ops, [](const std::string& op) {
-        return traitsOf(std::string(kAtenPrefix) + op).has(Trait::View);
-    });
+    std::vector<std::string> ops = workingOps(breakdown, stats, "red");
+    if (std::erase(ops, "sum") > 0 && !ops.empty()) {
+        for (const GroupStats& other : breakdown.groups) {
+            if (other.calls != stats.calls || workingOps(breakdown, other, "poi") != ops) continue;
+            return prose(
+                "By its name it sums what `{}` computes, as for a bias's gradient. One kernel for "
+                "both would save this pass.",
+                breakdown.group(other).name);
+        }
+    }
+    ops = workingOps(breakdown, stats, "poi");
     if (ops == std::vector<std::string>{"clone"})
         return "It only copies a tensor into another layout, which a consumer that takes strides "
                "would not need.";

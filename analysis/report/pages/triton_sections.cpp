@@ -35,7 +35,9 @@ Prose purposeFact(const OpGroup& group, const Kernel& kernel, const KernelName& 
     return fact;
 }
 
-std::string speedFact(const OpGroup& group, const GroupStats& stats) {
+std::string speedFact(const Breakdown& breakdown, const GroupStats& stats) {
+    constexpr double kSkewedMean = 1.5;
+    const OpGroup& group = breakdown.group(stats);
     if (!stats.efficiency) {
         if (typicalCallTime(stats) <= kBriefTritonCall)
             return "unknown, but a call is nearly as short as a kernel can be: only fewer kernels "
@@ -51,6 +53,12 @@ std::string speedFact(const OpGroup& group, const GroupStats& stats) {
     if (isSlow && mayBeFine)
         judgement = "either side of " + threshold + ", depending on in-place use";
     if (efficiency.bound == Bound::Latency) judgement = "too small a call for the roof to matter";
+    if (efficiency.ofPeak <= 1 && efficiency.ofPeakAtMost > 1.05)
+        judgement += "; the upper end is possible only from the cache";
+    if (const auto median = typicalEfficiency(breakdown, stats);
+        median && median->ofPeak > kSkewedMean * efficiency.ofPeak)
+        judgement = "a few long calls pull it down, as the median call reaches " +
+                    formatPercent(median->ofPeak);
     return fmt::format("{}-bound, {} of the roof: {}", boundKey(efficiency.bound),
                        efficiencyCell(stats), judgement);
 }
@@ -183,7 +191,7 @@ KernelSheet sheetOf(const ReportedRun& run, const GroupStats& stats, KernelId id
              {"Module", parentFact(run.breakdown, stats)},
              {"In the model", modelFact(group)},
              {"Traffic", trafficFact(group)},
-             {"Efficiency", speedFact(group, stats)},
+             {"Efficiency", speedFact(run.breakdown, stats)},
              {"What may slow it", causesFact(run.breakdown, stats)},
              {"Avoidable", whyAvoidable(run.breakdown, stats)},
              {"Against PyTorch", eagerFact(run.breakdown, stats)},

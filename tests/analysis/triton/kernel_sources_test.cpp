@@ -196,6 +196,21 @@ TEST_CASE("a reduction's tiles and grid explain it without source", "[triton]") 
     CHECK(causesOf(8192, 4096).empty());
 }
 
+TEST_CASE("a kernel's name shows when it is a pass that another could take in", "[triton]") {
+    const auto whyOf = [](const std::string& name) {
+        TraceBuilder trace;
+        trace.graphLaunch({{name, 20us}, {"triton_poi_fused_gelu_backward_view_1", 10us}});
+        const Breakdown breakdown = breakDown(trace.profile());
+        return whyAvoidable(breakdown, breakdown.groups.front()).plain();
+    };
+    CHECK_CONTAINS(whyOf("triton_red_fused_gelu_backward_sum_2"),
+                   "sums what triton_poi_fused_gelu_backward_view_1");
+    CHECK(whyOf("triton_red_fused_mul_sum_2").empty());
+    CHECK_CONTAINS(whyOf("triton_poi_fused_addmm_gelu_view_2"), "epilogue");
+    CHECK(whyOf("triton_poi_fused_addmm_gelu_mul_2").empty());
+    CHECK_CONTAINS(whyOf("triton_poi_fused_clone_transpose_2"), "another layout");
+}
+
 TEST_CASE("a kernel is called from the model's line that has most of its ops", "[triton]") {
     const SourcedRun run;
     const std::string name = realLaunchOf("swiglu")["name"];
