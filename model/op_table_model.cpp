@@ -10,7 +10,12 @@ namespace {
 std::string cellText(const OpColumn& column, const OpRow& row) {
     if (column.text) return column.text(row);
     const std::optional<double> number = column.number(row);
-    return number ? column.format(*number) : "–";
+    if (!number) return "–";
+    const std::string text = column.format(*number);
+    const bool isLeast =
+        column.look == OpColumn::Look::RoofBar &&
+        column.format(row.stats.efficiency->ofPeakAtMost.value_or(*number)) != text;
+    return isLeast ? "≥ " + text : text;
 }
 
 // Text in full, as the cell may cut it; for an unknown number, the reason.

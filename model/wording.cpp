@@ -11,7 +11,9 @@ std::string boundText(Bound bound) {
 }
 
 std::string roofText(const Efficiency& efficiency) {
-    return formatPercent(efficiency.ofPeak) +
+    const std::string least = formatPercent(efficiency.ofPeak);
+    const std::string most = formatPercent(efficiency.ofPeakAtMost.value_or(efficiency.ofPeak));
+    return (least == most ? least : least + " to " + most) +
            (efficiency.underComputeRoof ? " of peak FLOP/s" : " of peak bandwidth");
 }
 

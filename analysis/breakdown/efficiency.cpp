@@ -24,8 +24,15 @@ std::string_view boundKey(Bound bound) {
     return bound == Bound::Compute ? "compute" : "memory";
 }
 
+Cost upperEndOf(const Cost& cost) {
+    return {.flops = cost.flopsAtMost ? cost.flopsAtMost : cost.flops,
+            .bytes = cost.bytesAtMost.value_or(cost.bytes),
+            .math = cost.math};
+}
+
 bool hasRoof(const Cost& cost, const GpuSpec& gpu) {
-    return peakRate(gpu, cost.math) || cost.flops.value_or(0) <= cost.bytes * leastRidge(cost.math);
+    return peakRate(gpu, cost.math) ||
+           cost.flopsAtMost.value_or(cost.flops.value_or(0)) <= cost.bytes * leastRidge(cost.math);
 }
 
 std::optional<double> achievableSeconds(const Cost& cost, const GpuSpec& gpu) {
@@ -47,12 +54,18 @@ std::optional<Efficiency> efficiencyOf(const Cost& cost, double secondsPerCall,
                           .ofAchievable = *achievable / secondsPerCall,
                           .bound = computing > moving ? Bound::Compute : Bound::Memory,
                           .underComputeRoof = computing > moving};
-    if (ideal < kLatencyIdealSeconds && secondsPerCall < kLatencyMeasuredSeconds) {
+    const Cost most = upperEndOf(cost);
+    const double longest =
+        std::max(secondsAtRate(most, peakRate(gpu, cost.math)), most.bytes / gpu.bandwidth);
+    // An inferred range can start at next to no work, which says nothing of what bounds the call.
+    if ((cost.isInferred ? longest : ideal) < kLatencyIdealSeconds &&
+        secondsPerCall < kLatencyMeasuredSeconds) {
         efficiency.bound = Bound::Latency;
     }
-    if (cost.bytesAtMost) {
-        efficiency.ofPeakAtMost =
-            std::max(computing, *cost.bytesAtMost / gpu.bandwidth) / secondsPerCall;
+    if (cost.bytesAtMost || cost.flopsAtMost) {
+        // What would beat the roof cannot be what it did.
+        const double possible = cost.isInferred ? std::max(ideal, secondsPerCall) : longest;
+        efficiency.ofPeakAtMost = std::min(longest, possible) / secondsPerCall;
     }
     return efficiency;
 }

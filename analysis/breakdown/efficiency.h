@@ -14,8 +14,11 @@ struct Efficiency {
     double ofAchievable = 0;  // the same at achievable rates
     Bound bound = Bound::Memory;
     bool underComputeRoof = false;       // which roof applies, also when latency-bound
-    std::optional<double> ofPeakAtMost;  // with Cost::bytesAtMost
+    std::optional<double> ofPeakAtMost;  // if the cost is a range
 };
+
+// The most work of a range, or else the one figure.
+Cost upperEndOf(const Cost& cost);
 
 // False if the GPU has no peak for this maths, unless the work is memory-bound on any GPU.
 bool hasRoof(const Cost& cost, const GpuSpec& gpu);

@@ -16,10 +16,14 @@ void setRates(GroupStats& stats, const OpGroup& group, const std::optional<GpuSp
     }
     const Cost* cost = group.knownCost();
     if (!cost) return;
+    if (gpu) stats.efficiency = efficiencyOf(*cost, seconds, *gpu);
+    if (cost->isInferred && stats.efficiency && stats.efficiency->ofPeak > 1) {
+        stats.efficiency.reset();
+        return;
+    }
     stats.bandwidth = cost->bytes / seconds;
     if (cost->flops) stats.flopRate = *cost->flops / seconds;
     if (cost->flops && cost->bytes > 0) stats.intensity = *cost->flops / cost->bytes;
-    if (gpu) stats.efficiency = efficiencyOf(*cost, seconds, *gpu);
 }
 
 Spread spreadOf(const GroupStats& stats) {

@@ -95,7 +95,13 @@ std::optional<Efficiency> typicalEfficiency(const Breakdown& breakdown, const Gr
 }
 
 double shareOfItsRoof(const Breakdown& breakdown, const GroupStats& stats) {
-    const Efficiency efficiency = *typicalEfficiency(breakdown, stats);
+    Efficiency efficiency = *typicalEfficiency(breakdown, stats);
+    // Nothing says where in an inferred range the work lies, so it gets the benefit of the doubt.
+    if (const Cost& cost = *breakdown.group(stats).knownCost(); cost.isInferred) {
+        efficiency =
+            efficiencyOf(upperEndOf(cost), toSeconds(typicalCallTime(stats)), *breakdown.gpu)
+                .value_or(efficiency);
+    }
     return efficiency.underComputeRoof ? efficiency.ofAchievable : efficiency.ofPeak;
 }
 

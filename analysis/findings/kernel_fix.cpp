@@ -98,9 +98,7 @@ void tuneGroups(Finding& finding, const Breakdown& breakdown, const Groups& grou
     for (const GroupStats* stats : groups) {
         const Cost* known = breakdown.group(*stats).knownCost();
         if (!known) continue;
-        Cost cost = *known;
-        cost.bytes = cost.bytesAtMost.value_or(cost.bytes);
-        const auto atBest = timeAtReach(breakdown, cost, {best, best, best});
+        const auto atBest = timeAtReach(breakdown, upperEndOf(*known), {best, best, best});
         if (!atBest) continue;
         // Outliers have other causes, and stay.
         const Nanos mean = stats->time / stats->calls;

@@ -54,7 +54,11 @@ Prose adviseOnBatchNorm(const RuleInput& input, const GroupStats& stats) {
 }
 
 Prose adviseOnAttention(const RuleInput& input, const GroupStats& stats) {
-    const Tensor* queries = input.breakdown.group(stats).args.tensor(0);
+    const OpGroup& group = input.breakdown.group(stats);
+    if (!group.load.empty())
+        return "Try the serving engine's other attention backends for this GPU, or a newer release "
+               "of this one.";
+    const Tensor* queries = group.args.tensor(0);
     if (queries && queries->dtype == DType::Fp32)
         return "Run it in 16 bits, if the model allows: the fastest attention kernels take no "
                "fp32.";

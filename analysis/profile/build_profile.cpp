@@ -2,6 +2,7 @@
 
 #include "analysis/base/sort_runs.h"
 #include "analysis/profile/annotation_stacks.h"
+#include "analysis/profile/attention_steps.h"
 #include "analysis/profile/borrowed_ops.h"
 #include "analysis/profile/call_builder.h"
 #include "analysis/profile/find_steps.h"
@@ -158,6 +159,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     if (borrowed) borrowed->requireFit();
 
     recogniseTf32(profile);
+    costAttentionByStep(profile);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
     findSteps(profile, steps);

@@ -51,6 +51,7 @@ Prose markedOpDetail(const OpGroup& group, std::size_t longest) {
 std::string argumentsText(const OpGroup& group) {
     if (group.collective) return opLabel(group);
     std::string shapes = shapeText(group.args);
+    if (!group.load.empty()) return shapes.empty() ? group.load : group.load + ": " + shapes;
     if (shapes.empty() && group.transferBytes) return formatBytes(*group.transferBytes);
     return shapes;
 }
@@ -103,7 +104,7 @@ void assignGroupIds(Profile& profile) {
     std::unordered_map<std::string, int> uses;
     for (const GroupId id : profile.groups.ids()) {
         OpGroup& group = profile.groups[id];
-        group.id = shortId(fmt::format("{}|{}", kernelHashes[id], groupKey(group)));
+        group.id = shortId(fmt::format("{}|{}{}", kernelHashes[id], groupKey(group), group.load));
         if (const int use = ++uses[group.id]; use > 1) group.id += fmt::format("-{}", use);
     }
 }

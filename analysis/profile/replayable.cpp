@@ -60,9 +60,11 @@ std::optional<std::string_view> hiddenSetting(const OpGroup& group) {
     return std::nullopt;
 }
 
-// It has a cost, but not its indices or its lists.
+// It has a cost, but not its indices, its lengths or its lists.
 bool hidesItsInputs(const OpGroup& group) {
     const std::vector<Argument>& slots = group.args.slots;
+    const Cost* cost = group.knownCost();
+    if (cost && cost->isInferred && !isAtenOp(group.name)) return true;
     return traitsOf(group.name).has(Trait::HiddenIndices) || group.name.starts_with("fbgemm::") ||
            (!slots.empty() && slots[0].kind == ArgKind::TensorList && slots[0].list.empty());
 }

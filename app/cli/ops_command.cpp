@@ -6,6 +6,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/report/json/json_output.h"
+#include "analysis/report/pages/reported_run.h"
 #include "analysis/report/report.h"
 #include "app/cli/input.h"
 
@@ -33,11 +34,12 @@ doc::Blocks opsPage(const Breakdown& breakdown, std::span<const GroupStats* cons
     for (const GroupStats* stats : rows) {
         const OpGroup& group = breakdown.group(*stats);
         const auto& efficiency = stats->efficiency;
-        table.rows.push_back({group.id, elide(opLabel(group), 36), elide(opDetail(group), 36),
+        table.rows.push_back({group.id, elide(opLabel(group), 36),
+                              elide(opDetail(group), 36) + (group.isBorrowed ? " (borrowed)" : ""),
                               categoryLabel(group.category, group.kind), formatCount(stats->calls),
                               formatTime(breakdown.weight(*stats)),
                               formatPercent(breakdown.shareOf(*stats)),
-                              efficiency ? formatPercent(efficiency->ofPeak) : "-",
+                              efficiency ? efficiencyCell(*stats) : "-",
                               efficiency ? boundKey(efficiency->bound) : ""});
     }
     return doc::table(table);

@@ -139,7 +139,13 @@ RichText costFacts(const Breakdown& breakdown, const GroupStats& stats) {
     };
     const bool computes = cost->flops && *cost->flops > 0;
     rich::Facts facts{
-        {"FLOPs", withRate(ifKnown(cost->flops, formatFlops),
+        {"FLOPs", withRate(ifKnown(cost->flops,
+                                   [&](double flops) {
+                                       return formatFlops(flops) +
+                                              (cost->flopsAtMost
+                                                   ? " to " + formatFlops(*cost->flopsAtMost)
+                                                   : "");
+                                   }),
                            computes ? ifKnown(stats.flopRate, formatFlopRate) : RichText())},
         {"Bytes", withRate(rich::text(bytes), ifKnown(stats.bandwidth, formatBandwidth))}};
     if (computes) {
@@ -158,6 +164,8 @@ RichText costFacts(const Breakdown& breakdown, const GroupStats& stats) {
             aboveRoof =
                 rich::colored(rich::text(explainAboveRoof(*cost, *breakdown.gpu)), theme().warning);
     }
+    if (cost->isInferred && !stats.bandwidth)
+        aboveRoof = rich::muted("No efficiency: it is too quick to have done all of this work.");
     return rich::facts(facts) + rich::paragraph(aboveRoof) +
            rich::paragraph(rich::muted(code(trim(cost->arithmetic))), 6);
 }

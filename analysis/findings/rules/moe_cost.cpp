@@ -1,20 +1,13 @@
-#include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/kernel_maths.h"
 #include "analysis/findings/listing.h"
 #include "analysis/findings/rule.h"
+#include "analysis/ops/cost/experts.h"
 
 namespace roofwalk {
 namespace {
 
 constexpr double kMoeShare = 0.05;  // of GPU time
-
-bool isExpertGemm(const KernelName& kernel) {
-    const std::string name = toLower(kernel.full);
-    return containsAny(name,
-                       {"gemm", "matmul", "bmm_", "fused_moe_kernel", "marlin", "fmoe", "cijk_"}) &&
-           !containsAny(name, {"finalize", "scatter", "routing"});
-}
 
 // A layer has 8 experts or more and sends a token to several, so these bound each expert's rows.
 constexpr std::int64_t kFewMoeTokens = 128;
@@ -66,6 +59,25 @@ Prose expertAdvice(const RuleInput& input, const MoeLoad& load, const KernelName
                  canQuantise ? ", or 8-bit experts if they are still 16-bit" : "");
 }
 
+// Nothing unless most of the experts' time has a cost.
+std::optional<Prose> expertStanding(const Groups& groups, Nanos gemmTime) {
+    Nanos costed{}, least{}, most{};
+    for (const GroupStats* stats : groups) {
+        if (!stats->efficiency || !stats->efficiency->ofPeakAtMost) continue;
+        costed += stats->time;
+        least += scaled(stats->time, stats->efficiency->ofPeak);
+        most += scaled(stats->time, *stats->efficiency->ofPeakAtMost);
+    }
+    if (costed * 2 <= gemmTime) return std::nullopt;
+    const std::string low = formatPercent(share(least, costed)),
+                      high = formatPercent(share(most, costed));
+    if (low == high) return prose("The experts reach {} of their roof.", low);
+    return prose(
+        "The experts reach {} of their roof if the fewest possible are active, and {} if the most "
+        "are.",
+        low, high);
+}
+
 Found moeCost(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups groups = groupsWhere(breakdown, [](const GroupStats&, const OpGroup& group) {
@@ -74,10 +86,10 @@ Found moeCost(const RuleInput& input) {
     if (share(timeOf(groups), breakdown.activity.time) <= kMoeShare) return {};
 
     Finding finding = coverGroups(breakdown, groups);
-    const std::vector<PathId> gemms =
-        pathsWhere(breakdown, [&](const OpGroup& group, KernelId kernel) {
-            return group.category == Category::Moe && isExpertGemm(input.profile.nameOf(kernel));
-        });
+    const std::vector<PathId> gemms = pathsWhere(breakdown, [&](const OpGroup& group,
+                                                                KernelId kernel) {
+        return group.category == Category::Moe && isExpertGemm(input.profile.nameOf(kernel).full);
+    });
     Nanos gemmTime{};
     for (const PathId path : gemms) gemmTime += breakdown.paths[path].time;
     const Nanos routing = finding.time - gemmTime;
@@ -102,9 +114,11 @@ Found moeCost(const RuleInput& input) {
     finding.pathB = prose(
         "Tune the expert kernels' tile sizes for this batch size, starting with the longest "
         "above.");
+    const std::optional<Prose> standing = expertStanding(groups, gemmTime);
+    if (standing) finding.evidence.push_back(*standing);
     finding.limits = {
-        prose("The trace does not record how many tokens each expert got, so there is no roofline "
-              "and no saving.")};
+        prose("The trace does not record how many tokens each expert got, so {} and no saving.",
+              standing ? "there is only a range for their efficiency," : "there is no roofline")};
     return {finding};
 }
 

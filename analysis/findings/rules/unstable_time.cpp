@@ -12,9 +12,10 @@ constexpr std::int64_t kUnstableRatio = 2;  // 95th percentile over median
 // Below this, doubling is the timer's resolution or a cold cache.
 constexpr Nanos kLeastUnstableTime = std::chrono::microseconds(15);
 
-// Only calls with the same recorded shapes do the same work.
+// Only calls with the same recorded shapes do the same work, and not if routing decides it.
 bool isUnstable(const GroupStats& stats, const OpGroup& group) {
-    return group.knownCost() && stats.calls >= kLeastUnstableCalls && stats.spread &&
+    return group.knownCost() && !group.knownCost()->isInferred &&
+           stats.calls >= kLeastUnstableCalls && stats.spread &&
            stats.spread->p95 > stats.spread->median * kUnstableRatio &&
            stats.spread->p95 > kLeastUnstableTime;
 }

@@ -193,10 +193,6 @@ CostResult flashClassCost(const Inputs& in) {
     return bshdCost(named);
 }
 
-CostResult pagedAttentionCost(const Inputs&) {
-    return NoCost::HiddenArgument;
-}
-
 }  // namespace
 
 // scaled_dot_product_attention and its _math form are not here: the ops inside them do the work.
@@ -285,11 +281,6 @@ std::vector<OpModel> attentionModels() {
          "grad query key value output lse offsets_q offsets_k max_q max_k dropout scale "
          "zero_tensors is_causal window_left window_right",
          bshdCost},
-        {"vllm::unified_attention vllm::unified_attention_with_output aiter::mha_batch_prefill "
-         "_vllm_fa2_C::varlen_fwd _vllm_fa3_C::fwd",
-         "query key value", pagedAttentionCost},
-        {"_C::paged_attention_v1 _C::paged_attention_v2 _rocm_C::paged_attention", "out",
-         pagedAttentionCost},
     };
 }
 

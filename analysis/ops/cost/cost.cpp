@@ -41,7 +41,8 @@ std::vector<OpModel> opModels() {
     for (const auto& family :
          {gemmModels(), attentionModels(), convolutionModels(), normModels(), reduceModels(),
           poolingModels(), elementwiseModels(), indexingModels(), tensorListModels(),
-          servingModels(), transformerEngineModels(), fbgemmModels()}) {
+          servingModels(), pagedAttentionModels(), expertModels(), transformerEngineModels(),
+          fbgemmModels()}) {
         all.insert(all.end(), family.begin(), family.end());
     }
     return all;

@@ -1,4 +1,5 @@
 // Matrix multiplication: plain, batched, scaled, grouped and weight-only quantised.
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/ops/cost/model.h"
@@ -108,6 +109,28 @@ CostResult addMatmulCost(const Inputs& in) {
     return matmulCost(last && last->kind == ArgKind::Scalar ? withDtype : in);
 }
 
+// With many rows to each, a mixture's experts all get some. When it decodes, most get none.
+bool hasFewRowsPerGroup(const MatmulShape& shape) {
+    constexpr double kFewRows = 16;
+    return shape.a->dims.size() == 2 && shape.b->dims.size() == 3 && shape.m > 0 &&
+           extent(*shape.a, 0) < kFewRows * extent(*shape.b, 0);
+}
+
+CostResult sparseGroupsCost(const Inputs& in, const MatmulShape& shape, DType output) {
+    const double groups = extent(*shape.b, 0), m = extent(*shape.a, 0), n = extent(*shape.b, 2);
+    const double bytesEach = shape.b->bytes() / groups;
+    Working work;
+    work.flops("2 × M × N × K",
+               {2, m, n, extent(*shape.a, 1) * static_cast<double>(shape.packing)});
+    work.read("A", shape.a);
+    work.addBytes("Read one group of B", bytesEach);
+    work.write("output", m * n, output);
+    work.mayAlsoMove((std::min(groups, m) - 1) * bytesEach,
+                     "for the other groups that may have rows");
+    work.assume("The offsets are hidden. Rows past the last are taken to be computed too.");
+    return work.finish(matrixMath(shape.a->dtype, in.call()));
+}
+
 // The groups split one of M, N and K, so they add no FLOPs unless both operands are batched.
 CostResult groupedMatmulCost(const Inputs& in) {
     const auto shape = operandsShape(in);
@@ -115,7 +138,9 @@ CostResult groupedMatmulCost(const Inputs& in) {
     const Tensor *a = shape->a, *offsets = in.tensor("offsets");
     const bool splitsK = a->dims.size() == 2 && shape->b->dims.size() == 2 && offsets;
     const DType wide = byteSize(a->dtype) == 1 ? DType::Bf16 : a->dtype;
-    Working work = gemmWorking(in, *shape, in.outputType("out_dtype", wide),
+    const DType output = in.outputType("out_dtype", wide);
+    if (offsets && hasFewRowsPerGroup(*shape)) return sparseGroupsCost(in, *shape, output);
+    Working work = gemmWorking(in, *shape, output,
                                splitsK ? std::optional(offsets->elements()) : std::nullopt);
     if (offsets)
         work.note("An upper bound: the offsets, which may skip rows or groups, are hidden.");

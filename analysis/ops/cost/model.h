@@ -71,6 +71,8 @@ std::vector<OpModel> elementwiseModels();
 std::vector<OpModel> indexingModels();
 std::vector<OpModel> tensorListModels();
 std::vector<OpModel> servingModels();
+std::vector<OpModel> pagedAttentionModels();
+std::vector<OpModel> expertModels();
 std::vector<OpModel> transformerEngineModels();
 std::vector<OpModel> fbgemmModels();
 std::vector<OpModel> opModels();  // of all the families above

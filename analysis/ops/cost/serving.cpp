@@ -1,4 +1,4 @@
-// The memory-bound custom ops of vLLM and SGLang. Their norms and GEMMs are with those families.
+// The memory-bound custom ops of vLLM and SGLang. The rest are with their families.
 #include "analysis/ops/cost/model.h"
 
 namespace roofwalk {
@@ -55,11 +55,6 @@ CostResult cacheWriteCost(const Inputs& in) {
     return work.finish(Math::VectorFp32);
 }
 
-// The weights are attributes of the layer, not arguments.
-CostResult fusedExpertsCost(const Inputs&) {
-    return NoCost::HiddenArgument;
-}
-
 }  // namespace
 
 std::vector<OpModel> servingModels() {
@@ -77,10 +72,9 @@ std::vector<OpModel> servingModels() {
         {"_C::per_token_group_fp8_quant _moe_C::moe_sum", "input out", mapIntoCost},
         {"_C::rotary_embedding sgl_kernel::rotary_embedding",
          "positions query key head_size cos_sin_cache is_neox", rotaryCost},
-        {"_C_cache_ops::reshape_and_cache _C_cache_ops::reshape_and_cache_flash",
+        {"_C_cache_ops::reshape_and_cache _C_cache_ops::reshape_and_cache_flash "
+         "aiter::reshape_and_cache aiter::reshape_and_cache_flash sglang::store_cache",
          "key value key_cache value_cache slots", cacheWriteCost},
-        {"vllm::moe_forward vllm::moe_forward_shared", "hidden_states router_logits",
-         fusedExpertsCost},
     };
 }
 

@@ -87,6 +87,17 @@ void Working::mayAlsoMove(double bytes, std::string_view why) {
     note(fmt::format("Up to {} more bytes {}.", exactNumber(bytes), why));
 }
 
+void Working::mayAlsoCompute(double flops, std::string_view why) {
+    if (!(flops > 0)) return;
+    m_doubtfulFlops += flops;
+    note(fmt::format("Up to {} more FLOPs {}.", exactNumber(flops), why));
+}
+
+void Working::assume(std::string_view sentence) {
+    m_cost.isInferred = true;
+    note(sentence);
+}
+
 void Working::note(std::string_view sentence) {
     m_notes.append("\n").append(sentence);
 }
@@ -94,11 +105,12 @@ void Working::note(std::string_view sentence) {
 CostResult Working::finish(Math math) {
     if (m_dtypeUnknown) return NoCost::HiddenArgument;
     if (!isPlausibleWork(m_cost.bytes) || !isPlausibleWork(m_doubtfulBytes) ||
-        !isPlausibleWork(m_cost.flops.value_or(0))) {
+        !isPlausibleWork(m_cost.flops.value_or(0)) || !isPlausibleWork(m_doubtfulFlops)) {
         return NoCost::ShapesMalformed;
     }
     m_cost.math = math;
     if (m_doubtfulBytes > 0) m_cost.bytesAtMost = m_cost.bytes + m_doubtfulBytes;
+    if (m_doubtfulFlops > 0) m_cost.flopsAtMost = m_cost.flops.value_or(0) + m_doubtfulFlops;
     m_cost.arithmetic =
         fmt::format("{}{}\nBytes = {}{}", m_cost.flops ? m_flopLine : "FLOPs are unknown",
                     m_cost.arithmetic, exactNumber(m_cost.bytes), m_notes);

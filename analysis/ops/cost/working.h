@@ -24,6 +24,9 @@ public:
     void addBytes(std::string_view formula, double bytes);
     // Traffic that the trace can neither show nor rule out.
     void mayAlsoMove(double bytes, std::string_view why);
+    void mayAlsoCompute(double flops, std::string_view why);
+    // States what the figures take for granted beyond the shapes; see Cost::isInferred.
+    void assume(std::string_view sentence);
 
     void note(std::string_view sentence);
 
@@ -35,6 +38,7 @@ private:
 
     Cost m_cost;
     double m_doubtfulBytes = 0;
+    double m_doubtfulFlops = 0;
     bool m_dtypeUnknown = false;
     std::string m_flopLine;
     std::string m_notes;
