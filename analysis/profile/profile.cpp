@@ -45,7 +45,8 @@ std::string opDetail(const OpGroup& group) {
 
 Prose markedOpDetail(const OpGroup& group, std::size_t longest) {
     const Prose detail = code(elide(opDetail(group), longest));
-    return group.isBorrowed ? prose("{} (borrowed)", detail) : detail;
+    if (!group.isBorrowed) return detail;
+    return prose("{}{}(borrowed)", detail, detail.plain().empty() ? "" : " ");
 }
 
 std::string argumentsText(const OpGroup& group) {

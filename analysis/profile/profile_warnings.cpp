@@ -83,8 +83,8 @@ void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
 void warnOfTwin(const CaptureMatch& match, WarningList& warnings) {
     if (match.byTwin == Nanos{}) return;
     std::string message = fmt::format(
-        "Ops, shapes and stacks are borrowed from '{}' for {} of the GPU time that lacked them; "
-        "the times are this run's.",
+        "Ops are borrowed from '{}', with its shapes and stacks if it has them, for {} of the GPU "
+        "time that lacked them. The times are this run's.",
         match.name, formatPercent(share(match.lent, match.lacking)));
     if (match.otherSizes > Nanos{}) {
         message += fmt::format(" It ran {} with other grids or times, and lends that nothing.",

@@ -75,6 +75,17 @@ Prose graphPayoff(const Profile& profile, const Replays& replays, std::int64_t e
         text, setUp, saved, counted((setUp + saved - Nanos{1}) / saved, "replay"));
 }
 
+Prose adviceWithCapture(const Profile& profile) {
+    if (profile.capture->matched * 2 < profile.capture->replayed)
+        return "Most of it has no ops yet. To give it ops and shapes, record a run without graphs.";
+    const auto hasBorrowedShapes = [](const OpGroup& group) {
+        return group.isBorrowed && group.args.shapes == Shapes::Recorded;
+    };
+    if (std::ranges::none_of(profile.groups, hasBorrowedShapes))
+        return prose("The attached trace has no shapes. Record it with `record_shapes=True`.");
+    return "Tune the ops inside like any others: they have borrowed shapes, and can be replayed.";
+}
+
 Found graphReplay(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
 
@@ -95,12 +106,7 @@ Found graphReplay(const RuleInput& input) {
         finding.evidence.push_back(
             prose("`{}` gives ops to {} of that time.", capture->name,
                   formatPercent(share(capture->matched, capture->replayed))));
-        finding.pathB = capture->matched * 2 < capture->replayed
-                            ? "Most of it has no ops yet. To give it ops and shapes, record a run "
-                              "without graphs."
-                            : prose(
-                                  "Tune the ops inside like any others: they have borrowed shapes, "
-                                  "and can be replayed.");
+        finding.pathB = adviceWithCapture(input.profile);
     } else {
         finding.pathB = prose(
             "Record the graph's capture, or the same program without graphs, and attach it with "
