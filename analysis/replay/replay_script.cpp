@@ -14,8 +14,10 @@ namespace {
 
 // Each uses only those before it.
 constexpr std::string_view kScriptParts[] = {
-    "bench", "shrinking", "inputs",   "calling",  "steps",     "softmax", "attention",
-    "norms", "fusions",   "launcher", "fragment", "belonging", "tuning",  "main"};
+    "bench",     "shrinking", "inputs",    "calling",    "steps",        "softmax",
+    "attention", "norms",     "fusions",   "fragment",   "binding",      "originals",
+    "grids",     "launcher",  "baselines", "custom_ops", "interpreting", "isolating",
+    "sweeping",  "belonging", "tuning",    "main"};
 
 // The first part imports torch itself, to say what to do if it is missing.
 bool isAlreadyInScript(std::string_view module) {

@@ -43,7 +43,7 @@ def recorded_ops(run: Callable[[], object], names: Collection[str]) -> list[Json
 
 
 def synthetic_trace(ops: list[Json]) -> Json:
-    """Each op launches one kernel, which is named by its "kernel" key if it has one."""
+    """Each op launches one kernel, and may name it and the call by "kernel" and "launch"."""
     events = []
     for number, op in enumerate(ops, 1):
         start, link = number * KERNEL_US, {"correlation": number}
@@ -51,8 +51,8 @@ def synthetic_trace(ops: list[Json]) -> Json:
         events += [
             {**host, "cat": "cpu_op", "name": op["name"], "ts": start, "dur": 9,
              "args": op["args"]},
-            {**host, "cat": "cuda_runtime", "name": "cudaLaunchKernel", "ts": start + 1, "dur": 2,
-             "args": link},
+            {**host, "cat": "cuda_runtime", "name": op.get("launch", "cudaLaunchKernel"),
+             "ts": start + 1, "dur": 2, "args": link},
             {"ph": "X", "pid": 0, "tid": 7, "cat": "kernel", "ts": start + 5, "dur": KERNEL_US,
              "name": op.get("kernel", "void apply<Functor<float> >()"),
              "args": {**link, "device": 0, "stream": 7}},

@@ -1,13 +1,14 @@
 """The Triton sweep, under Triton's interpreter, on kernels written for this test."""
 
-import os
+import json
 import runpy
 import shutil
+import sys
 from pathlib import Path
+from unittest import mock
 
-from replay_support import Json, ReplayTest
-
-os.environ["TRITON_INTERPRET"] = "1"  # before anything imports Triton
+from replay_support import Json
+from triton_support import TritonCase
 
 # Laid out as Inductor lays out its own.
 GENERATED_NAME = "triton_red_fused_mul_sum_0"
@@ -35,6 +36,7 @@ def {GENERATED_NAME}(in_ptr0, out_ptr0, xnumel, r0_numel, XBLOCK : tl.constexpr,
 """
 WRAPPER = f"""
 # kernel path: /elsewhere/ab/cabc.py
+# Topologically Sorted Source Nodes: [mul, sum], Original ATen: [aten.mul, aten.sum]
 # Graph fragment:
 #   %x : Tensor "f32[6, 100][100, 1]cuda:0" = PlaceHolder[target=x]
 #   %two : Tensor "f32[][]cuda:0"[num_users=1] = call_function[target=torch.ops.aten.full.default]\
@@ -84,14 +86,7 @@ def triton_poi_fused_gelu_mul_0(in_ptr0, in_ptr1, out_ptr0, xnumel, XBLOCK: tl.c
 """
 
 
-class TritonTest(ReplayTest):
-    def source_dir(self, files: dict[str, str]) -> Path:
-        for name, text in files.items():
-            path = self.scratch / "cache" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
-        return self.scratch / "cache"
-
+class TritonTest(TritonCase):
     def export_hand_written(self, step: str) -> None:
         op = triton_op("double_0", "double", [[250], [250]], [250, 4, 1, 1])
         source = {"kernels.py": HAND_WRITTEN.replace("STEP", step)}
@@ -110,6 +105,7 @@ class TritonTest(ReplayTest):
         times = [row["time_us"] for row in rows]
         self.assertEqual(times, sorted(times))
         self.assertEqual(result["baseline"]["from"], "graph fragment")
+        self.assertEqual(result["baseline"]["ops"], ["mul", "sum"])
         self.assertIn("No verdict", result["verdict"])
 
     def test_a_hand_written_kernel_gets_a_grid_to_match_its_tile(self) -> None:
@@ -121,7 +117,8 @@ class TritonTest(ReplayTest):
 
         (self.folder / "baseline.py").write_text("def baseline(x, *rest):\n    return 2 * x\n")
         self.export_hand_written("BLOCK")
-        self.assertIn("from baseline.py", self.run_script("--set", "BLOCK=64")[1])
+        self.assertIn("from baseline.py",
+                      self.run_script("--set", "BLOCK=64", "--no-sweep")[1])
 
     def test_a_tile_that_changes_the_result_is_not_ranked(self) -> None:
         self.export_hand_written("64")
@@ -134,7 +131,7 @@ class TritonTest(ReplayTest):
         self.assertIn("/elsewhere/ab/cabc.py", (self.folder / "README.md").read_text())
         self.assertIn("kernel.py is missing", self.run_script()[1])
         (self.folder / "kernel.py").write_text(GENERATED)
-        self.assertEqual(self.run_script()[0], 0)
+        self.assertEqual(self.run_script("--no-sweep")[0], 0)
 
     def assert_refuses(self, name: str) -> str:
         code, output = self.run_script()
@@ -152,7 +149,7 @@ class TritonTest(ReplayTest):
         kernel.write_text(GENERATED.replace("2 * tl.load", "3 * tl.load"))
         advice = self.assert_refuses("baseline.py")
         baseline.write_text(baseline.read_text() + advice.split("add the line: ")[1])
-        self.assertEqual(self.replayed()["baseline"]["from"], "baseline.py")
+        self.assertEqual(self.replayed("--no-sweep")["baseline"]["from"], "baseline.py")
 
     def test_a_filled_in_baseline_stays_with_its_kernel_however_it_is_edited(self) -> None:
         baseline = self.folder / "baseline.py"
@@ -184,7 +181,126 @@ class TritonTest(ReplayTest):
 
     def test_on_a_gpu_the_verdict_follows_the_times(self) -> None:
         self.export_op(GENERATED_OP)
-        script = runpy.run_path(str(self.folder / "replay.py"))
-        gpu = script["Bench"](script["torch"].device("cuda"), 1, None, 0)
-        self.assertRegex(script["verdict_on"](10, {"time_us": 25}, gpu), r"^Keep.* 2\.50x")
-        self.assertRegex(script["verdict_on"](10, {"time_us": 10.5}, gpu), "^Not worth keeping")
+        verdict_on = runpy.run_path(str(self.folder / "replay.py"))["verdict_on"]
+        for baseline_us, agrees, verdict in ((25, True, r"^Keep.* 2\.50x"),
+                                             (25, False, "^No verdict"),
+                                             (10.5, True, "^Not worth keeping")):
+            self.assertRegex(verdict_on(10, {"time_us": baseline_us, "agrees": agrees}, True),
+                             verdict)
+
+    def test_a_case_that_does_not_name_the_original_ops_gets_no_baseline(self) -> None:
+        self.export_op(GENERATED_OP, "--source-dir", self.source_dir({"xy/cxyz.py": WRAPPER}))
+        case = json.loads((self.folder / "case.json").read_text())
+        del case["triton"]["original_ops"], case["triton"]["graph_results"]
+        (self.folder / "case.json").write_text(json.dumps(case))
+        result = self.replayed("--no-sweep")
+        self.assertIsNone(result["baseline"])
+        self.assertIn("export it again", result["notes"][-1])
+
+    def test_a_baseline_that_does_other_work_gets_no_verdict(self) -> None:
+        self.export_hand_written("BLOCK")
+        for factor, agrees in ((2, True), (3, False)):
+            (self.folder / "baseline.py").write_text(f"baseline = lambda x, *rest: {factor} * x\n")
+            result = self.replayed("--set", "BLOCK=64", "--no-sweep")
+            self.assertEqual(result["baseline"]["agrees"], agrees)
+        self.assertIn("does not give the kernel's results", result["verdict"])
+
+
+# Only the interpreter lets a kernel call Python. Its tile of 16 dies as a stray load would, and its
+# tile of 32 makes every later launch fail, as an illegal access does to a CUDA context.
+FAULTY = HAND_WRITTEN.replace("STEP", "BLOCK") + """    fault(BLOCK)
+
+import os
+spoiled = []
+
+def fault(tile):
+    if tile == 16:
+        os.kill(os.getpid(), 9)
+    if tile == 32 or spoiled:
+        spoiled.append(tile)
+        raise RuntimeError("an illegal memory access was encountered")
+"""
+TWICE = "baseline = lambda x, *rest: 2 * x\n"
+
+
+class FaultTest(TritonCase):
+    def export_faulty(self, baseline: str) -> None:
+        op = triton_op("double_0", "double", [[250], [250]], [250, 4, 1, 1])
+        self.export_op(op, "--source-dir", self.source_dir({"kernels.py": FAULTY}))
+        (self.folder / "baseline.py").write_text(baseline)
+
+    def test_a_fault_costs_only_its_own_row(self) -> None:
+        self.export_faulty(TWICE)
+        result = self.replayed("--set", "BLOCK=64")
+        problems = {row["config"]["BLOCK"]: row["problem"] for row in result["sweep"]
+                    if row["problem"]}
+        self.assertEqual(set(problems), {16, 32})
+        self.assertIn("killed the process", problems[16])
+        self.assertIn("illegal memory access", problems[32])
+        timed = [row["config"] for row in result["sweep"] if row["time_us"]]
+        self.assertEqual({config["BLOCK"] for config in timed}, {8, 64, 128, 256, 512})
+        self.assertEqual({config["num_stages"] for config in timed}, {1, 2, 3, 4})
+        self.assertTrue(result["baseline"]["agrees"])
+
+    def test_a_baseline_that_dies_leaves_the_rows(self) -> None:
+        self.export_faulty("import os\nos._exit(3)\n")
+        result = self.replayed("--set", "BLOCK=64", "--no-sweep")
+        self.assertEqual([row["traced"] for row in result["sweep"]], [True])
+        self.assertIn("baseline was not timed", result["verdict"])
+        self.assertIn("exit code 3", result["notes"][-1])
+
+    def test_a_traced_configuration_that_dies_is_an_error(self) -> None:
+        self.export_faulty(TWICE)
+        code, output = self.run_script("--set", "BLOCK=16")
+        self.assertEqual(code, 1)
+        self.assertIn("the process that ran it died", output)
+
+
+TRITON_OP = HAND_WRITTEN + """
+import torch
+
+@torch.library.triton_op("mine::double", mutates_args=())
+def double_op(x: torch.Tensor) -> torch.Tensor:
+    result = torch.empty_like(x)
+    grid = lambda meta: (triton.cdiv(x.numel(), meta["BLOCK"]),)
+    torch.library.wrap_triton(double)[GRID](x, result, x.numel())
+    return result
+"""
+
+
+class TritonOpTest(TritonCase):
+    def export_triton_op(self, name: str = "mine::double", **source: str) -> None:
+        text = TRITON_OP.replace("})],", '}), triton.Config({"BLOCK": 128})],')
+        for old, new in source.items():
+            text = text.replace(old, new)
+        op = {"name": name, "kernel": "double", "launch": "cuLaunchKernelEx",
+              "args": {"Input Dims": [[250]], "Input type": ["float"], "Concrete Inputs": [""]}}
+        self.export_op(op, "--source-dir", self.source_dir({"my_ops.py": text} if source else {}))
+
+    def test_a_kernel_is_swept_inside_its_op(self) -> None:
+        for grid in ("grid", "(4,)"):
+            self.export_triton_op(STEP="BLOCK", GRID=grid)
+            (self.folder / "baseline.py").write_text(TWICE)
+            result = self.replayed()
+            rows = result["sweep"]
+            self.assertEqual([row["config"]["BLOCK"] for row in rows if row["traced"]], [64])
+            self.assertEqual({row["config"]["BLOCK"] for row in rows if row["time_us"]},
+                             {8, 16, 32, 64, 128, 256, 512})
+            self.assertTrue(result["baseline"]["agrees"])
+
+    def test_a_tile_that_leaves_part_of_the_result_unwritten_is_not_ranked(self) -> None:
+        self.export_triton_op(STEP="64", GRID="grid")
+        self.assertEqual({row["config"]["BLOCK"] for row in self.replayed()["sweep"]
+                          if row["problem"]}, {8, 16, 32, 128})
+
+    def test_an_imported_module_can_define_the_op(self) -> None:
+        self.export_triton_op()
+        self.assertIn("--import", self.run_script()[1])
+        folder = self.source_dir(
+            {"my_ops.py": TRITON_OP.replace("STEP", "BLOCK").replace("GRID", "grid")})
+        with mock.patch("sys.path", [*sys.path, str(folder)]):
+            self.assertEqual(self.run_script("--import", "my_ops", "--no-sweep")[0], 0)
+
+    def test_a_trace_cannot_name_just_any_op(self) -> None:
+        self.export_triton_op("prims::exp", STEP="BLOCK", GRID="grid")
+        self.assertIn("one of PyTorch's own", self.run_script()[1])

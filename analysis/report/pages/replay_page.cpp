@@ -46,8 +46,8 @@ std::string_view whatTheReplayDoes(const ReplayPlan& plan) {
     if (plan.kind == "triton") {
         return "It sweeps the tile sizes, warps and stages of `kernel.py`, checks each result, and "
                "ranks them against the traced configuration. It then times the same work in "
-               "PyTorch ops: those in `baseline.py` if you fill it in, else those that Inductor "
-               "says it fused. It needs Triton.";
+               "PyTorch ops: those in `baseline.py` if you fill it in, else the original ops that "
+               "Inductor fused, where they can be put back together. It needs Triton.";
     }
     return "It runs the ops above and the fused op that should replace them, checks that the two "
            "agree, and prints the speed-up.";

@@ -91,6 +91,12 @@ def rates(time_us: float, work: Json, gpu: Json | None) -> Json:
     return {"time_us": time_us, "tflops": tflops, "gb_s": gb_s, "efficiency": efficiency}
 
 
+def tensors_in(value: object) -> list[torch.Tensor]:
+    if isinstance(value, (list, tuple)):
+        return [tensor for item in value for tensor in tensors_in(item)]
+    return [value] if isinstance(value, torch.Tensor) else []
+
+
 def relative_error(got: torch.Tensor, wanted: torch.Tensor) -> float:
     """The size of the difference over the size of `wanted`. NaNs must be in the same places."""
     got, wanted = got.double().flatten(), wanted.double().flatten()

@@ -9,6 +9,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import torch
@@ -16,7 +17,7 @@ import torch
 from bench import Bench, FOLDER, FORMAT, Json, ReplayError
 from calling import replay_op
 from fusions import replay_fusion
-from tuning import replay_triton
+from tuning import Tuning, replay_triton
 
 
 def rate_row(label: str, row: Json, remark: str = "") -> str:
@@ -47,7 +48,8 @@ def result_lines(result: Json) -> Iterator[str]:
         remark = "(traced)" if row["traced"] else row["problem"] or ""
         yield rate_row(f"{rank}." if row["time_us"] else "", row, f"{settings}  {remark}")
     if result.get("baseline"):
-        yield rate_row("PyTorch", result["baseline"], f"from {result['baseline']['from']}")
+        baseline = result["baseline"]
+        yield rate_row("PyTorch", baseline, " + ".join(baseline["ops"]) or "from baseline.py")
     if "verdict" in result:
         yield from ("", result["verdict"])
     for note in result["notes"]:
@@ -75,6 +77,8 @@ def parse_options() -> argparse.Namespace:
                         help="import a module first, so that it registers its ops")
     parser.add_argument("--set", action="append", default=[], type=setting, metavar="NAME=VALUE",
                         help="give a Triton kernel's constant, or change where the sweep starts")
+    parser.add_argument("--no-sweep", action="store_true",
+                        help="time a Triton kernel only as it was traced")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser.parse_args()
 
@@ -92,22 +96,26 @@ def make_bench(case: Json, options: argparse.Namespace) -> Bench:
     return bench
 
 
+def set_up(case: Json, options: argparse.Namespace) -> Bench:
+    for module in options.modules:
+        importlib.import_module(module)
+    torch.manual_seed(0)
+    return make_bench(case, options)
+
+
 def replay(options: argparse.Namespace) -> Json:
     case = json.loads((FOLDER / "case.json").read_text(encoding="utf-8-sig"))
     if case["format"] > FORMAT:
         raise ReplayError("case.json is from a newer Roofwalk than this script.")
-    for module in options.modules:
-        importlib.import_module(module)
-    torch.manual_seed(0)
-    bench = make_bench(case, options)
-    if case["kind"] == "op":
-        result = replay_op(case, bench)
-    elif case["kind"] == "triton":
-        result = replay_triton(case, bench, dict(options.set))
+    if case["kind"] == "triton":
+        result = replay_triton(Tuning(case, partial(set_up, case, options), dict(options.set),
+                                      on_gpu=not options.device.startswith("cpu"),
+                                      sweeps=not options.no_sweep))
     else:
-        result = replay_fusion(case, bench)
-    return {"format": FORMAT, "kind": case["kind"], "title": case["title"], "device": bench.name,
-            **result, "notes": bench.notes}
+        bench = set_up(case, options)
+        measured = (replay_op if case["kind"] == "op" else replay_fusion)(case, bench)
+        result = {"device": bench.name, **measured, "notes": bench.notes}
+    return {"format": FORMAT, "kind": case["kind"], "title": case["title"], **result}
 
 
 def main() -> int:
