@@ -37,19 +37,28 @@ def export_replays(roofwalk: Path, trace: Path, scratch: Path) -> Iterator[Path]
         yield folder
 
 
-def run_replay(folder: Path) -> tuple[bool, str]:
-    """Whether it passed, and a line on it. Importing PyTorch takes longer than most replays."""
-    sys.argv = ["replay.py", "--json"]
-    if not torch.cuda.is_available():
-        sys.argv += ["--device", "cpu", "--shrink"]
+def output_of_script(script: Path) -> tuple[str, str]:
+    """Importing PyTorch takes longer than most replays, so they share this process."""
+    options = ["--json"] if torch.cuda.is_available() else ["--json", "--device", "cpu", "--shrink"]
+    if json.loads(script.with_name("case.json").read_text())["kind"] == "triton":
+        # Its workers are forked, and so must come from a process that has not used the GPU.
+        done = subprocess.run([sys.executable, script, *options], capture_output=True, text=True)
+        return done.stdout, done.stderr
+    sys.argv = ["replay.py", *options]
     output, errors = io.StringIO(), io.StringIO()
     with (contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors),
           contextlib.suppress(SystemExit)):
-        runpy.run_path(str(folder / "replay.py"), run_name="__main__")
-    if not output.getvalue():
-        return False, errors.getvalue().strip()
-    result = json.loads(output.getvalue())
-    return result.get("agree", True), describe(result)
+        runpy.run_path(str(script), run_name="__main__")
+    return output.getvalue(), errors.getvalue()
+
+
+def run_replay(folder: Path) -> tuple[bool, str]:
+    """Whether it passed, and a line on it."""
+    output, errors = output_of_script(folder / "replay.py")
+    if not output:
+        return False, errors.strip()
+    result = json.loads(output)
+    return result.get("agree", True) and result.get("finished", True), describe(result)
 
 
 def describe(result: Json) -> str:

@@ -244,10 +244,11 @@ class FaultTest(TritonCase):
 
     def test_a_baseline_that_dies_leaves_the_rows(self) -> None:
         self.export_faulty("import os\nos._exit(3)\n")
-        result = self.replayed("--set", "BLOCK=64", "--no-sweep")
-        self.assertEqual([row["traced"] for row in result["sweep"]], [True])
-        self.assertIn("baseline was not timed", result["verdict"])
-        self.assertIn("exit code 3", result["notes"][-1])
+        code, output = self.run_script("--set", "BLOCK=64", "--no-sweep")
+        self.assertEqual(code, 1)
+        for text in ("BLOCK=64 num_stages=3 num_warps=4  (traced)", "baseline was not timed",
+                     "stopped early: the process that ran it died (exit code 3)"):
+            self.assertIn(text, output)
 
     def test_a_traced_configuration_that_dies_is_an_error(self) -> None:
         self.export_faulty(TWICE)

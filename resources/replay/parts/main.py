@@ -132,7 +132,7 @@ def main() -> int:
         # Names come from a trace, and must not be able to drive the terminal.
         for line in result_lines(result):
             print("".join(c if c.isprintable() else "?" for c in line))
-    return 0 if result.get("agree", True) else 1
+    return 0 if result.get("agree", True) and result.get("finished", True) else 1
 
 
 if __name__ == "__main__":

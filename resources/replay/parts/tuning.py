@@ -147,4 +147,4 @@ def replay_triton(tuning: Tuning) -> Json:
                else "No verdict: the baseline was not timed.")
     return {"device": progress.device, "traced": rates(call["time_us"], call, case["gpu"]),
             "sweep": rows, "baseline": progress.baseline, "verdict": verdict,
-            "notes": progress.notes}
+            "finished": progress.is_done, "notes": progress.notes}
