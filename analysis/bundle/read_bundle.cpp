@@ -12,6 +12,7 @@
 #include "analysis/bundle/read_ops.h"
 #include "analysis/import/read_trace.h"
 #include "analysis/import/trace_files.h"
+#include "analysis/profile/replayable.h"
 
 namespace roofwalk {
 namespace {
@@ -218,6 +219,7 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     requireTimesToAddUp(profile.stated, path);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
+    markTritonWrappers(profile);
     profile.capabilities = capabilitiesOf(profile);
     profile.unusedRules = findUnusedRules(profile, rules);
     warnIfPartial(profile, metadata);

@@ -73,6 +73,11 @@ Prose howToGetShapes(const OpGroup& group) {
 }
 
 Prose replayTriton(const Breakdown& breakdown, const OpGroup& group, std::string_view does) {
+    if (group.wrapsTriton) {
+        return replayAdvice(
+            breakdown, group,
+            "adding `--source-dir` with your code. The script " + std::string(does));
+    }
     const bool hasSource = group.source && !group.source->file.empty();
     return replayAdvice(
         breakdown, group,

@@ -10,6 +10,7 @@
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/launch_links.h"
 #include "analysis/profile/profile_warnings.h"
+#include "analysis/profile/replayable.h"
 #include "analysis/profile/tf32_evidence.h"
 #include "analysis/profile/traced_gpu.h"
 
@@ -162,6 +163,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     costAttentionByStep(profile);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     assignGroupIds(profile);
+    markTritonWrappers(profile);
     findSteps(profile, steps);
     profile.capabilities = capabilitiesOf(profile);
     profile.warnings = profileWarnings(profile, launches.ambiguous);

@@ -40,6 +40,7 @@ struct OpGroup {
     std::optional<double> transferBytes;  // per call, between host and device
     std::optional<Collective> collective;
     std::optional<TritonLaunch> triton;
+    bool wrapsTriton = false;                // an op of the user's own around a hand-written kernel
     std::vector<std::string> equivalentOps;  // from a user's rule
     bool isBorrowed = false;  // some calls have their op or shapes from a capture or a twin
     std::string load;  // what the step's mark adds to the arguments: "32 queries, 55,086 keys"

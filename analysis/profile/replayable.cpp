@@ -69,12 +69,37 @@ bool hidesItsInputs(const OpGroup& group) {
            (!slots.empty() && slots[0].kind == ArgKind::TensorList && slots[0].list.empty());
 }
 
+// SGLang's profiler makes up ops around plain functions, and no module defines those.
+bool isUsersOwnOp(const OpGroup& group) {
+    const NoCost* reason = std::get_if<NoCost>(&group.cost);
+    return group.owner == Owner::Op && !group.triton && (!reason || *reason == NoCost::NoModel) &&
+           contains(group.name, "::") && !isAtenOp(group.name) &&
+           !group.name.starts_with("sglang_profiler::") && argumentNames(group.name).empty();
+}
+
 }  // namespace
+
+bool isHandWrittenTriton(const Profile& profile, PathId path) {
+    const KernelId kernel = profile.paths[path].kernel;
+    if (kernel == kNone<KernelId>) return false;
+    const TritonOrigin origin = profile.kernels[kernel].triton;
+    return origin == TritonOrigin::HandWritten || origin == TritonOrigin::ProbablyHandWritten;
+}
+
+void markTritonWrappers(Profile& profile) {
+    for (const PathId path : profile.paths.ids()) {
+        OpGroup& group = profile.groups[profile.paths[path].group];
+        if (isHandWrittenTriton(profile, path)) group.wrapsTriton = isUsersOwnOp(group);
+    }
+}
 
 std::optional<std::string> whyNotReplayable(const OpGroup& group) {
     const NoCost* reason = std::get_if<NoCost>(&group.cost);
+    const bool hasShapes = !unusableShapes(group.args);
+    // The script runs such an op only if the user's own code registers it.
+    if (group.wrapsTriton && hasShapes) return std::nullopt;
     // A Triton kernel's source says all that its cost model could not.
-    const bool isWholeTriton = group.triton && !unusableShapes(group.args);
+    const bool isWholeTriton = group.triton && hasShapes;
     if (reason && !isWholeTriton) return whyUncosted(group, *reason);
     if (group.owner != Owner::Op) return whyNoArguments(group.owner);
     if (const auto unusable = unusableShapes(group.args)) return whyUncosted(group, *unusable);

@@ -1,5 +1,7 @@
 #include "analysis/replay/replay_plan.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/base/error.h"
@@ -26,9 +28,13 @@ ReplayPlan planReplay(const Breakdown& breakdown, const GroupStats& stats) {
     const OpGroup& group = breakdown.group(stats);
     if (const auto why = whyNotReplayable(group)) refuseReplay(group.name, *why);
     const Nanos each = breakdown.weight(stats) / std::max<std::int64_t>(stats.calls, 1);
-    return {group.triton ? "triton" : "op",
+    const auto isSwept = [&](PathId id) { return isHandWrittenTriton(*breakdown.profile, id); };
+    const auto swept = std::ranges::find_if(stats.paths, isSwept);
+    const PathId path =
+        group.wrapsTriton && swept != stats.paths.end() ? *swept : stats.paths.front();
+    return {group.triton || group.wrapsTriton ? "triton" : "op",
             fmt::format("{} {}", group.name, shapeText(group.args)),
-            {{stats.id, stats.paths.front(), each}}};
+            {{stats.id, path, each}}};
 }
 
 ReplayPlan planReplay(const Breakdown& breakdown, const Finding& finding) {

@@ -32,7 +32,13 @@ ReplayedKernel replayedKernelOf(const Profile& profile, const ReplayPlan& plan,
     if (!sourceDir.empty()) places.sourceDir = sourceDir;
     const std::string& groupId = profile.groups[plan.calls.front().group].id;
     ReplayedKernel kernel{{kernelIdOf(query, groupId), groupId}, findTritonSource(query, places)};
-    if (!kernel.source) kernel.missingSource = whichSourceToFetch(query);
+    if (kernel.source) return kernel;
+    kernel.missingSource =
+        profile.groups[plan.calls.front().group].wrapsTriton
+            ? fmt::format(
+                  "Run replay.py with --import and the module that defines {}, or fetch that file.",
+                  query.op)
+            : whichSourceToFetch(query);
     return kernel;
 }
 

@@ -211,20 +211,6 @@ fs::path cacheFileName(const TritonSourceQuery& query) {
         .filename();
 }
 
-std::vector<std::string> graphFragmentOf(const TritonSource& source) {
-    std::vector<std::string> lines;
-    const std::string_view comment =
-        source.comments.empty() ? std::string_view() : source.comments.front().text;
-    const std::size_t start = comment.find("Graph fragment:");
-    if (start == std::string_view::npos) return lines;
-    for (const std::string_view line : split(comment.substr(start), '\n')) {
-        const std::size_t node = line.find('%');
-        if (node != std::string_view::npos && !contains(line, " return "))
-            lines.emplace_back(trim(line.substr(node)));
-    }
-    return lines;
-}
-
 SourceSearch searchSources(std::span<const TritonSourceQuery> queries, const SourcePlaces& places,
                            const Job& job) {
     SourceSearch search{.matches = std::vector<SourceMatches>(queries.size())};

@@ -48,9 +48,6 @@ struct TritonSource {
     std::vector<WrapperComment> comments;
 };
 
-// The PyTorch ops that Inductor fused: its "Graph fragment" comment, line by line.
-std::vector<std::string> graphFragmentOf(const TritonSource& source);
-
 struct SourceMatches {
     std::vector<TritonSource> sources;  // all different; several only if the trace has no hash
     bool hasNamesake = false;           // a kernel of its name, but with another hash

@@ -71,7 +71,7 @@ std::vector<Warning> warningsOf(const ReplayFolder& written) {
         warnings.push_back(
             {"no-triton-source", "The kernel's source was not found. " + written.missingSource +
                                      " Save it in the folder as kernel.py, or give a copy of "
-                                     "Inductor's cache with --source-dir."});
+                                     "Inductor's cache, or your code, with --source-dir."});
     }
     if (!written.leftovers.empty()) warnings.push_back({"another-kernel", written.leftovers});
     return warnings;

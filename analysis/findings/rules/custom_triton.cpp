@@ -69,10 +69,11 @@ Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
                   "`torch.compile`.")
             : prose("Check that it earns its keep: where its types allow, time it against {}.",
                     replacement);
-    finding.pathB = group.triton ? replayTriton(breakdown, group)
-                                 : prose(
-                                       "Sweep its tile sizes, warps and stages with "
-                                       "`triton.autotune`, on the sizes that this run uses.");
+    finding.pathB = group.triton || group.wrapsTriton
+                        ? replayTriton(breakdown, group)
+                        : prose(
+                              "Sweep its tile sizes, warps and stages with "
+                              "`triton.autotune`, on the sizes that this run uses.");
     return finding;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/base/text.h"
 #include "analysis/bundle/bundle_format.h"
 #include "analysis/profile/kernel_sources.h"
+#include "analysis/replay/fused_graph.h"
 #include "analysis/report/json/json_document.h"
 
 namespace roofwalk {
@@ -100,6 +101,22 @@ OutputJson tritonConfigJson(const TritonLaunch& launch) {
     return config;
 }
 
+OutputJson replayedKernelJson(const Profile& profile, const ReplayedCall& call,
+                              const std::optional<TritonSource>& source) {
+    const OpGroup& group = profile.groups[call.group];
+    const TritonSourceQuery query = tritonSourceQuery(profile, call.path);
+    const bool hasComment = source && !source->comments.empty();
+    const FusedGraph graph =
+        hasComment ? fusedGraphIn(source->comments.front().text) : FusedGraph();
+    return {{"kernel", query.kernel},
+            {"kernel_id", kernelIdOf(query, group.id)},
+            {"config", tritonConfigJson(group.triton.value_or(TritonLaunch()))},
+            {"launched_by_op", group.wrapsTriton},
+            {"original_ops", graph.originalOps},
+            {"graph_fragment", graph.fragment},
+            {"graph_results", graph.results}};
+}
+
 }  // namespace
 
 std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
@@ -119,15 +136,8 @@ std::string replayCaseJson(const Breakdown& breakdown, const ReplayPlan& plan,
     for (const ReplayedCall& call : plan.calls) {
         json["calls"].push_back(replayCallJson(breakdown, call));
     }
-    if (plan.kind == "triton") {
-        const ReplayedCall& call = plan.calls.front();
-        const TritonSourceQuery query = tritonSourceQuery(profile, call.path);
-        json["triton"] = {
-            {"kernel", query.kernel},
-            {"kernel_id", kernelIdOf(query, profile.groups[call.group].id)},
-            {"config", tritonConfigJson(*profile.groups[call.group].triton)},
-            {"graph_fragment", source ? graphFragmentOf(*source) : std::vector<std::string>()}};
-    }
+    if (plan.kind == "triton")
+        json["triton"] = replayedKernelJson(profile, plan.calls.front(), source);
     for (const LeftoverFile& file : leftovers)
         json["leftovers"][file.name] = {{"kernel_id", file.kernelId}, {"checksum", file.checksum}};
     return jsonText(json);

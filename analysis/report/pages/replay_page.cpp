@@ -38,7 +38,13 @@ doc::Blocks kernelFileNotes(const ReplayFolder& folder) {
     return notes;
 }
 
-std::string_view whatTheReplayDoes(const ReplayPlan& plan) {
+std::string_view whatTheReplayDoes(const Profile& profile, const ReplayPlan& plan) {
+    if (profile.groups[plan.calls.front().group].wrapsTriton) {
+        return "It calls the op, which `kernel.py` or a module named with `--import` must define, "
+               "and sweeps the tile sizes, warps and stages of its longest Triton kernel. It "
+               "checks each result, and then times `baseline.py` if you fill it in. It needs "
+               "Triton.";
+    }
     if (plan.kind == "op") {
         return "It builds inputs of the traced shapes, strides and dtypes, times the op with a "
                "cold cache, and prints its rates beside the trace's.";
@@ -66,7 +72,7 @@ doc::Blocks replayPage(const Breakdown& breakdown, const ReplayPlan& plan,
         doc::codeLines({"python replay.py                        # on the GPU",
                         "python replay.py --json                 # the same, for programs",
                         "python replay.py --device cpu --shrink  # to try it without one"}) +
-        doc::paragraph(prose(whatTheReplayDoes(plan)));
+        doc::paragraph(prose(whatTheReplayDoes(profile, plan)));
     if (plan.kind == "triton")
         body += kernelArgumentsTable(profile.groups[plan.calls[0].group].args);
     body +=

@@ -22,7 +22,8 @@ std::string kernelSource(std::string_view body) {
 
 std::string wrapperSource(std::string_view file, std::string_view body) {
     return fmt::format(
-        "# kernel path: {}\n# Graph fragment:\n#   %{} : Tensor\n#   return %x\n"
+        "# kernel path: {}\n# Source Nodes: [y], Original ATen: [aten.add, aten.silu]\n"
+        "# Graph fragment:\n#   %{} : Tensor\n#   return %buf0,%x\n"
         "{} = async_compile.triton('k', '''{}''')\n",
         file, body, kFusedKernel, kernelSource(body));
 }
@@ -106,6 +107,36 @@ TEST_CASE("what cannot be replayed is refused, with what to do next time", "[rep
     CHECK(std::filesystem::is_empty(out.path()));
 }
 
+TEST_CASE("a Triton kernel inside the user's own op is replayed through that op", "[replay]") {
+    const TempFolder code, out;
+    const auto runOf = [](std::string_view op, const std::vector<Arg>& inputs) {
+        TraceBuilder trace;
+        trace.opAround(op, inputs, [&] {
+            trace.launch({"void fill<float>()", 20us});
+            trace.launch({"scale_kernel", 10us}, "cuLaunchKernelEx");
+        });
+        return trace;
+    };
+    const TraceBuilder trace = runOf("mine::scale", {fp32({8})});
+    CHECK_CONTAINS(replayLongest(trace, out.path()).missingSource, "--import");
+    const nlohmann::json written = caseIn(out.path());
+    CHECK(written["triton"]["kernel"] == "scale_kernel");
+    CHECK(written["triton"]["launched_by_op"] == true);
+    CHECK(written["calls"][0]["time_us"] == 30);  // the whole op's
+
+    const auto file = code.write("ops.py", "@triton.jit\ndef scale_kernel(x):\n    pass\n");
+    CHECK(replayLongest(trace, out.path(), {code.path()}).kernelSource == file);
+
+    const auto refusal = [&](const TraceBuilder& run) {
+        return errorFrom([&] { replayLongest(run, out.path()); });
+    };
+    CHECK_CONTAINS(refusal(runOf("mine::scale", {})), "record_shapes=True");
+    CHECK_CONTAINS(refusal(runOf("aten::from_file", {fp32({8})})), "torch.save");
+    CHECK_CONTAINS(refusal(runOf("AutogradFunction", {fp32({8})})), "torch.save");
+    CHECK_CONTAINS(refusal(oneOpRun("mine::scale", {fp32({8})}, "void native<float>()")),
+                   "torch.save");
+}
+
 TEST_CASE("exporting again keeps what the user wrote", "[replay]") {
     const TempFolder cache, out;
     const TraceBuilder trace = compiledRun(cache.write("ab/cabc.py", kernelSource("pass")));
@@ -134,7 +165,9 @@ TEST_CASE("source is found in a copy of the cache, with the graph of the same ha
     nlohmann::json triton = caseIn(out.path())["triton"];
     triton.erase("kernel_id");
     CHECK(triton == nlohmann::json::parse(R"({"kernel": "triton_poi_fused_add_0",
-        "config": {"XBLOCK": 8, "num_warps": 2}, "graph_fragment": ["%right : Tensor"]})"));
+        "config": {"XBLOCK": 8, "num_warps": 2}, "launched_by_op": false,
+        "original_ops": ["aten.add", "aten.silu"], "graph_fragment": ["%right : Tensor"],
+        "graph_results": ["buf0", "x"]})"));
 }
 
 TEST_CASE("without a hash, a name must be found in only one form", "[replay]") {
