@@ -64,8 +64,9 @@ def op_launcher(case: Json, make_inputs: Callable[[], list[Any]], overrides: Con
     run(make_inputs())  # which may autotune, and so update its inputs many times
     if not interceptor.traced:
         raise ReplayError(f"{call['op']} does not launch {name} on these inputs.")
-    bench.note(f"Times are of the whole of {call['op']}. The row marked as traced has the settings "
-               "that it chooses here.")
+    bench.note(f"Times here are of the whole of {call['op']}, while the trace's leaves out any of "
+               "its kernels that are of another category.")
+    bench.note("The row marked as traced has the settings that the op chooses here.")
     values = make_inputs()
 
     def bound(config: Config) -> Callable[[], object]:

@@ -112,7 +112,7 @@ TEST_CASE("a Triton kernel inside the user's own op is replayed through that op"
     const auto runOf = [](std::string_view op, const std::vector<Arg>& inputs) {
         TraceBuilder trace;
         trace.opAround(op, inputs, [&] {
-            trace.launch({"void fill<float>()", 20us});
+            trace.launch({"shift_kernel", 5us}, "cuLaunchKernelEx");
             trace.launch({"scale_kernel", 10us}, "cuLaunchKernelEx");
         });
         return trace;
@@ -122,7 +122,7 @@ TEST_CASE("a Triton kernel inside the user's own op is replayed through that op"
     const nlohmann::json written = caseIn(out.path());
     CHECK(written["triton"]["kernel"] == "scale_kernel");
     CHECK(written["triton"]["launched_by_op"] == true);
-    CHECK(written["calls"][0]["time_us"] == 30);  // the whole op's
+    CHECK(written["calls"][0]["time_us"] == 15);  // of both kernels
 
     const auto file = code.write("ops.py", "@triton.jit\ndef scale_kernel(x):\n    pass\n");
     CHECK(replayLongest(trace, out.path(), {code.path()}).kernelSource == file);
