@@ -14,18 +14,24 @@ namespace {
 
 constexpr std::size_t kCallsOnPage = 8;
 
-// Rows of the group's calls. Only the page is put in order, as a group can have a million.
-std::vector<std::uint32_t> pageOfCalls(const GroupStats& stats, std::size_t first,
-                                       bool isSlowestFirst) {
+// On the GPU, or on the host if it launched nothing.
+Nanos startOfCall(const Profile& profile, CallId id) {
+    const Call& call = profile.calls[id];
+    return call.eventCount == 0 ? profile.trace.threads[call.thread].ops.start[call.op]
+                                : profile.trace.gpu.start[profile.callEvents[call.firstEvent]];
+}
+
+// Rows of the group's calls. They are put in order only up to the page, as there can be a million.
+std::vector<std::uint32_t> pageOfCalls(const Profile& profile, const GroupStats& stats,
+                                       std::size_t first, bool isSlowestFirst) {
     std::vector<std::uint32_t> rows(stats.callIds.size());
     std::iota(rows.begin(), rows.end(), 0);
     const auto end =
         rows.begin() + static_cast<std::ptrdiff_t>(std::min(first + kCallsOnPage, rows.size()));
-    if (isSlowestFirst) {
-        std::ranges::partial_sort(rows, end, {}, [&](std::uint32_t row) {
-            return std::pair(-stats.callTimes[row], row);
-        });
-    }
+    std::ranges::partial_sort(rows, end, {}, [&](std::uint32_t row) {
+        return std::pair(
+            isSlowestFirst ? -stats.callTimes[row] : startOfCall(profile, stats.callIds[row]), row);
+    });
     return {rows.begin() + static_cast<std::ptrdiff_t>(first), end};
 }
 
@@ -47,16 +53,13 @@ std::string_view placeOfCall(const Snapshot& snapshot, const Path& path) {
 CallRow callRowOf(const Snapshot& snapshot, CallId id, Nanos time) {
     const Profile& profile = *snapshot.breakdown->profile;
     const Call& call = profile.calls[id];
-    const Nanos start = call.eventCount == 0
-                            ? profile.trace.threads[call.thread].ops.start[call.op]
-                            : profile.trace.gpu.start[profile.eventsOf(id).front()];
     std::vector<std::string> where;
     if (const std::string_view place = placeOfCall(snapshot, profile.paths[call.path]);
         !place.empty())
         where.emplace_back(place);
     if (call.step != kNone<std::uint32_t>)
         where.push_back("step " + std::to_string(profile.steps[call.step].number));
-    return {id, qt(momentText(profile, start)), qt(join(where, ", ")), time};
+    return {id, qt(momentText(profile, startOfCall(profile, id))), qt(join(where, ", ")), time};
 }
 
 }  // namespace
@@ -71,7 +74,8 @@ void CallList::showCalls() {
     m_slowest = stats.spread->max;
     m_color = colorOf(breakdown.group(stats).category, breakdown.group(stats).kind);
     std::vector<CallRow> page;
-    for (const std::uint32_t row : pageOfCalls(stats, m_first, m_isSlowestFirst))
+    for (const std::uint32_t row :
+         pageOfCalls(*breakdown.profile, stats, m_first, m_isSlowestFirst))
         page.push_back(callRowOf(m_document.snapshot(), stats.callIds[row], stats.callTimes[row]));
     setRows(std::move(page));
     showFooter(stats.callIds.size());

@@ -87,6 +87,32 @@ public:
         m_document.select({});
     }
 
+    // Single runs of annotations, spread over the trace, and then each of the model's layers.
+    void measureRunsAndLayers() {
+        constexpr int kTurns = 30;
+        const Profile& profile = m_document.profile();
+        m_document.showView("roofline");
+        const auto busiest = std::ranges::max_element(
+            profile.trace.threads, {}, [](const Thread& one) { return one.annotations.size(); });
+        if (busiest != profile.trace.threads.end() && busiest->annotations.size() > 0) {
+            measure("selection of one run", kFrameBudget, kTurns, [&](int turn) {
+                const HostSpan span{
+                    static_cast<ThreadId>(busiest - profile.trace.threads.begin()),
+                    SpanKind::Annotation,
+                    static_cast<std::uint32_t>(busiest->annotations.size() * turn / kTurns)};
+                m_document.select(selectionOfHostSpan(profile, span, "Run"));
+            });
+        }
+        if (const auto modules = m_document.snapshot().modules; !modules->empty()) {
+            const std::vector<Layer>& layers = modules->front().layers;
+            measure("selection of one layer", kFrameBudget, kTurns, [&](int turn) {
+                const Filter layer{FilterKind::Inside, layers[turn % layers.size()].name};
+                m_document.select(selectionOfFilter(profile, layer));
+            });
+        }
+        m_document.select({});
+    }
+
     void measureRoofline() {
         constexpr std::size_t kManyDots = 20'000;
         m_document.showView("roofline");
@@ -206,6 +232,7 @@ int main(int argc, char** argv) {
     fmt::print("{:<34}{:>8} ms\n", "first view", sinceStart.elapsed());
     for (const char* view : {"overview", "roofline", "findings", "source"})
         bench.measureSelection(view);
+    bench.measureRunsAndLayers();
     bench.measureRoofline();
     bench.measureBars("timeline", "timeline tracks");
     bench.measureBars("flame", "flame graph");
