@@ -31,7 +31,6 @@ void TreeModel::mark(std::span<const PathId> paths) {
     Table<NodeId, bool> marked = nodesOnPaths(*m_snapshot.tree, paths);
     if (marked == m_marked) return;
     m_marked = std::move(marked);
-    // A change to more than one cell makes a view repaint all that it shows.
     if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(0, ShareColumn), {MarkedRole});
 }
 

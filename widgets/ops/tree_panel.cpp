@@ -76,6 +76,8 @@ TreePanel::TreePanel(Document& document) : DocumentView(document) {
             if (!m_following && !m_rowsFolded.isActive()) m_rowsFolded.start();
         });
     }
+    // Marks change at any depth, and the view would repaint only the row that the signal names.
+    connect(m_model, &TreeModel::dataChanged, m_rows->viewport(), qOverload<>(&QWidget::update));
     addSelectionMenu(m_rows, document);
     connect(&document, &Document::profileChanged, this, [this] { m_model->setSnapshot({}); });
 }
