@@ -398,10 +398,11 @@ std::optional<Filter> filterOfNode(const Profile& profile, const Tree& tree, Nod
             .kind = FilterKind::Library,
             .text = std::string(libraryOf(profile, profile.paths[entry.longestPath].kernel)),
             .label = label};
-    case Level::Kernel:
-        return Filter{.kind = FilterKind::Kernel,
-                      .text = profile.nameOf(profile.paths[entry.longestPath].kernel).full,
-                      .label = label};
+    case Level::Kernel: {
+        // Also for the row of one of its grids.
+        const KernelName& name = profile.nameOf(profile.paths[entry.longestPath].kernel);
+        return Filter{.kind = FilterKind::Kernel, .text = name.full, .label = name.shortName};
+    }
     case Level::Frame:
         return Filter{.kind = FilterKind::Frame,
                       .text = std::string(profile.text(entry.frame)),

@@ -83,6 +83,14 @@ TEST_CASE_METHOD(LayersDriver, "filters from the context menu stack as chips, an
     CHECK(countedTime() == 19ms);
 }
 
+TEST_CASE_METHOD(LayersDriver, "a list's context menu is of the row under the pointer",
+                 "[window][layers]") {
+    show("overview");
+    auto& categories = find<ItemCanvas>("Time by category");
+    chooseFromContextMenu(categories, categories.itemRect(0).center().toPoint(), "Hide GEMM");
+    CHECK(countedTime() == 2400us);
+}
+
 TEST_CASE_METHOD(LayersDriver, "chips beyond three go into a menu", "[window][layers]") {
     for (const char* name : {"Block_0", "Block_1", "Block_2", "loss"})
         document.addFilter({FilterKind::Inside, name, true});

@@ -49,8 +49,9 @@ void ItemCanvas::mouseMoveEvent(QMouseEvent* event) {
 
 void ItemCanvas::mousePressEvent(QMouseEvent* event) {
     const int item = itemAt(event->position());
-    const bool activates = event->button() == Qt::LeftButton ||
-                           (event->button() == Qt::RightButton && m_selectsOnRightClick);
+    const bool activates =
+        event->button() == Qt::LeftButton ||
+        (event->button() == Qt::RightButton && m_firstSelectable && item >= *m_firstSelectable);
     if (item < 0 || !activates) return event->ignore();
     m_focused = item;
     activate(item);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <optional>
 
 namespace roofwalk {
 
@@ -11,8 +12,9 @@ public:
     // `name` is what a screen reader says, and the object name.
     explicit ItemCanvas(const QString& name);
 
-    // For items whose activation selects them, so that the context menu is of the one clicked.
-    void selectOnRightClick() { m_selectsOnRightClick = true; }
+    // For items, from `first` on, that activating selects: the context menu is then of the one
+    // clicked.
+    void selectOnRightClick(int first = 0) { m_firstSelectable = first; }
 
     virtual int itemCount() const = 0;
     virtual QRectF itemRect(int item) const = 0;
@@ -41,7 +43,7 @@ private:
 
     int m_hovered = -1;
     int m_focused = 0;
-    bool m_selectsOnRightClick = false;
+    std::optional<int> m_firstSelectable;
 };
 
 }  // namespace roofwalk

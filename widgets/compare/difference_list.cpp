@@ -52,7 +52,9 @@ QColor differenceColor(const TimePair& time) {
 }  // namespace
 
 DifferenceList::DifferenceList(const QString& name, const QString& nameTitle, std::size_t most)
-    : ItemCanvas(name), m_nameTitle(nameTitle), m_most(most) {}
+    : ItemCanvas(name), m_nameTitle(nameTitle), m_most(most) {
+    selectOnRightClick(kTitleCount);
+}
 
 void DifferenceList::setRows(std::vector<Row> rows) {
     m_all = std::move(rows);

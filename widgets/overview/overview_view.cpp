@@ -163,6 +163,7 @@ OverviewView::OverviewView(Document& document)
     page->addWidget(m_moreFigures);
     page->addWidget(m_stepNotes);
     page->addLayout(columns, 1);
+    m_categories->selectOnRightClick();
     addSelectionMenu(this, document);
 }
 
