@@ -18,7 +18,7 @@ constexpr std::array<ColumnHeader, HostTableModel::ColumnCount> kHostColumns{{
      "With everything that it calls. Where it calls itself, that time counts once.",
      {"total", 4.7, 0, 3},
      true},
-    {"Calls", "Those that reach into the time in the graph", {"calls", 4, 0, 4}, true},
+    {"Calls", "Those that reach into the time in the graph", {"calls", 5.4, 0, 4}, true},
 }};
 
 std::int64_t hostSortKey(const HostFunction& function, int column) {

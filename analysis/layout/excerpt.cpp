@@ -58,12 +58,18 @@ public:
         m_excerpt.addRow(std::move(row));
     }
 
+    // An autograd thread follows the thread that it works for.
     void addThreads() {
-        for (const Thread& thread : m_trace.threads) {
-            if (m_scope.device != kNone<DeviceId> && !m_processes.contains(thread.process))
-                continue;
-            m_excerpt.addRow(annotationsOf(thread));
-            m_excerpt.addRow(outermostOpsOf(thread));
+        for (const bool isAutograd : {false, true}) {
+            for (const ThreadId id : m_trace.threads.ids()) {
+                const Thread& thread = m_trace.threads[id];
+                const bool drivesGpu =
+                    m_scope.device == kNone<DeviceId> || m_processes.contains(thread.process);
+                if (!drivesGpu || isAutograd != (m_profile.waitingThread[id] != kNone<ThreadId>))
+                    continue;
+                m_excerpt.addRow(annotationsOf(thread));
+                m_excerpt.addRow(outermostOpsOf(thread, isAutograd ? "Autograd" : "Host ops"));
+            }
         }
     }
 
@@ -81,8 +87,8 @@ private:
         return row;
     }
 
-    ExcerptRow outermostOpsOf(const Thread& thread) {
-        ExcerptRow row{"Host ops"};
+    ExcerptRow outermostOpsOf(const Thread& thread, const char* title) {
+        ExcerptRow row{title};
         const Spans& spans = thread.ops;
         Nanos reached = Nanos::min();
         for (std::size_t at = 0; at < spans.size() && spans.start[at] < m_scope.window.end; ++at) {

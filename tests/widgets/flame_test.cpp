@@ -147,6 +147,10 @@ TEST_CASE_METHOD(FlameDriver, "a bundle has a flame graph, and says that it has 
     CHECK(flame().range(*node("aten::_softmax")).duration() == 10ms);
     showView("host");
     CHECK_CONTAINS(textOf("host"), "This bundle has no timestamps");
+    document.baseline().adopt(transformerRun().profile());
+    showView("compare");
+    CHECK_CONTAINS(textOf("Steps in sight"), "has no timestamps, so its steps cannot be drawn");
+    CHECK_FALSE(findVisible("stacked steps"));
 }
 
 TEST_CASE_METHOD(FlameDriver, "a chain of wrappers is one row until it is unfolded", "[flame]") {

@@ -47,6 +47,20 @@ QRgb hostBarColor(HostRole role) {
     return mixed(theme().surface.rgb(), hostRoleColor(role), isCall ? 1 : isQuiet ? 0.36 : 0.55);
 }
 
+// Why the total differs from the run's length, or from its idle time.
+std::string hostScopeNote(const HostFlame& flame) {
+    if (flame.total() == Nanos{}) return {};
+    if (flame.notWaitingForHost > Nanos{}) {
+        return "Without " + formatTime(flame.notWaitingForHost) +
+               " in which the next launch was already made, or is unknown";
+    }
+    const bool hasThreads =
+        std::ranges::count(flame.functions, HostRole::Heading, &HostFunction::role) > 2;
+    return flame.scope == HostScope::WholeRun && hasThreads
+               ? "Threads run at the same time, and their times add up"
+               : "";
+}
+
 // Nothing for an op, which need not own the work that is launched inside it.
 std::optional<Filter> filterOfFunction(const HostFunction& function) {
     if (function.role == HostRole::Module || function.role == HostRole::Annotation)
@@ -198,10 +212,7 @@ std::optional<EmptyReason> HostView::whyNoFlame() {
 
 void HostView::showWords() {
     if (!m_flame) return m_summary->setText("Summing the host's time…");
-    const bool leavesOut = m_flame->total() > Nanos{} && m_flame->notWaitingForHost > Nanos{};
-    m_summary->setText(leavesOut ? qt("Without " + formatTime(m_flame->notWaitingForHost) +
-                                      " in which the next launch was already made, or is unknown")
-                                 : QString());
+    m_summary->setText(qt(hostScopeNote(*m_flame)));
     std::array<Nanos, indexOf(HostRole::Heading)> timeOfRole{};
     for (const FunctionId id : m_flame->bySelfTime)
         timeOfRole[indexOf(m_flame->functions[id].role)] += m_flame->functions[id].total;
@@ -303,7 +314,13 @@ Table<NodeId, bool> HostView::nodesOf(std::span<const FunctionId> functions) con
 std::optional<Table<NodeId, bool>> HostView::litNodes() const {
     const FlameLayout& layout = m_flame->layout;
     const Selection& selection = document().selection();
-    if (m_chosen && !m_canvas->focused()) return layout.withAncestors(nodesOf({&*m_chosen, 1}));
+    if (m_chosen && !m_canvas->focused()) {
+        Table<NodeId, bool> nodes = nodesOf({&*m_chosen, 1});
+        for (const NodeId id : nodes.ids()) {
+            if (nodes[id]) nodes[layout.folded.barOf[id]] = true;
+        }
+        return layout.withAncestors(std::move(nodes));
+    }
     if (!m_chosen && !selection.groups.empty()) {
         Table<NodeId, bool> nodes(m_flame->functionOf.size());
         for (const auto& [node, path] : m_flame->launches) {

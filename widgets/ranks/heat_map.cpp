@@ -153,8 +153,7 @@ void HeatMap::paintAround(QPainter& painter) const {
         const bool isOpen =
             m_document.isOpen() && m_document.profile().peers && isOpenRank(m_document, rank);
         painter.setFont(uiFont(0.92, isOpen ? QFont::DemiBold : QFont::Normal));
-        paintText(painter, line, QString("Rank %1").arg(rank.rank),
-                  isOpen ? theme().accent : theme().text);
+        paintText(painter, line, QString("Rank %1").arg(rank.rank), theme().text);
         paintText(painter, line, qt(formatTime(rank.waiting)), theme().muted, Qt::AlignRight);
     }
     paintKey(painter);

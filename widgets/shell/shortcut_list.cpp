@@ -44,7 +44,7 @@ std::vector<KeyGroup> keyGroupsOf(const QMenuBar& menus) {
     for (const QAction* title : menus.actions()) addKeyUses(uses, *title->menu());
     std::vector<KeyGroup> groups;
     for (const KeyUse& use : uses) {
-        const QString title = use.menus.join(", ");
+        const QString title = use.menus.join(", ").replace(", In ", ", ");
         const auto known = std::ranges::find(groups, title, &KeyGroup::title);
         KeyGroup& group = known == groups.end() ? groups.emplace_back(KeyGroup{title, {}}) : *known;
         group.keys.emplace_back(use.keys.toStdString(), rich::text(use.text.toStdString()));

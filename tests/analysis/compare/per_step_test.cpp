@@ -6,6 +6,7 @@
 #include "analysis/report/json/compare_json.h"
 #include "analysis/report/markdown_files.h"
 #include "tests/support/catch.h"
+#include "tests/support/exact_trace.h"
 #include "tests/support/trace_builder.h"
 
 // In these synthetic runs the host stays ahead, so a step's window is the time of its kernels.
@@ -77,6 +78,31 @@ TEST_CASE("a compared step is cut out of its run, and starts at 0", "[compare]")
     REQUIRE(excerpt.rows.size() == 1);  // the host finished long before
     CHECK(excerpt.rows[0].pieces.size() == 1);
     CHECK(excerpt.rows[0].range(0) == TimeRange{0ms, 2ms});
+}
+
+TEST_CASE("an excerpt cuts work to its window, and keeps only the outermost ops", "[compare]") {
+    ExactTrace trace;
+    trace.span("user_annotation", "forward", 0, 200);
+    trace.span("cpu_op", "aten::linear", 0, 50);
+    trace.span("cpu_op", "aten::mm", 5, 40);
+    trace.kernel("gemm", 10, 20, 60);
+    trace.kernel("relu", 95, 100, 50);
+    const Breakdown run = trace.run();
+    const Nanos from = run.profile->trace.extent.start + 30us;
+    const Excerpt excerpt =
+        excerptOf(*run.profile, {{from, from + 90us}, from, DeviceId{}}, run.pace.slices);
+    std::vector<std::string> pieces;
+    for (const ExcerptRow& row : excerpt.rows) {
+        for (std::size_t at = 0; at < row.pieces.size(); ++at) {
+            pieces.push_back(fmt::format(
+                "{}: {} {:g}-{:g} of {:g}", row.title, excerpt.labels[row.pieces[at].label],
+                toMicros(row.start[at]), toMicros(row.end[at]), toMicros(row.pieces[at].length)));
+        }
+    }
+    CHECK(pieces == std::vector<std::string>{
+                        "Stream 7: gemm 0-50 of 60", "Stream 7: relu 70-90 of 50",
+                        "Idle: Launching 50-70 of 20", "Annotations: forward 0-90 of 200",
+                        "Host ops: aten::linear 0-20 of 50"});
 }
 
 TEST_CASE("steps that are compared as one are cut out together", "[compare]") {
