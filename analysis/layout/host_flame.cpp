@@ -71,6 +71,7 @@ using LaunchMoments = std::vector<std::pair<Nanos, PathId>>;
 LaunchMoments launchMomentsOf(const Profile& profile, ThreadId id) {
     const Thread& thread = profile.trace.threads[id];
     LaunchMoments moments;
+    moments.reserve(std::ranges::count(profile.links, id, &EventLinks::thread));
     for (const EventLinks& links : profile.links) {
         if (links.thread == id)
             moments.emplace_back(thread.runtime.start[links.launch], links.path);

@@ -177,6 +177,12 @@ private:
     QTimer m_answerer;
 };
 
+int walkLength() {
+    return qEnvironmentVariableIsSet("ROOFWALK_WALK_STEPS")
+               ? qEnvironmentVariableIntValue("ROOFWALK_WALK_STEPS")
+               : 150;
+}
+
 void checkBarViews(const RandomWalker& walker) {
     const Document& document = walker.document;
     if (document.isBusy()) return;
@@ -218,14 +224,11 @@ void checkLists(const RandomWalker& walker) {
 }  // namespace
 
 TEST_CASE("a random walk over the window keeps every view on one snapshot", "[window][walk]") {
-    const int steps = qEnvironmentVariableIsSet("ROOFWALK_WALK_STEPS")
-                          ? qEnvironmentVariableIntValue("ROOFWALK_WALK_STEPS")
-                          : 150;
     const unsigned seed = GENERATE(1U, 2U);
     RandomWalker walker(seed,
                         seed == 1 ? QtSession::Panels::AllOpen : QtSession::Panels::AsAtFirst);
     qputenv("ROOFWALK_EDITOR", "true");
-    for (int step = 0; step < steps; ++step) {
+    for (int step = 0; step < walkLength(); ++step) {
         INFO("seed " << seed << ", step " << step);
         walker.step();
         const Document& document = walker.document;
@@ -244,6 +247,23 @@ TEST_CASE("a random walk over the window keeps every view on one snapshot", "[wi
                 ? breakdown.groups.size()
                 : selectedGroups(*document.snapshotFor(listed).breakdown, listed).size();
         REQUIRE(static_cast<std::size_t>(table->model()->rowCount()) == rows);
+    }
+}
+
+// The walk above seldom has a second run or other ranks open while it is in their views.
+TEST_CASE("a random walk stays on the host, the comparison or the ranks", "[window][walk]") {
+    const char* view = GENERATE(as<const char*>(), "host", "compare", "ranks");
+    RandomWalker walker(3);
+    for (int step = 0; step < walkLength() / 4; ++step) {
+        INFO(view << ", step " << step);
+        if (step % 12 == 0) {
+            walker.document.open({.path = walker.folder.path() / "job"});
+            walker.document.baseline().open({.path = walker.folder.path() / "job/1.json"});
+            walker.settle();
+        }
+        walker.document.showView(view);
+        walker.step();
+        if (walker.document.isOpen()) checkBarViews(walker);
     }
 }
 
