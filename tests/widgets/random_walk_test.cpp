@@ -38,6 +38,7 @@ public:
         m_files.push_back(folder.path() / "missing.json");
         QObject::connect(&m_answerer, &QTimer::timeout, [this] { answerPopups(); });
         m_answerer.start(0);
+        qputenv("ROOFWALK_EDITOR", "true");
         open(transformerRun());
     }
 
@@ -227,7 +228,6 @@ TEST_CASE("a random walk over the window keeps every view on one snapshot", "[wi
     const unsigned seed = GENERATE(1U, 2U);
     RandomWalker walker(seed,
                         seed == 1 ? QtSession::Panels::AllOpen : QtSession::Panels::AsAtFirst);
-    qputenv("ROOFWALK_EDITOR", "true");
     for (int step = 0; step < walkLength(); ++step) {
         INFO("seed " << seed << ", step " << step);
         walker.step();
@@ -253,7 +253,7 @@ TEST_CASE("a random walk over the window keeps every view on one snapshot", "[wi
 // The walk above seldom has a second run or other ranks open while it is in their views.
 TEST_CASE("a random walk stays on the host, the comparison or the ranks", "[window][walk]") {
     const char* view = GENERATE(as<const char*>(), "host", "compare", "ranks");
-    RandomWalker walker(3);
+    RandomWalker walker(3, QtSession::Panels::AsAtFirst);
     for (int step = 0; step < walkLength() / 4; ++step) {
         INFO(view << ", step " << step);
         if (step % 12 == 0) {

@@ -149,6 +149,8 @@ void DifferenceList::paintRow(QPainter& painter, int row) const {
     const Row& entry = m_shown[row];
     if (entry.isSelected && entry.isSelected())
         paintRounded(painter, itemRect(kTitleCount + row), 4, theme().selected);
+    // On a wide page, a line leads the eye from a name to its figures.
+    if (row > 0) painter.fillRect(6, (row + 1) * m_rowHeight, width() - 12, 1, theme().grid);
     const auto write = [&](Column column, const QString& text, const QColor& ink) {
         paintText(painter, cellRect(column, row + 1), text, ink, Qt::AlignRight);
     };
