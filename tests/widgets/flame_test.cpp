@@ -242,6 +242,13 @@ TEST_CASE_METHOD(FlameDriver, "the host view says what a trace lacks", "[host]")
     CHECK_CONTAINS(textOf("host"), "This trace has nothing of the host");
 }
 
+TEST_CASE("a shortened cell keeps no part of a number", "[window]") {
+    CHECK(withWholeNumbers("gemm_256x128_nt", "gemm_2…28_nt") == "gemm_…_nt");
+    CHECK(withWholeNumbers("bf16[8,12,3137]", "bf16[8,12,31…") == "bf16[8,12,…");
+    CHECK(withWholeNumbers("took 12.5 ms", "took 12…") == "took …");
+    CHECK(withWholeNumbers("gemm_256x128_nt", "gemm…128_nt") == "gemm…128_nt");
+}
+
 TEST_CASE_METHOD(QtSession, "a label loses its middle, and never a part of a number",
                  "[flame][timeline]") {
     // Every form that it takes as its room shrinks.

@@ -30,9 +30,10 @@ QStaticText fittedText(const QFont& font, const QString& text, int room, Qt::Tex
     const QStaticText whole = shapedText(font, text);
     if (whole.size().width() <= room) return whole;
     const Key key{{font, text}, {room, elide}};
-    if (!shortened->contains(key))
-        shortened->insert(key,
-                          new QString(QFontMetricsF(font).elidedText(whole.text(), elide, room)));
+    if (!shortened->contains(key)) {
+        const QString elided = QFontMetricsF(font).elidedText(whole.text(), elide, room);
+        shortened->insert(key, new QString(withWholeNumbers(whole.text(), elided)));
+    }
     return shapedText(font, *shortened->object(key));
 }
 
@@ -48,6 +49,21 @@ double paintText(QPainter& painter, const QRectF& box, const QString& text, cons
     painter.drawStaticText(
         (box.topLeft() + QPointF(spare.width() * along, spare.height() / 2)).toPoint(), shaped);
     return shaped.size().width();
+}
+
+QString withWholeNumbers(const QString& whole, const QString& elided) {
+    qsizetype headEnd = elided.indexOf(u'…');
+    if (headEnd < 0 || elided.size() > whole.size() || whole.contains(u'…')) return elided;
+    qsizetype tailStart = whole.size() - (elided.size() - headEnd - 1);
+    const auto isDigitAt = [&](qsizetype at) {
+        return at >= 0 && at < whole.size() && whole[at].isDigit();
+    };
+    const auto isInNumber = [&](qsizetype at) {
+        return isDigitAt(at) || (isDigitAt(at - 1) && isDigitAt(at + 1) && whole[at] == '.');
+    };
+    while (isInNumber(headEnd - 1) && isInNumber(headEnd)) --headEnd;
+    while (isInNumber(tailStart - 1) && isInNumber(tailStart)) ++tailStart;
+    return whole.left(headEnd) + "…" + whole.mid(tailStart);
 }
 
 double textWidth(const QFont& font, const QString& text) {

@@ -10,6 +10,8 @@ namespace roofwalk {
 double paintText(QPainter& painter, const QRectF& box, const QString& text, const QColor& color,
                  Qt::Alignment side = Qt::AlignLeft, Qt::TextElideMode elide = Qt::ElideRight);
 double textWidth(const QFont& font, const QString& text);
+// `elided`, which Qt made of `whole`, less any digits that would read as another number.
+QString withWholeNumbers(const QString& whole, const QString& elided);
 
 void paintRounded(QPainter& painter, const QRectF& box, double radius, const QColor& fill,
                   const QColor& outline = Qt::transparent);
