@@ -147,9 +147,11 @@ std::string FunctionModel::text(int row, int column) const {
     switch (column) {
     case NameColumn: return function.name;
     case PlaceColumn: return fileAndLine(line);
-    case OwnColumn: return function.own > Nanos{} ? formatTime(function.own) : "–";
+    case OwnColumn: return function.own > Nanos{} ? formatTime(function.own) : "";
     case TotalColumn: return formatTime(function.total);
-    default: return formatPercent(share(function.own, m_breakdown->wholeWeight));
+    default:
+        return function.own > Nanos{} ? formatPercent(share(function.own, m_breakdown->wholeWeight))
+                                      : "";
     }
 }
 
@@ -161,7 +163,7 @@ QVariant FunctionModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole: return plainToolTip(qt(frameOf(index.row())));
     case Qt::TextAlignmentRole: return kFunctionColumns[column].alignment();
     case BarRole:
-        return column == ShareColumn
+        return column == ShareColumn && m_functions[index.row()].own > Nanos{}
                    ? QVariant(share(m_functions[index.row()].own, m_breakdown->wholeWeight))
                    : QVariant();
     default: return {};

@@ -125,7 +125,8 @@ void FindingDetail::showPaths(std::span<const doc::Block> paths, std::size_t row
         block.parentWidget()->setVisible(at < paths.size());
         if (at >= paths.size()) continue;
         const auto& path = std::get<doc::Part>(paths[at].content);
-        const bool startsFromReplay = path.text == m_document.findings().ranked[row].pathB;
+        const Finding& finding = m_document.findings().ranked[row];
+        const bool startsFromReplay = path.text == finding.pathB && !finding.coversIdle;
         block.setContent(
             rich::paragraph(rich::text(strong(path.name)), 0) +
             rich::paragraph(rich::text(path.text), 2) +
@@ -144,9 +145,14 @@ void FindingDetail::showWork(std::size_t row) {
     }
     m_stack->parentWidget()->setVisible(m_stack->itemCount() > 0);
     const Breakdown& run = m_document.unsearched();
+    const bool listsKernels =
+        std::ranges::any_of(finding.listing.columns, [](const doc::Column& column) {
+            return column.title == "Kernel" && column.style != doc::Column::Aside;
+        });
     // A finding on idle time is not about the kernels that end its gaps.
-    const doc::Blocks kernels =
-        finding.coversIdle ? doc::Blocks() : kernelTable(run, selectedPaths(run, work));
+    const doc::Blocks kernels = finding.coversIdle || listsKernels
+                                    ? doc::Blocks()
+                                    : kernelTable(run, selectedPaths(run, work));
     m_kernels->setContent(rich::blocks(kernels, {}, rich::Tables::InColumns));
 }
 

@@ -14,7 +14,7 @@ namespace roofwalk {
 
 namespace {
 
-// In line heights, as is the next.
+// Both in line heights.
 constexpr double kFixFigureWidth = 5.2;
 constexpr double kFixBarWidth = 6;
 constexpr int kFixInset = 6;  // pixels

@@ -14,8 +14,6 @@
 namespace roofwalk {
 namespace {
 
-constexpr double kWidestPreview = 68;  // line heights; longer lines are hard to read
-
 void spaceBlock(const QTextBlock& block) {
     QTextCursor cursor(block);
     if (cursor.currentTable()) return;
@@ -103,8 +101,6 @@ QVariant MarkdownPreview::loadResource(int, const QUrl& name) {
 }
 
 void MarkdownPreview::resizeEvent(QResizeEvent* event) {
-    const int side = std::max(0, (width() - em(kWidestPreview)) / 2);
-    if (side != viewportMargins().left()) setViewportMargins(side, 0, side, 0);
     QTextBrowser::resizeEvent(event);
     fitFigures();
 }

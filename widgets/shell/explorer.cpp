@@ -181,7 +181,10 @@ void Explorer::arrange() {
     m_across->setSizes(
         {chosen.sizeOf(Panel::Tree, room), 1, chosen.sizeOf(Panel::Inspector, room)});
     m_down->setSizes({1, chosen.sizeOf(Panel::Table, room)});
+    if (m_views->currentIndex() == m_tabs->currentIndex()) return;
+    const bool hadFocus = m_views->isAncestorOf(window()->focusWidget());
     m_views->setCurrentIndex(m_tabs->currentIndex());
+    if (hadFocus) focusView();  // Qt would choose the new view's first button
 }
 
 }  // namespace roofwalk
