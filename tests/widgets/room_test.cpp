@@ -74,7 +74,7 @@ TEST_CASE_METHOD(NewUserDriver, "on a laptop the timeline's tracks get half of t
     showView("timeline");
     const auto tracksArea = [this] {
         const auto& tracks = find<TimelineCanvas>("timeline tracks");
-        return tracks.width() * (tracks.height() - em(2));  // less the ruler
+        return tracks.width() * (tracks.height() - tracks.rulerHeight());
     };
     REQUIRE(window.size() == QSize(1366, 768));
     CHECK(tracksArea() >= 1366 * 768 / 2);
@@ -82,6 +82,29 @@ TEST_CASE_METHOD(NewUserDriver, "on a laptop the timeline's tracks get half of t
     press(Qt::Key_T, Qt::ControlModifier | Qt::ShiftModifier);
     REQUIRE(findVisible("scenario"));
     CHECK(tracksArea() >= 1366 * 768 / 2);
+}
+
+TEST_CASE_METHOD(NewUserDriver, "on a laptop every predicted stream is in sight", "[room]") {
+    constexpr int kStreams = 6;
+    TraceBuilder trace;
+    for (int number = 1; number <= 4; ++number) {
+        trace.step(number, [&] {
+            trace.frame("load.py(7): resize", [&] { trace.wait(30ms); });
+            for (int stream = 0; stream < kStreams; ++stream)
+                trace.launch({.name = "gemm", .duration = 5ms, .stream = stream});
+            trace.synchronize("cudaDeviceSynchronize");
+        });
+    }
+    open(trace);
+    press(Qt::Key_T, Qt::ControlModifier | Qt::ShiftModifier);
+    clickButton("Show on the timeline");
+    auto& tracks = find<TimelineCanvas>("timeline tracks");
+    REQUIRE(tracks.derivedTracks().size() == kStreams + 1);
+    // Each has a coloured edge, which is taller than a line of text.
+    const QImage picture = tracks.grab().toImage();
+    int edge = 0;
+    for (int y = 0; y < picture.height(); ++y) edge += picture.pixel(1, y) == theme().accent.rgb();
+    CHECK(edge >= (kStreams + 1) * em(1.3));
 }
 
 TEST_CASE_METHOD(NewUserDriver, "on a laptop eight findings fit without scrolling", "[room]") {

@@ -65,10 +65,10 @@ void SourcePane::showFile() {
 std::optional<EmptyReason> SourcePane::readFile(const SourceLine& place) {
     m_file = localSourceFile(place.file, m_document.source().path);
     if (m_file.isEmpty()) {
-        return EmptyReason{recordedFileName(place) + " was not found on this machine",
-                           "Show where your copy is, and "
-                           "the rest of its project is found too, now and next time.",
-                           "Locate it…", [this] { locateFile(); }};
+        return EmptyReason{
+            recordedFileName(place) + " was not found on this machine",
+            "Show where your copy is, and the rest of its project is found too, now and next time.",
+            "Locate it…", [this] { locateFile(); }};
     }
     try {
         const QStringList lines = readSourceLines(m_file);

@@ -106,7 +106,7 @@ void TimelineCanvas::paintTrack(QPainter& painter, BarPainter& bars, const Band&
               qt(track.title), theme().muted);
 }
 
-// Its title is in the accent colour, as nothing on it was recorded.
+// It has a coloured edge, as nothing on it was recorded.
 void TimelineCanvas::paintDerived(QPainter& painter, BarPainter& bars, const Band& band) const {
     const BarStyle style = derivedStyle(*m_timeline, *m_palette, *band.derived);
     const std::span<const Lane> lanes = band.derived->lanes();
@@ -117,7 +117,7 @@ void TimelineCanvas::paintDerived(QPainter& painter, BarPainter& bars, const Ban
     painter.setFont(uiFont(0.9));
     paintText(painter,
               QRectF(em(1.4), band.laneTop(0), viewport().left() - em(1.6), band.barHeight()),
-              qt(band.derived->title()), theme().accent);
+              qt(band.derived->title()), theme().text);
 }
 
 void TimelineCanvas::paintOverlay(QPainter& painter) const {
