@@ -56,13 +56,19 @@ TEST_CASE_METHOD(RooflineDriver, "roofs that do not limit the selection are dimm
         return maths;
     };
     using Maths = std::vector<std::optional<Math>>;
-    clickRow("table", "aten::bmm");
-    CHECK(litRoofs() == Maths{Math::Matrix16});
-    clickRow("table", "aten::_softmax");
-    CHECK(litRoofs() == Maths{Math::VectorFp32});
-    CHECK(std::ranges::find(chart().roofs(), false, &PlotRoof::isDimmed)->hasSlope);
-    clickRow("table", "aten::mm", Qt::ControlModifier);
+    TraceBuilder trace = transformerRun();
+    trace.op("aten::mm", {fp32({2048, 2048}), fp32({2048, 2048})},
+             {{"ampere_sgemm_128x64_nn", 1ms}});
+    open(trace, "fp32.json");
     CHECK(litRoofs() == Maths{Math::Matrix16, Math::VectorFp32});
+    for (const char* op : {"aten::bmm", "aten::_softmax"}) {
+        clickRow("table", op);
+        CHECK(litRoofs() == Maths{Math::Matrix16});
+    }
+    clickRow("table", "fp32[2048,2048]");
+    CHECK(litRoofs() == Maths{Math::VectorFp32});
+    CHECK(std::ranges::any_of(
+        chart().roofs(), [](const PlotRoof& roof) { return !roof.isDimmed && roof.hasSlope; }));
 }
 
 TEST_CASE_METHOD(RooflineDriver, "the table gives the time above the roof", "[roofline]") {

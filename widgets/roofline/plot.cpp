@@ -108,20 +108,21 @@ Plot plotOf(const Snapshot& snapshot, PlotMode mode, const std::set<CategoryKey>
 }
 
 std::vector<PlotRoof> roofsOver(const Plot& plot, std::span<const PlotDot> selected) {
-    std::set<Math> limiting;
-    for (const PlotDot& dot : selected) limiting.insert(dot.math);
+    const std::span<const PlotDot> dots = selected.empty() ? std::span(plot.dots) : selected;
+    std::set<std::optional<Math>> limiting;
     for (const PlotRoof& roof : plot.roofs) {
         const auto isUnder = [&](const PlotDot& dot) {
             return dot.math == roof.math && dot.at.x() >= roof.ridge.x();
         };
-        if (selected.empty() && !roof.isAchievable && roof.math &&
-            (roof.hasSlope || std::ranges::any_of(plot.dots, isUnder)))
-            limiting.insert(*roof.math);
+        if (!roof.isAchievable && std::ranges::any_of(dots, isUnder)) limiting.insert(roof.math);
     }
+    // Under the slope alone, a lower roof would only make other ops' dots look perfect.
+    if (!plot.roofs.empty() && (selected.empty() || limiting.empty()))
+        limiting.insert(plot.roofs.front().math);
     std::vector<PlotRoof> roofs = plot.roofs;
     std::optional<Math> highest;  // of those that limit; the slope up to it stays lit
     for (PlotRoof& roof : roofs) {
-        roof.isDimmed = roof.math && !limiting.contains(*roof.math);
+        roof.isDimmed = roof.math && !limiting.contains(roof.math);
         if (!roof.isDimmed && !highest) highest = roof.math;
         roof.hasSlope |= roof.math && roof.math == highest;
     }

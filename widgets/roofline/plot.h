@@ -62,8 +62,8 @@ struct Plot {
 std::span<const Dot> dotsOf(const Roofline& roofline, PlotMode mode);
 Plot plotOf(const Snapshot& snapshot, PlotMode mode, const std::set<CategoryKey>& hidden);
 
-// The plot's roofs, with those dimmed that limit none of the selected dots. With none selected,
-// those are dimmed that no dot of their own maths lies under.
+// The plot's roofs. One is dimmed unless a selected dot of its own maths lies under its flat part;
+// with none selected, any such dot. The highest stays lit if nothing is selected, or no other is.
 std::vector<PlotRoof> roofsOver(const Plot& plot, std::span<const PlotDot> selected);
 
 // The height of the data-sheet roof above a group's dot, if it has one.
