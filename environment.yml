@@ -13,6 +13,8 @@ dependencies:
   - nlohmann_json
   - simdjson
   - isa-l
+  - zstd
+  - libsqlite
   - cli11
   - fmt
   - utfcpp

@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(SQLite3 REQUIRED)
 include(Catch)
 # CMake splits a test's name at a semicolon, and Catch2 2 passes when a name matches nothing.
 if(Catch2_VERSION VERSION_LESS 3)
@@ -7,7 +8,8 @@ endif()
 
 roofwalk_sources(sources support)
 add_library(roofwalk_test_support STATIC ${sources})
-target_link_libraries(roofwalk_test_support PUBLIC roofwalk_analysis PRIVATE ${ISAL_LIBRARY})
+target_link_libraries(roofwalk_test_support
+    PUBLIC roofwalk_analysis SQLite::SQLite3 PRIVATE ${ISAL_LIBRARY} ${ZSTD_LIBRARY})
 
 # Optimising tests would triple their build time and speed up nothing that they measure.
 function(roofwalk_test_program name)

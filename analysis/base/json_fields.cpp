@@ -25,9 +25,9 @@ std::string withoutPythonConstants(std::string text) {
 }  // namespace
 
 const json& field(const json& object, std::string_view key) {
-    static const json kAbsent;
+    static const json kNull;
     const auto found = object.find(std::string(key));
-    return found == object.end() ? kAbsent : *found;
+    return found == object.end() ? kNull : *found;
 }
 
 const json& listField(const json& object, std::string_view key) {

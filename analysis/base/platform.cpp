@@ -1,15 +1,21 @@
 #include "analysis/base/platform.h"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "analysis/base/error.h"
@@ -65,6 +71,69 @@ int openLockFile(const std::filesystem::path& path) {
     if (descriptor >= 0) ::fchmod(descriptor, kReadAndWriteForAll);
     return descriptor;
 }
+
+// A program that prints into a pipe. It leads a process group, so that its own children end with
+// it.
+class ChildProcess {
+public:
+    explicit ChildProcess(std::vector<std::string>& words) {
+        std::vector<char*> arguments;
+        for (std::string& word : words) arguments.push_back(word.data());
+        arguments.push_back(nullptr);
+        std::array<int, 2> ends{};
+        if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(lastSystemError());
+
+        posix_spawn_file_actions_t streams;
+        ::posix_spawn_file_actions_init(&streams);
+        ::posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        ::posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
+        ::posix_spawn_file_actions_adddup2(&streams, ends[1], STDERR_FILENO);
+        posix_spawnattr_t attributes;
+        ::posix_spawnattr_init(&attributes);
+        ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        const int failure =
+            ::posix_spawnp(&m_id, arguments[0], &streams, &attributes, arguments.data(), environ);
+        ::posix_spawnattr_destroy(&attributes);
+        ::posix_spawn_file_actions_destroy(&streams);
+        ::close(ends[1]);
+        m_output = ends[0];
+        if (failure == 0) return;
+        ::close(m_output);
+        throw std::system_error(failure, std::generic_category());
+    }
+    ChildProcess(const ChildProcess&) = delete;
+    ~ChildProcess() {
+        ::close(m_output);
+        if (m_hasEnded) return;
+        ::kill(-m_id, SIGKILL);
+        ::waitpid(m_id, nullptr, 0);
+    }
+
+    // Waits a moment for it to print something.
+    std::string read() {
+        constexpr int kPatienceMillis = 20;
+        std::string text(4096, '\0');
+        pollfd wanted{.fd = m_isSilent ? -1 : m_output, .events = POLLIN};
+        if (::poll(&wanted, 1, kPatienceMillis) <= 0) return {};
+        const ssize_t size = ::read(m_output, text.data(), text.size());
+        m_isSilent = size == 0;
+        text.resize(std::max<ssize_t>(size, 0));
+        return text;
+    }
+
+    // Nothing while it runs.
+    std::optional<bool> succeeded() {
+        int status = -1;
+        m_hasEnded = ::waitpid(m_id, &status, WNOHANG) != 0;
+        return m_hasEnded ? std::optional(status == 0) : std::nullopt;
+    }
+
+private:
+    pid_t m_id = 0;
+    int m_output = -1;
+    bool m_isSilent = false;  // it has closed the pipe
+    bool m_hasEnded = false;
+};
 
 }  // namespace
 
@@ -128,6 +197,35 @@ FileLock::~FileLock() {
     if (!isHeld()) return;
     ::unlink(m_path.c_str());
     ::close(m_descriptor);
+}
+
+ScratchFolder::ScratchFolder() {
+    std::error_code problem;
+    std::string name = std::filesystem::temp_directory_path(problem) / "roofwalk-XXXXXX";
+    if (!problem && !::mkdtemp(name.data())) problem = lastSystemError();
+    if (problem)
+        throw Error("Cannot make a temporary folder (" + problem.message() +
+                    "). Set TMPDIR to a folder with room.");
+    m_path = std::filesystem::absolute(name);
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(m_path, ignored);
+}
+
+bool runProgram(std::vector<std::string> words,
+                const std::function<void(std::string_view)>& onOutput) {
+    ChildProcess child(words);
+    std::optional<bool> succeeded;
+    while (true) {
+        const std::string output = child.read();
+        onOutput(output);
+        if (!output.empty()) continue;
+        // One more read follows its end, for its last words.
+        if (succeeded) return *succeeded;
+        succeeded = child.succeeded();
+    }
 }
 
 }  // namespace roofwalk::platform

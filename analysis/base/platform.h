@@ -1,10 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
-// What writing files safely needs of the operating system, beyond the standard library.
+// What writing files safely, and running another program, need of the operating system.
 namespace roofwalk::platform {
 
 int processId();
@@ -40,5 +43,26 @@ private:
     std::filesystem::path m_path;
     int m_descriptor = -1;
 };
+
+// A new temporary folder that only this user can enter, removed with all it holds. Signals are
+// deferred while it lives, so its user must stop when one is pending. Throws Error.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ~ScratchFolder();
+
+    const std::filesystem::path& path() const { return m_path; }
+
+private:
+    DeferredSignals m_signals;
+    std::filesystem::path m_path;
+};
+
+// Runs a program from the path, without a shell, and returns whether it succeeded. `onOutput` gets
+// what it prints on either stream, and is called many times a second even if that is nothing. If
+// it throws, the program is killed. Throws std::system_error if it cannot start.
+bool runProgram(std::vector<std::string> words,
+                const std::function<void(std::string_view)>& onOutput);
 
 }  // namespace roofwalk::platform

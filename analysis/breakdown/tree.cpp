@@ -353,8 +353,8 @@ std::string_view groupingKey(Grouping grouping) {
 std::optional<GroupingLack> lackFor(const Profile& profile, Grouping grouping) {
     if (grouping == Grouping::Layer && !profile.stacks.has(FrameKind::Module)) {
         return GroupingLack{"modules",
-                            "Record with with_stack=True. Compiled code and graph replays run "
-                            "outside their modules."};
+                            profile.howToGet(Capability::Stacks).plain() +
+                                " Compiled code and graph replays run outside their modules."};
     }
     const auto isAnnotated = [](const Path& path) { return path.annotations != kNone<StackId>; };
     if (grouping != Grouping::Annotation || std::ranges::any_of(profile.paths, isAnnotated))

@@ -23,7 +23,7 @@ std::string_view groupingKey(Grouping grouping);    // "stack", as --by takes it
 // What the run lacks for this grouping to tell anything, and how to get it. Nothing if it does.
 struct GroupingLack {
     std::string_view noun;  // "modules"
-    std::string_view advice;
+    std::string advice;
 };
 std::optional<GroupingLack> lackFor(const Profile& profile, Grouping grouping);
 

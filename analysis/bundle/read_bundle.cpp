@@ -11,6 +11,7 @@
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/read_ops.h"
 #include "analysis/import/read_trace.h"
+#include "analysis/import/recorders.h"
 #include "analysis/import/trace_files.h"
 #include "analysis/profile/replayable.h"
 
@@ -161,9 +162,9 @@ void warnIfShapeless(Profile& profile) {
         return group.args.shapes == Shapes::NotRecorded && !group.knownCost();
     };
     if (!std::ranges::all_of(profile.groups, lacksShapes)) return;
-    profile.warnings.push_back({"no-shapes",
-                                "The bundle has no shapes or costs, so there is no roofline. "
-                                "Record the trace with record_shapes=True."});
+    profile.warnings.push_back(
+        {"no-shapes", "The bundle has no shapes or costs, so there is no roofline. " +
+                          profile.howToGet(Capability::Shapes).plain()});
 }
 
 }  // namespace
@@ -195,6 +196,7 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     const std::vector<fs::path> paths = opsFilesOf(path);
     const bundle::Metadata metadata = bundle::readMetadata(metadataFilesOf(*folder, paths));
     Profile profile{.gpu = metadata.gpu, .warnings = metadata.warnings};
+    profile.trace.recorder = torchProfiler();
     profile.trace.synthetic = metadata.synthetic;
     profile.bundleFolder = *folder;
     profile.stated = {.span = metadata.span,

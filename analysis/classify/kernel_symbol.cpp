@@ -83,6 +83,15 @@ std::vector<std::string> demangledArguments(std::string_view text) {
     return arguments;
 }
 
+std::string withoutPart(std::string_view text, std::string_view part) {
+    std::string rest;
+    for (std::size_t at = 0; (at = text.find(part)) != std::string_view::npos;) {
+        rest += text.substr(0, at);
+        text.remove_prefix(at + part.size());
+    }
+    return rest.append(text);
+}
+
 // From the end of the return type to the start of the parameters. Return types can hold
 // expressions, as in enable_if<(8)>(0)>, so a > inside round brackets closes nothing.
 std::string_view withoutSignature(std::string_view text) {
@@ -107,14 +116,9 @@ KernelSymbol parseKernelSymbol(std::string_view text) {
     }
     if (auto symbol = parseMangledSymbol(text)) return std::move(*symbol);
 
-    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-    std::string plain;
-    std::string_view rest = text;
-    for (std::size_t at = 0; (at = rest.find(kAnonymous)) != std::string_view::npos;) {
-        plain += rest.substr(0, at);
-        rest.remove_prefix(at + kAnonymous.size());
-    }
-    plain += rest;
+    // As GNU's demangler writes it, and as NVIDIA's does.
+    const std::string plain =
+        withoutPart(withoutPart(text, "(anonymous namespace)::"), "<unnamed>::");
     const std::string_view function = withoutSignature(plain);
     const std::string_view qualified = function.substr(0, function.find('<'));
     const std::size_t colons = qualified.rfind("::");

@@ -25,6 +25,7 @@ struct Damage {
 constexpr Damage kDamages[] = {
     {"truncated", "is cut short"},
     {"corrupt-gzip", "has corrupt gzip data", Trust::None},
+    {"corrupt-zstd", "has corrupt zstd data", Trust::None},
     {"skipped-event", "has lost damaged events"},
     {"bad-time", "has lost events with impossible times"},
     {"lost-duration", "has GPU events without a duration"},

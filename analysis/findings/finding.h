@@ -135,6 +135,7 @@ struct Findings {
     std::optional<FixesTogether> firstFixes;  // those of the headline
     std::vector<Prose> unflagged;  // a sentence on each large part of the time with no finding
     std::vector<RuleNotRun> notRun;
+    Recorder recorder;  // whose options would let those run
     Headline headline;
 };
 

@@ -46,6 +46,10 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         if (run.predatesTorch2 && !finding.onlyInforms)
             finding.limits.emplace_back(
                 "This PyTorch is older than 1.10, and the advice names calls of PyTorch 2.");
+        if (!run.usesTorch && !finding.onlyInforms)
+            finding.limits.emplace_back(
+                "No op or kernel of PyTorch's was recorded. If the program does not use it, do the "
+                "same by its own means.");
         finding.rule = &rule;
         if (finding.id.empty()) finding.id = rule.name;
         if (!finding.category) finding.category = rule.category;
@@ -75,7 +79,7 @@ void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     const OpSequence ops(breakdown);
     const RunFacts run = runFactsOf(*breakdown.profile);
-    Findings findings;
+    Findings findings{.recorder = breakdown.profile->trace.recorder};
     for (const FindingRule* rule : findingRules()) {
         job.checkStop();
         if (const auto lacking = firstLack(*rule, breakdown.capabilities)) {

@@ -21,6 +21,7 @@ FindingSite siteOfHostWork(const Profile& profile, const HostWork& work, const B
 std::vector<IdleSlice> slicesOf(std::span<const IdleSlice> slices,
                                 std::initializer_list<IdleCause> causes) {
     std::vector<IdleSlice> found;
+    found.reserve(slices.size());  // unused room takes no memory, but growing would take double
     std::ranges::copy_if(slices, std::back_inserter(found), [&](const IdleSlice& slice) {
         return std::ranges::find(causes, slice.cause) != causes.end();
     });
@@ -37,7 +38,13 @@ Finding coverIdle(const Breakdown& breakdown, std::span<const IdleSlice> all,
 
 Finding coverIdle(const Breakdown& breakdown, std::initializer_list<IdleCause> causes) {
     const Pace& pace = breakdown.pace;
-    return coverIdle(breakdown, slicesOf(pace.slices, causes), slicesOf(pace.steadySlices, causes));
+    Finding finding = coverIdle(breakdown, slicesOf(pace.slices, causes), {});
+    // Summed in place: there can be one for each GPU event.
+    for (const IdleSlice& slice : pace.steadySlices) {
+        if (std::ranges::count(causes, slice.cause) > 0)
+            *finding.steadyTime += slice.range.duration();
+    }
+    return finding;
 }
 
 Change withoutHostTime(const Profile& profile, std::span<const IdleSlice> slices) {

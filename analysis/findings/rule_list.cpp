@@ -59,7 +59,7 @@ std::string notRunText(const Findings& findings) {
         const bool isAll = names.size() == findingRules().size();
         sentences.push_back(fmt::format("Not run, for lack of {}: {}. {}", capabilityNoun(lacking),
                                         isAll ? "all rules" : listInWords(names),
-                                        howToGet(lacking)));
+                                        howToGet(lacking, findings.recorder).plain()));
     }
     return join(sentences, " ");
 }

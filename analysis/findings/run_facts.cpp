@@ -30,6 +30,7 @@ bool replaysGraphs(const Profile& profile) {
 void noteName(RunFacts& facts, std::string_view name) {
     facts.serves |= containsAny(name, {"vllm/", "sglang/", "tensorrt_llm/"}) ||
                     name.starts_with("vllm::") || name.starts_with("sglang::");
+    facts.usesTorch = facts.usesTorch || containsAny(name, {"aten::", "at::native::"});
     facts.hasLoader |= isLoaderFrame(name);
     facts.usesDdp |= containsAny(
         name, {"DistributedDataParallel", "nn/parallel/distributed.py", "distributed::reducer"});
@@ -64,6 +65,7 @@ RunFacts runFactsOf(const Profile& profile) {
         !captureWindows(profile.trace, profile.roles).empty() && !replaysGraphs(profile);
     // Since 1.10, the engine wraps each node in an op of its own.
     facts.predatesTorch2 = hasNodes && !wrapsNodes;
+    facts.usesTorch |= !profile.trace.recorder.recordsAnyProgram || facts.compiles;
     facts.hasCudaApi |= profile.gpu.vendor != Vendor::Unknown;
     return facts;
 }

@@ -14,6 +14,7 @@ struct RunFacts {
     bool serves = false;        // under an inference engine
     bool onlyCaptures = false;  // graphs, and replays none
     bool predatesTorch2 = false;
+    bool usesTorch = false;
     bool hasLoader = false;
     bool usesAdam = false;
     bool usesDdp = false;

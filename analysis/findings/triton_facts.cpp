@@ -52,7 +52,7 @@ Finding coverKernel(const Breakdown& breakdown, KernelId kernel) {
                       }));
 }
 
-Prose howToGetShapes(const OpGroup& group) {
+Prose howToGetShapes(const OpGroup& group, const Recorder& recorder) {
     if (group.args.shapes == Shapes::Recorded) return {};
     switch (group.owner) {
     case Owner::GraphReplay:
@@ -67,8 +67,9 @@ Prose howToGetShapes(const OpGroup& group) {
     case Owner::DirectLaunch:
         return prose(
             "To record its shapes, call it under `torch.compile` or wrap it in "
-            "`torch.library.triton_op`, and pass `record_shapes=True`.");
-    default: return prose("Record whole steps, with ops and `record_shapes=True`.");
+            "`torch.library.triton_op`, and record with {}.",
+            recorder.shapes);
+    default: return prose("Record whole steps, with ops and {}.", recorder.shapes);
     }
 }
 

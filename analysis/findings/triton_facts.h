@@ -23,7 +23,7 @@ std::vector<Prose> launchHints(const Breakdown& breakdown, const GroupStats& sta
 Finding coverKernel(const Breakdown& breakdown, KernelId kernel);
 
 // What to record so that a kernel has shapes; empty if it has them.
-Prose howToGetShapes(const OpGroup& group);
+Prose howToGetShapes(const OpGroup& group, const Recorder& recorder);
 
 // `does` is what the script does: "sweeps tile sizes".
 Prose replayTriton(const Breakdown& breakdown, const OpGroup& group,

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/hardware/device_fit.h"
 #include "analysis/hardware/gpu_table.h"
@@ -123,12 +124,28 @@ bool identifyByEstimate(DetectedGpu& detected) {
     return true;
 }
 
+// With no peaks for maths, only ops that do none can be judged.
+void identifyByBandwidth(DetectedGpu& detected, const std::string& unknownName) {
+    const DeviceProperties& device = *detected.properties;
+    detected.spec = GpuSpec{.name = device.name.empty() ? "Unnamed GPU" : device.name,
+                            .vendor = detected.vendor,
+                            .bandwidth = static_cast<double>(device.bandwidth),
+                            .units = device.units,
+                            .source = "the trace"};
+    detected.warnings.push_back(
+        {"gpu-inferred", fmt::format("{}. The trace gives its {} and {} units, but no peak for any "
+                                     "maths. Choose a GPU or give its peaks {}.",
+                                     unknownName, formatBandwidth(detected.spec->bandwidth),
+                                     device.units, kHowToChooseGpu)});
+}
+
 void identifyByProperties(DetectedGpu& detected) {
     const DeviceProperties& device = *detected.properties;
     const std::string unknownName =
         device.name.empty() ? "The trace does not name its GPU"
                             : fmt::format("The GPU '{}' is not in the table", device.name);
     const auto fitting = gpusByProperties(device, detected.vendor);
+    if (fitting.empty() && device.bandwidth > 0) return identifyByBandwidth(detected, unknownName);
     if (fitting.empty()) {
         warnOfGpu(detected, "unknown-gpu",
                   unknownName + ", so there are no roofs or efficiencies.");

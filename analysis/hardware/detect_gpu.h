@@ -19,6 +19,7 @@ struct DeviceProperties {
     int maxThreadsPerUnit = 0;
     int sharedMemoryPerUnit = 0;  // bytes, as is the next
     int sharedMemoryPerBlockOptIn = 0;
+    std::int64_t bandwidth = 0;  // of its memory, in bytes/s
 };
 
 // The GPU that a run used, as far as its input says.

@@ -103,6 +103,13 @@ std::optional<GpuSpec> estimateRtxCard(const DeviceProperties& device,
                               like->name, like->units, device.units),
         .unconfirmed = {"bandwidth_gb_s", "cache_mib"},
     };
+    if (device.bandwidth > 0) {
+        gpu.bandwidth = static_cast<double>(device.bandwidth);
+        gpu.source =
+            fmt::format("the trace's own bandwidth and {} units, and the {}'s fp32 rate for each",
+                        device.units, like->name);
+        std::erase(gpu.unconfirmed, "bandwidth_gb_s");
+    }
     for (const auto& [math, rate] : gpu.peaks) gpu.unconfirmed.emplace_back(mathKey(math));
     return gpu;
 }

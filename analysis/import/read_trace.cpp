@@ -6,19 +6,36 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/files.h"
+#include "analysis/base/platform.h"
 #include "analysis/base/text.h"
-#include "analysis/import/stream/byte_source.h"
+#include "analysis/import/importers.h"
 
 namespace roofwalk {
 
-bool startsLikeKineto(std::string_view head);
-Trace readKineto(ByteSource& source, const Job& job, const ReadOptions& options);
-
 namespace {
 
-// One file format. `read` fills a TraceWriter, and throws Unreadable.
+bool startsLikeDatabase(std::string_view head) {
+    return head.starts_with("SQLite format 3");
+}
+
+Trace readDatabase(ByteSource& source, const Job& job, const ReadOptions& options) {
+    std::optional<platform::ScratchFolder> scratch;
+    std::filesystem::path file = source.plainFile();
+    if (file.empty()) {
+        file = scratch.emplace().path() / "trace.sqlite";
+        source.saveAs(file, job);
+    }
+    Database database(file, job);
+    if (isNsightDatabase(database)) return readNsightDatabase(database, job, options);
+    if (isRocprofDatabase(database)) return readRocprofDatabase(database, job);
+    throw Unreadable(
+        database.has("rocpd_op")
+            ? "it is an RPD database; record with rocprofv3 or torch.profiler instead"
+            : "it is an SQLite database, but not one from Nsight Systems or rocprofv3");
+}
+
+// One kind of file. `read` fills a TraceWriter, and throws Unreadable.
 struct Importer {
-    std::string_view suffix;  // of its files in a folder, unless they are compressed
     bool (*recognises)(std::string_view head);
     Trace (*read)(ByteSource& source, const Job& job, const ReadOptions& options);
 };
@@ -26,7 +43,10 @@ struct Importer {
 // The first that recognises a file reads it. The last also gets those that none does, as it reads
 // through damage, and names foreign formats.
 constexpr Importer kImporters[] = {
-    {".json", startsLikeKineto, readKineto},
+    {startsLikeDatabase, readDatabase},
+    {startsLikeNsightReport, readNsightReport},
+    {startsLikeRocprofJson, readRocprofJson},
+    {startsLikeKineto, readKineto},
 };
 
 const Importer* importerFor(ByteSource& source) {
@@ -57,11 +77,20 @@ Trace readTraceBytes(std::string_view bytes, const Job& job, const ReadOptions& 
     return readInput(bytes, "the trace", job, options);
 }
 
+std::vector<std::string> traceSuffixes() {
+    return {".sqlite", ".db", ".json", ".nsys-rep", ".gz", ".zst", ".zstd"};
+}
+
+std::string traceStem(const std::filesystem::path& file) {
+    std::filesystem::path name = file.filename();
+    while (name.has_extension() &&
+           (isNamedLikeTrace(name) || isOneOf(name.extension().string(), {".trace", ".pt"})))
+        name = name.stem();
+    return name.string();
+}
+
 bool isNamedLikeTrace(const std::filesystem::path& file) {
-    const std::string name = toLower(file.filename().string());
-    return name.ends_with(".gz") || std::ranges::any_of(kImporters, [&](const Importer& importer) {
-               return name.ends_with(importer.suffix);
-           });
+    return std::ranges::count(traceSuffixes(), toLower(file.extension().string())) > 0;
 }
 
 bool startsLikeTrace(const std::filesystem::path& file) {

@@ -1,6 +1,7 @@
 #include "analysis/import/trace_files.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -25,6 +26,28 @@ std::vector<fs::path> visibleEntries(const fs::path& folder, bool (*isIgnored)(c
     return entries;
 }
 
+// The place of a file's form among the suffixes. Compression makes no other form.
+std::size_t formOf(const fs::path& file) {
+    const std::vector<std::string> suffixes = traceSuffixes();
+    const std::string ending = toLower(file.filename().string().substr(traceStem(file).size()));
+    return std::ranges::find_if(
+               suffixes, [&](const std::string& suffix) { return contains(ending, suffix); }) -
+           suffixes.begin();
+}
+
+void setOtherFormsApart(TraceListing& listing) {
+    std::map<std::string, std::size_t> bestForm;
+    for (const fs::path& file : listing.traces) {
+        std::size_t& best = bestForm.try_emplace(traceStem(file), SIZE_MAX).first->second;
+        best = std::min(best, formOf(file));
+    }
+    const auto isOtherForm = [&](const fs::path& file) {
+        return formOf(file) != bestForm[traceStem(file)];
+    };
+    std::ranges::copy_if(listing.traces, std::back_inserter(listing.otherForms), isOtherForm);
+    std::erase_if(listing.traces, isOtherForm);
+}
+
 TraceListing filesAmong(const std::vector<fs::path>& entries) {
     TraceListing listing;
     std::error_code ignored;
@@ -33,6 +56,7 @@ TraceListing filesAmong(const std::vector<fs::path>& entries) {
         const bool isTrace = isNamedLikeTrace(entry) && !fs::is_other(entry, ignored);
         (isTrace ? listing.traces : listing.strays).push_back(entry);
     }
+    setOtherFormsApart(listing);
     return listing;
 }
 

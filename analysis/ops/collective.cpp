@@ -68,8 +68,10 @@ std::string_view ownCollectiveName(const CollectiveEvidence& evidence) {
     const std::string& recorded = collectiveFact(evidence, &CollectiveFacts::name);
     if (!recorded.empty() && recorded != "coalesced") return recorded;
     if (const auto name = tokenExchangeName(evidence.kernelName); !name.empty()) return name;
-    const std::string_view annotation =
-        containsAny(evidence.annotation, {"ccl:", "gloo:"}) ? evidence.annotation : "";
+    const std::string_view annotation = containsAny(evidence.annotation, {"ccl:", "gloo:"}) ||
+                                                evidence.annotation.starts_with("nccl")
+                                            ? evidence.annotation
+                                            : "";
     std::string_view batch = recorded;
     for (const std::string_view text : {annotation, evidence.opName, evidence.kernelName}) {
         const CollectiveSpelling spelling = spellingIn(text);

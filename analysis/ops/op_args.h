@@ -41,6 +41,9 @@ enum class Shapes : std::uint8_t { NotRecorded, Malformed, Recorded };
 struct OpArgs {
     Shapes shapes = Shapes::NotRecorded;
     std::vector<Argument> slots;
+    // The profiler gave the tensors' sizes and nothing else. Any dtype here is from a kernel's
+    // name.
+    bool hasOnlySizes = false;
 
     const Tensor* tensor(std::size_t slot) const;
     std::optional<std::int64_t> integer(std::size_t slot) const;

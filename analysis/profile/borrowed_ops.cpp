@@ -17,6 +17,12 @@ constexpr std::uint32_t kTwinRunKeys = 1U << 31;
 // Any two programs have a few kernels in common.
 constexpr double kLeastTwinShare = 0.1;
 
+// Whether it has the same sizes, and their types and values too.
+bool addsToSizes(const OpArgs& other, const OpArgs& sizes) {
+    const auto dimsOf = [](const Argument& slot) -> const Dims& { return slot.tensor.dims; };
+    return !other.hasOnlySizes && std::ranges::equal(other.slots, sizes.slots, {}, dimsOf, dimsOf);
+}
+
 }  // namespace
 
 BorrowedOps::BorrowedOps(const Capture& capture, Profile& profile, const Rules& rules,
@@ -71,8 +77,12 @@ void BorrowedOps::alignGraphs(std::span<const RanEvent> events) {
     }
 }
 
+const OpArgs& BorrowedOps::inputsOf(const LaunchContext& context) const {
+    return m_profile.trace.opFacts[context.opFacts].inputs;
+}
+
 bool BorrowedOps::hasShapes(const LaunchContext& context) const {
-    return m_profile.trace.opFacts[context.opFacts].inputs.shapes != Shapes::NotRecorded;
+    return inputsOf(context).shapes != Shapes::NotRecorded;
 }
 
 bool BorrowedOps::lacksOp(const LaunchContext& context, const TwinMatch& match) const {
@@ -91,7 +101,8 @@ std::uint32_t BorrowedOps::lend(EventId event, LaunchContext& context) {
     if (match.runLength > 1 && ++m_openRuns[match.run] == match.runLength)
         m_openRuns.erase(match.run);
     const bool wantsOp = lacksOp(context, match);
-    if (!wantsOp && (context.owner != Owner::Op || hasShapes(context))) return kNone<std::uint32_t>;
+    const bool hasAllInputs = hasShapes(context) && !inputsOf(context).hasOnlySizes;
+    if (!wantsOp && (context.owner != Owner::Op || hasAllInputs)) return kNone<std::uint32_t>;
 
     const bool isReplayed = context.owner == Owner::GraphReplay;
     const bool isLent = match.launch && (wantsOp ? lendOp(event, context, match.launch->context)
@@ -127,6 +138,7 @@ bool BorrowedOps::lendOp(EventId event, LaunchContext& context, const LaunchCont
 
 bool BorrowedOps::lendShapes(LaunchContext& context, const LaunchContext& other) {
     if (other.opName != context.opName || !hasShapes(other)) return false;
+    if (hasShapes(context) && !addsToSizes(inputsOf(other), inputsOf(context))) return false;
     context.opFacts = other.opFacts;
     context.forwardName = other.forwardName;
     context.forwardFacts = other.forwardFacts;
@@ -186,7 +198,7 @@ void BorrowedOps::requireFit() const {
         cause =
             "it records no graph being captured, and no kernels with ops and shapes to lend. "
             "Profile the code inside torch.cuda.graph(), or a run without graphs, with "
-            "record_shapes=True";
+            "shapes";
     } else if (2 * match.otherSizes >= match.lacking) {
         cause =
             "it runs these kernels on other sizes. Record it with the same model, batch size and "

@@ -34,6 +34,7 @@ public:
 private:
     void alignGraphs(std::span<const RanEvent> events);
     bool lacksOp(const LaunchContext& context, const TwinMatch& match) const;
+    const OpArgs& inputsOf(const LaunchContext& context) const;
     bool hasShapes(const LaunchContext& context) const;
     bool lendOp(EventId event, LaunchContext& context, const LaunchContext& other);
     bool lendShapes(LaunchContext& context, const LaunchContext& other);

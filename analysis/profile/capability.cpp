@@ -5,36 +5,41 @@
 namespace roofwalk {
 namespace {
 
-struct CapabilityWords {
-    std::string_view noun;
-    std::string_view remedy;
-};
-
 // In the order of the enum.
-constexpr CapabilityWords kCapabilityWords[] = {
-    {"GPU work", "Add ProfilerActivity.CUDA to the profiler's activities."},
-    {"timestamps", "Open the trace that it was made from."},
-    {"launch calls", "Record with ProfilerActivity.CPU as well."},
-    {"ops", "Record with ProfilerActivity.CPU, and attach the capture of any graph."},
-    {"shapes", "Record with record_shapes=True."},
-    {"Python stacks", "Record with with_stack=True."},
-    {"steps", "Call step() on a profiler with a schedule, or give --step-count or --step-by."},
-    {"GPU peaks", "Name the GPU with --gpu."},
-};
+constexpr std::string_view kCapabilityNouns[] = {"GPU work", "timestamps", "launch calls",
+                                                 "ops",      "shapes",     "Python stacks",
+                                                 "steps",    "GPU peaks"};
+
+Prose recordWith(const Prose& option) {
+    if (!option.empty()) return prose("Record with {}.", option);
+    return prose("None are read from this profiler, but a twin can lend them (`--capture`).");
+}
 
 }  // namespace
 
 std::string_view capabilityNoun(Capability capability) {
-    return kCapabilityWords[indexOf(capability)].noun;
+    return kCapabilityNouns[indexOf(capability)];
 }
 
-std::string_view howToGet(Capability capability) {
-    return kCapabilityWords[indexOf(capability)].remedy;
+Prose howToGet(Capability capability, const Recorder& recorder) {
+    switch (capability) {
+    case Capability::GpuWork: return recordWith(recorder.gpuWork);
+    case Capability::Timestamps: return "Open the trace that it was made from.";
+    case Capability::Launches: return recordWith(recorder.launches);
+    case Capability::Ops:
+        return prose("Record with {}, and attach the capture of any graph.", recorder.ops);
+    case Capability::Shapes: return recordWith(recorder.shapes);
+    case Capability::Stacks: return recordWith(recorder.stacks);
+    case Capability::Steps:
+        return prose("Record with {}, or give `--step-count` or `--step-by`.", recorder.steps);
+    case Capability::Peaks: break;
+    }
+    return prose("Name the GPU with `--gpu`.");
 }
 
 std::vector<Capability> Capabilities::lacking(Capabilities needs) const {
     std::vector<Capability> missing;
-    for (std::size_t row = 0; row < std::size(kCapabilityWords); ++row) {
+    for (std::size_t row = 0; row < std::size(kCapabilityNouns); ++row) {
         const auto capability = static_cast<Capability>(row);
         if (needs.has(capability) && !has(capability)) missing.push_back(capability);
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/base/ids.h"
+#include "analysis/trace/recorder.h"
 
 namespace roofwalk {
 
@@ -22,7 +23,8 @@ enum class Capability : std::uint8_t {
 };
 
 std::string_view capabilityNoun(Capability capability);  // "shapes"
-std::string_view howToGet(Capability capability);        // a sentence
+// A sentence, with the options of the profiler that recorded the run.
+Prose howToGet(Capability capability, const Recorder& recorder);
 
 class Capabilities {
 public:

@@ -7,6 +7,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/ops/cost/kernel_types.h"
 #include "analysis/ops/traits.h"
 #include "analysis/profile/group_key.h"
 
@@ -102,6 +103,8 @@ GroupId GroupCatalog::findOrAdd(const CallFacts& call, std::uint32_t kernelList)
         .args = op.inputs,
         .triton = op.triton,
     };
+    if (group.args.hasOnlySizes && isCompute(group.kind))
+        group.args = withTypesOfKernels(op.inputs, group.name, kernelNamesOf(call));
     const bool isCopy = group.kind == Kind::Memory && !call.kernels.empty();
     if (isCopy) setCopyCost(group, call);
     if (group.kind == Kind::Communication) setCollective(group, call);
@@ -185,9 +188,14 @@ std::vector<std::int64_t> GroupCatalog::gridsOf(const CallFacts& call) const {
     return grids;
 }
 
+std::vector<std::string_view> GroupCatalog::kernelNamesOf(const CallFacts& call) const {
+    std::vector<std::string_view> names;
+    for (const KernelId kernel : call.kernels) names.push_back(m_profile.nameOf(kernel).full);
+    return names;
+}
+
 void GroupCatalog::setOpCost(OpGroup& group, const CallFacts& call) const {
-    std::vector<std::string_view> kernels;
-    for (const KernelId kernel : call.kernels) kernels.push_back(m_profile.nameOf(kernel).full);
+    const std::vector<std::string_view> kernels = kernelNamesOf(call);
     group.equivalentOps = m_rules.equivalentOps(group.name);
     if (group.equivalentOps.empty() && !kernels.empty()) {
         group.equivalentOps = m_rules.equivalentOps(kernels.front());

@@ -35,6 +35,7 @@ private:
     GroupId findOrAdd(const CallFacts& call, std::uint32_t kernelList);
     void setCopyCost(OpGroup& group, const CallFacts& call) const;
     void setCollective(OpGroup& group, const CallFacts& call) const;
+    std::vector<std::string_view> kernelNamesOf(const CallFacts& call) const;
     std::vector<std::int64_t> gridsOf(const CallFacts& call) const;  // blocks along x
     void setOpCost(OpGroup& group, const CallFacts& call) const;
 

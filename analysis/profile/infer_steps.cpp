@@ -122,7 +122,11 @@ std::vector<Step> stepsWithRest(std::vector<Beats> parts, Beats rest) {
 
 std::vector<Step> stepsOfCut(const Cut& cut) {
     const std::vector<Beats> parts = wholeParts(cut);
-    if (parts.size() < kLeastInferredSteps || areLayers(cut)) return {};
+    // Copies alone are a model's weights being loaded, one after another.
+    const auto computes = [](const Beat& beat) { return beat.launches && !beat.onlyCopies; };
+    if (parts.size() < kLeastInferredSteps || areLayers(cut) ||
+        std::ranges::none_of(cut.one(), computes))
+        return {};
     return stepsWithRest(parts, cut.rest);
 }
 

@@ -26,6 +26,7 @@ std::optional<LaunchShape> launchShapeOf(const KernelEvidence& evidence) {
     if (!grid || !block) return std::nullopt;
     LaunchShape shape{*grid, *block, launchFact(evidence, &LaunchFacts::registers),
                       launchFact(evidence, &LaunchFacts::sharedMemory)};
+    if (evidence.onEvent.isGridInBlocks) return shape;
     bool gridCountsThreads = evidence.launchCall == "hipExtModuleLaunchKernel";
     // Some ROCm builds write the block as "grid", and the total of threads as "block".
     constexpr double kMostThreadsPerBlock = 1024;

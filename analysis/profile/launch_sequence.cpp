@@ -12,6 +12,11 @@ bool isRealWork(const OpGroup& group) {
     return isCompute(group.kind);
 }
 
+// As FSDP's ranges do: "FSDP::pre_forward (blocks.3)".
+bool namesLayer(std::string_view annotation) {
+    return containsAny(annotation, {"layers.", "layer.", "blocks.", "block.", ".h."});
+}
+
 class SequenceBuilder {
 public:
     explicit SequenceBuilder(const Profile& profile) : m_profile(profile) {
@@ -84,6 +89,7 @@ private:
                         .loose = symbolOf(module + group.name),
                         .launches = true,
                         .isRealWork = isRealWork(group),
+                        .onlyCopies = group.kind == Kind::Memory,
                         .isInModule = !module.empty(),
                         .marksStep = path.phase == Phase::Optimizer};
         };
@@ -99,13 +105,14 @@ private:
         replay.loose += more.loose;
         replay.gpuTime += more.gpuTime;
         replay.isRealWork = true;
+        replay.onlyCopies = false;
     }
 
     Beat pauseOf(StringId name, TimeRange range) {
         const auto describe = [&] {
-            // "iteration 3" and "iteration 4" are the same beat.
+            // "iteration 3" and "iteration 4" are the same beat, but two layers are not.
             std::string text(m_profile.text(name));
-            std::erase_if(text, isDigit);
+            if (!namesLayer(text)) std::erase_if(text, isDigit);
             const std::uint32_t symbol = symbolOf(text);
             return Beat{.exact = symbol,
                         .loose = symbol,

@@ -14,6 +14,7 @@ struct Beat {
     Nanos gpuTime{};
     bool launches = false;
     bool isRealWork = false;  // more than set-up needs: copies, fills, casts and the like
+    bool onlyCopies = false;
     bool isInModule = false;
     bool marksStep = false;  // it belongs to an optimiser or a data loader
 };

@@ -169,6 +169,9 @@ struct Profile {
     StepSource stepSource = StepSource::None;
 
     bool supports(Capability capability) const { return capabilities.has(capability); }
+    Prose howToGet(Capability capability) const {
+        return roofwalk::howToGet(capability, trace.recorder);
+    }
     // What to call the input in a sentence.
     std::string_view noun() const { return bundleFolder.empty() ? "trace" : "bundle"; }
 

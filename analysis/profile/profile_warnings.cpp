@@ -26,20 +26,19 @@ public:
         if (count > 0) m_warnings.push_back({std::move(kind), std::move(message), count});
     }
 
-    // In `message`, {} becomes "12 GPU events (3.40 ms, 5.1% of GPU time)".
+    // In `message`, {} becomes "12 GPU events (3.40 ms, 5.1% of GPU time)". `advice` follows it.
     template <typename Predicate>
-    void addForGroups(std::string kind, fmt::format_string<std::string> message,
-                      Predicate affects) {
+    void addForCalls(std::string kind, fmt::format_string<std::string> message, const Prose& advice,
+                     Predicate affects) {
         Tally tally;
         for (const Call& call : m_profile.calls) {
-            if (!affects(m_profile.groups[m_profile.paths[call.path].group])) continue;
-            tally += {.events = call.eventCount, .time = call.time};
+            if (affects(call)) tally += {.events = call.eventCount, .time = call.time};
         }
-        add(std::move(kind), tally.events,
-            fmt::format(
-                message,
-                fmt::format("{} ({}, {} of GPU time)", counted(tally.events, "GPU event"),
-                            formatTime(tally.time), formatPercent(share(tally.time, m_gpuTime)))));
+        const std::string problem = fmt::format(
+            message,
+            fmt::format("{} ({}, {} of GPU time)", counted(tally.events, "GPU event"),
+                        formatTime(tally.time), formatPercent(share(tally.time, m_gpuTime))));
+        add(std::move(kind), tally.events, problem + " " + advice.plain());
     }
 
     std::vector<Warning> take() { return std::move(m_warnings); }
@@ -50,34 +49,61 @@ private:
     Nanos m_gpuTime{};
 };
 
+Owner ownerOfCall(const Profile& profile, const Call& call) {
+    return profile.groups[profile.paths[call.path].group].owner;
+}
+
+Prose recordOrAttach(const Prose& option) {
+    return prose("Record with {}, or attach a run that has them (--capture).", option);
+}
+
 void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
-    const auto ownedByOp = [](const OpGroup& group) { return group.owner == Owner::Op; };
     const bool hasOps = std::ranges::any_of(profile.trace.threads,
                                             [](const Thread& t) { return t.ops.size() > 0; });
     if (!hasOps && !profile.supports(Capability::Ops)) {
-        warnings.add(
-            "no-ops", 1,
-            "The trace has no ops, so kernels have no shapes, call stacks or roofline. "
-            "Record with ProfilerActivity.CPU as well, or attach a run that was (--capture).");
+        warnings.add("no-ops", 1,
+                     "The trace has no ops, so kernels have no shapes, call stacks or roofline. " +
+                         recordOrAttach(profile.trace.recorder.ops).plain());
     }
     // One op without shapes is no fault of the recording; none with shapes is.
     if (std::ranges::none_of(profile.groups, [](const OpGroup& g) {
             return g.args.shapes != Shapes::NotRecorded;
         })) {
-        warnings.addForGroups("no-shapes",
-                              "Shapes were not recorded, so there is no roofline for {}. Record "
-                              "with record_shapes=True, or attach a run that was (--capture).",
-                              ownedByOp);
+        warnings.addForCalls(
+            "no-shapes", "Shapes were not recorded, so there is no roofline for {}.",
+            recordOrAttach(profile.trace.recorder.shapes),
+            [&](const Call& call) { return ownerOfCall(profile, call) == Owner::Op; });
     }
-    warnings.addForGroups("graph-replay",
-                          "Graph replay hides the ops and shapes of {}. Record the graph's "
-                          "capture, or the same program without graphs, and attach it (--capture).",
-                          [](const OpGroup& group) { return group.owner == Owner::GraphReplay; });
-    warnings.addForGroups(
+}
+
+void warnOfGraphs(const Profile& profile, WarningList& warnings) {
+    const auto isWhole = [&](const Call& call) {
+        return profile.trace.isWholeGraph(profile.callEvents[call.firstEvent]);
+    };
+    warnings.addForCalls(
+        "whole-graph",
+        "Graph replays were recorded whole, as {}, which hides their kernels and the gaps between "
+        "them.",
+        prose("Record with {} to see inside.", profile.trace.recorder.graphKernels), isWhole);
+    warnings.addForCalls("graph-replay", "Graph replay hides the ops and shapes of {}.",
+                         "Record the graph's capture, or the same program without graphs, and "
+                         "attach it (--capture).",
+                         [&](const Call& call) {
+                             return ownerOfCall(profile, call) == Owner::GraphReplay &&
+                                    !isWhole(call);
+                         });
+}
+
+void warnOfMissingLaunches(const Profile& profile, WarningList& warnings) {
+    const bool hasCalls = std::ranges::any_of(profile.trace.threads,
+                                              [](const Thread& t) { return t.runtime.size() > 0; });
+    warnings.addForCalls(
         "kernel-without-launch",
-        "No launch call was recorded for {}, so that work counts but has no op, shapes or step. It "
-        "was most likely launched before recording began: call torch.cuda.synchronize() first.",
-        [](const OpGroup& group) { return group.owner == Owner::NoLaunch; });
+        "No launch call was recorded for {}, so that work counts but has no op, shapes or step.",
+        hasCalls ? "It was most likely launched before recording began: call "
+                   "torch.cuda.synchronize() first."
+                 : profile.howToGet(Capability::Launches),
+        [&](const Call& call) { return ownerOfCall(profile, call) == Owner::NoLaunch; });
 }
 
 void warnOfTwin(const CaptureMatch& match, WarningList& warnings) {
@@ -138,9 +164,12 @@ std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambigu
     if (!profile.supports(Capability::GpuWork)) {
         warnings.add("no-gpu-work", 1,
                      "The trace has no GPU work, so ops show CPU time only. If the job used a GPU, "
-                     "record with ProfilerActivity.CUDA.");
+                     "record with " +
+                         profile.trace.recorder.gpuWork.plain() + ".");
     } else {
         warnOfMissingOps(profile, warnings);
+        warnOfGraphs(profile, warnings);
+        warnOfMissingLaunches(profile, warnings);
     }
     if (profile.capture) warnOfTwin(*profile.capture, warnings);
     const std::int64_t lost = countLaunches(profile).lost;

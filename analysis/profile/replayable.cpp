@@ -9,17 +9,23 @@
 namespace roofwalk {
 namespace {
 
+// Whichever profiler recorded the run: a replay calls the op, so it takes what only PyTorch knows.
+constexpr std::string_view kWhatReplaysNeed =
+    "A replay needs its inputs as torch.profiler records them, with record_shapes=True.";
+
 std::string whyNoArguments(Owner owner) {
     switch (owner) {
     case Owner::GraphReplay:
         return "A graph replayed it, which records no op or shapes. Record a run without graphs, "
                "or record the capture and pass it with --capture.";
     case Owner::NoLaunch:
-        return "It was launched before recording began. Record whole steps, with a warm-up step.";
+        return "Its launch was not recorded. Record whole steps with their launches, after a "
+               "warm-up step.";
     default:
-        return "No op was recorded around its launch, so it has no shapes. Record with "
-               "ProfilerActivity.CPU and record_shapes=True. A Triton kernel also needs "
-               "torch.compile, or torch.library.triton_op.";
+        return fmt::format(
+            "No op was recorded around its launch, so it has no shapes. {} A Triton kernel also "
+            "needs torch.compile, or torch.library.triton_op.",
+            kWhatReplaysNeed);
     }
 }
 
@@ -32,7 +38,7 @@ std::string whyUncosted(const OpGroup& group, NoCost reason) {
     case NoCost::HostTransfer:
         return "It is a transfer between host and device, which the link limits and no kernel.";
     case NoCost::ShapesNotRecorded:
-        return "Its shapes were not recorded. Record with record_shapes=True.";
+        return fmt::format("Its shapes were not recorded. {}", kWhatReplaysNeed);
     case NoCost::HiddenArgument:
         return "Its work depends on something that the profiler leaves out, such as indices, "
                "context lengths or a list of more than 30 tensors. Save the real inputs with "
@@ -58,6 +64,13 @@ std::optional<std::string_view> hiddenSetting(const OpGroup& group) {
         }
     }
     return std::nullopt;
+}
+
+// As recorded, which a bundle keeps too. A type from a kernel's name is too little to run on.
+bool lacksTypes(const OpArgs& args) {
+    return std::ranges::any_of(args.slots, [](const Argument& slot) {
+        return slot.kind == ArgKind::Tensor && slot.type.empty();
+    });
 }
 
 // It has a cost, but not its indices, its lengths or its lists.
@@ -94,6 +107,8 @@ void markTritonWrappers(Profile& profile) {
 }
 
 std::optional<std::string> whyNotReplayable(const OpGroup& group) {
+    if (lacksTypes(group.args) && isCompute(group.kind))
+        return fmt::format("Only its tensors' sizes were recorded. {}", kWhatReplaysNeed);
     const NoCost* reason = std::get_if<NoCost>(&group.cost);
     const bool hasShapes = !unusableShapes(group.args);
     // The script runs such an op only if the user's own code registers it.

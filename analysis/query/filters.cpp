@@ -93,7 +93,7 @@ std::string placesText(const Profile& profile) {
                        annotations.empty()
                            ? "no annotations"
                            : "the annotations " + listInWords(annotations, kMostPlaces),
-                       modules.empty() ? "no modules, which need with_stack=True"
+                       modules.empty() ? "no modules, which need Python stacks"
                                        : "modules such as " + listInWords(modules, kMostPlaces));
 }
 

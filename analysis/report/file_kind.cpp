@@ -10,6 +10,7 @@
 #include "analysis/base/ids.h"
 #include "analysis/base/text.h"
 #include "analysis/import/read_trace.h"
+#include "analysis/import/stream/byte_source.h"
 
 namespace roofwalk {
 namespace {
@@ -36,19 +37,20 @@ bool startsLikeJson(std::string_view text) {
 FileKind kindOfFile(const std::filesystem::path& path) {
     const std::string head = headOfFile(path);
     if (head.starts_with("\x89PNG") || head.starts_with("\xFF\xD8\xFF")) return FileKind::Picture;
-    const bool isGzip = head.starts_with("\x1F\x8B");
-    if (isGzip || startsLikeJson(trim(head.substr(head.starts_with("\uFEFF") ? 3 : 0)))) {
-        // Our own JSON quotes names from a trace, which could be any of a trace's keys.
-        if (!contains(head, "\"roofwalk\":") && startsLikeTrace(path)) return FileKind::Trace;
-        return isGzip ? FileKind::Binary : FileKind::Json;
-    }
+    // Our own JSON quotes names from a trace, which could be any of a trace's keys.
+    const bool isJson = startsLikeJson(trim(head.substr(head.starts_with("\uFEFF") ? 3 : 0)));
+    const bool isPacked = startsCompressed(head);
+    const bool isBinary = head.find('\0') != std::string::npos;
+    if ((isJson || isPacked || isBinary) && !contains(head, "\"roofwalk\":") &&
+        startsLikeTrace(path))
+        return FileKind::Trace;
+    if (isPacked) return FileKind::Binary;
+    if (isJson) return FileKind::Json;
     const FileKind named = kindNamedBy(path);
     // A note can be written under any name. In Python and CSV, "# " is no heading.
     if (head.starts_with("# ") && named != FileKind::Python && named != FileKind::Csv)
         return FileKind::Markdown;
-    return named == FileKind::PlainText && head.find('\0') != std::string_view::npos
-               ? FileKind::Binary
-               : named;
+    return named == FileKind::PlainText && isBinary ? FileKind::Binary : named;
 }
 
 }  // namespace

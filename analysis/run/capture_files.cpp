@@ -33,14 +33,17 @@ bool isCaptureOfRank(const fs::path& file, std::int64_t rank) {
 fs::path captureBeside(const fs::path& trace) {
     if (trace.empty() || trace == "-") return {};
     const std::string name = trace.filename().string();
-    const std::size_t dot = std::min({name.find(".pt.trace."), name.find(".json"), name.size()});
-    const std::string stem = name.substr(0, dot);
+    const std::string stem = traceStem(trace);
     std::vector<std::string> stems{stem + "-capture", stem + "_capture", stem + ".capture"};
     if (stem == "trace") stems.emplace_back("capture");
     std::vector<std::string> names;
-    for (const std::string& other : stems)
-        names.insert(names.end(),
-                     {other + name.substr(dot), other + ".json.gz", other + ".json", other});
+    for (const std::string& other : stems) {
+        names.push_back(other + name.substr(stem.size()));
+        for (const std::string& suffix : traceSuffixes())
+            names.insert(names.end(),
+                         {other + suffix + ".gz", other + suffix + ".zst", other + suffix});
+        names.push_back(other);
+    }
     names.insert(names.end(), {"capture_traces", "graph_capture_profile"});
     std::error_code ignored;
     for (const std::string& candidate : names) {

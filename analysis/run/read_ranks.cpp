@@ -78,22 +78,28 @@ void explainStragglers(Ranks& ranks, const Rules& rules, const Job& job) {
     }
 }
 
+void warnOfLeftOut(std::vector<Warning>& warnings, std::string kind, std::string_view reason,
+                   const std::vector<fs::path>& files) {
+    if (files.empty()) return;
+    std::vector<std::string> names;
+    for (const fs::path& file : files) names.push_back(quotedPath(file.filename()));
+    warnings.push_back({std::move(kind),
+                        fmt::format("Left out, as {}: {}.", reason, listInWords(names, 6)),
+                        std::ssize(names)});
+}
+
 // A server's front end, such as vLLM's, writes its own trace beside those of the ranks.
 void dropBystanders(std::vector<RankDigest>& digests, std::vector<Warning>& warnings) {
     if (std::ranges::none_of(digests, &RankDigest::hasGpuWork)) return;
     const auto isBystander = [](const RankDigest& digest) {
         return !digest.hasGpuWork && !digest.rank;
     };
-    std::vector<std::string> names;
+    std::vector<fs::path> files;
     for (const RankDigest& digest : digests) {
-        if (isBystander(digest)) names.push_back(quotedPath(digest.file.filename()));
+        if (isBystander(digest)) files.push_back(digest.file);
     }
-    if (names.empty()) return;
     std::erase_if(digests, isBystander);
-    warnings.push_back(
-        {"rank-bystander",
-         fmt::format("Left out, as it has no rank and no GPU work: {}.", listInWords(names, 6)),
-         std::ssize(names)});
+    warnOfLeftOut(warnings, "rank-bystander", "it has no rank and no GPU work", files);
 }
 
 // Each trace's own times do, but the ranks' are summed as well.
@@ -109,9 +115,8 @@ void requireTimesToAddUp(const std::vector<RankDigest>& digests, const fs::path&
 Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job) {
     const TraceListing listing = listTraces(folder, isPartOfExport);
     if (listing.traces.empty()) {
-        throw Error(
-            fmt::format("{} holds no trace (.json or .json.gz) and is not a category bundle.",
-                        quotedPath(folder)));
+        throw Error(fmt::format("{} holds no trace ({}) and is not a category bundle.",
+                                quotedPath(folder), join(traceSuffixes(), ", ")));
     }
     std::vector<RankDigest> digests;
     std::vector<Warning> warnings;
@@ -124,14 +129,9 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
         throw Error(fmt::format("{} holds no trace that can be read. {}", quotedPath(folder),
                                 warnings.front().message));
     }
-    if (!listing.strays.empty()) {
-        std::vector<std::string> strays;
-        for (const fs::path& stray : listing.strays) strays.push_back(quotedPath(stray.filename()));
-        warnings.push_back(
-            {"rank-stray-files",
-             fmt::format("Left out, as not a .json or .json.gz file: {}.", listInWords(strays, 6)),
-             std::ssize(strays)});
-    }
+    warnOfLeftOut(warnings, "rank-stray-files", "not named like a trace", listing.strays);
+    warnOfLeftOut(warnings, "rank-other-form", "another form of a trace that was read",
+                  listing.otherForms);
     dropBystanders(digests, warnings);
     requireTimesToAddUp(digests, folder);
     Ranks ranks = matchRanks(std::move(digests));

@@ -146,6 +146,7 @@ std::vector<StepTime> judgeByKind(const Profile& profile, std::vector<StepTiming
 void sumJudgedSteps(Pace& pace, const Profile& profile, const DeviceSlices& slices) {
     pace.steadySteps = 0;
     pace.isStepJudged.resize(profile.steps.size());
+    pace.steadySlices.reserve(profile.trace.gpu.size());  // unused room takes no memory
     for (const StepTiming& step : pace.steps) {
         if (!step.isJudged) continue;
         pace.isStepJudged[step.row] = true;

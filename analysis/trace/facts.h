@@ -55,6 +55,8 @@ struct LaunchFacts {
     Copy copy;
     CollectiveFacts collective;
     std::optional<std::int64_t> rank;  // as tools that merge ranks note it
+    bool isGridInBlocks = false;       // for certain; some profilers' grids can count threads
+    bool isWholeGraph = false;         // one event stands for all of a graph's replay
 };
 
 }  // namespace roofwalk

@@ -11,6 +11,7 @@
 #include "analysis/base/warning.h"
 #include "analysis/hardware/detect_gpu.h"
 #include "analysis/trace/facts.h"
+#include "analysis/trace/recorder.h"
 
 namespace roofwalk {
 
@@ -120,6 +121,7 @@ struct Trace {
     std::vector<TimeRange> moduleLoads;   // of kernels, on their first use
     TimeRange extent;                     // of all spans and GPU events
 
+    Recorder recorder;
     std::vector<DeviceProperties> deviceProperties;
     std::optional<std::int64_t> rank;
     std::optional<std::int64_t> worldSize;
@@ -129,6 +131,7 @@ struct Trace {
     std::map<std::string, std::int64_t> ignored;  // how many events of each kind were not kept
 
     DeviceId deviceOf(EventId event) const { return streams[gpu.stream[event]].device; }
+    bool isWholeGraph(EventId event) const { return launchFacts[gpu.facts[event]].isWholeGraph; }
 };
 
 }  // namespace roofwalk

@@ -55,7 +55,7 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
 std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& more) {
     std::vector<Option> all = sharedOptions(options, more);
     all.insert(all.begin(), {"INPUT", "",
-                             "A trace (.json, .json.gz, or - for standard input), a category "
+                             "A trace (or - for standard input), a category "
                              "bundle, or a folder of traces",
                              &options.input, true});
     return all;

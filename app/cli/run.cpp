@@ -89,8 +89,7 @@ bool namesNoCommand(const std::vector<std::string>& arguments) {
 }
 
 int run(std::vector<std::string> arguments, Console& console) {
-    CLI::App app("Shows where a PyTorch profiler trace's GPU time went, and what to change.",
-                 "roofwalk");
+    CLI::App app("Shows where a profiler trace's GPU time went, and what to change.", "roofwalk");
     app.set_version_flag("--version", "roofwalk " ROOFWALK_VERSION);
     app.footer(
         "roofwalk INPUT opens the window, or prints the summary where there is none.\n"

@@ -45,9 +45,9 @@ QList<QCommandLineOption> knownOptions() {
 
 QString helpText() {
     QString text =
-        "Explore a PyTorch profiler trace in a window.\n\n"
+        "Explore a profiler trace in a window.\n\n"
         "Usage: roofwalk-gui [INPUT] [OPTIONS]\n\n"
-        "INPUT is a trace (.json, .json.gz), a folder of them, or a category bundle.\n\nOptions:\n";
+        "INPUT is a trace, a folder of them, or a category bundle.\n\nOptions:\n";
     for (const QCommandLineOption& option : knownOptions()) {
         text += ("  --" + option.names().front() + " " + option.valueName()).leftJustified(22) +
                 option.description() + "\n";

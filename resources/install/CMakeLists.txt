@@ -12,7 +12,8 @@ install(FILES ${made}/cli/copyright ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SO
         DESTINATION ${data}/doc/roofwalk COMPONENT cli)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/roofwalk COMPONENT cli)
 install(FILES ../sample.json.gz DESTINATION ${data}/doc/roofwalk/resources COMPONENT cli)
-foreach(library libsimdjson-dev nlohmann-json3-dev libfmt-dev libcli11-dev libutfcpp-dev)
+foreach(library libsimdjson-dev nlohmann-json3-dev libfmt-dev libcli11-dev libutfcpp-dev
+        libisal-dev libzstd-dev libsqlite3-dev)
     install(FILES /usr/share/doc/${library}/copyright RENAME ${library} OPTIONAL
             DESTINATION ${data}/doc/roofwalk/licences COMPONENT cli)
 endforeach()

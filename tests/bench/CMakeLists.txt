@@ -1,7 +1,7 @@
 # ./dev bench builds these; the tests do not need them.
 find_package(simdjson REQUIRED)
 add_custom_target(benchmarks)
-foreach(program write_trace bare_simdjson bench_cancel bench_predict)
+foreach(program write_trace bare_simdjson bare_sqlite bench_cancel bench_predict)
     add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
     target_link_libraries(${program} PRIVATE roofwalk_test_support)
     add_dependencies(benchmarks ${program})

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from database import QUERIES, write_database
 from growth import check_growth
 
 JSON_LOAD = """
@@ -107,6 +108,24 @@ def bench_window(programs: Path, trace: Path) -> None:
           f"{first_view_seconds(best) / min(command_line):.2f}x the command line's time:\n{best}")
 
 
+def bench_database(programs: Path, folder: Path) -> bool:
+    """Prints a line, and returns whether it meets the aim."""
+    events, most_ratio, most_megabytes = 3_000_000, 2, 300
+    path = write_database(folder / "run.sqlite", events)
+    # In turns, as a shared machine's speed drifts.
+    turns = [(measure(programs / "roofwalk", "summary", path, runs=1),
+              measure(programs / "bare_sqlite", path, *QUERIES, runs=1)) for _ in range(5)]
+    ours = min((turn[0] for turn in turns), key=lambda cost: cost.seconds)
+    bare = min((turn[1] for turn in turns), key=lambda cost: cost.seconds)
+    ratio = ours.seconds / bare.seconds
+    held = ratio <= most_ratio and ours.megabytes <= most_megabytes
+    print(f"A synthetic database of {events:,} events, {path.stat().st_size / 1e6:.0f} MB: "
+          f"roofwalk summary {ours}, bare SQLite {bare}: {ratio:.2f}x the time"
+          + ("" if held else f"; MISSED {most_ratio}x or {most_megabytes} MB"), flush=True)
+    path.unlink()
+    return held
+
+
 def bench_generated(programs: Path, folder: Path) -> Path:
     """Returns the 1 GB trace."""
     traces = [generate(programs, "steps", size, folder / f"{size}.json") for size in (100, 1000)]
@@ -141,15 +160,20 @@ def main(programs: Path, words: list[str]) -> int:
                         help="measure this in place of generated traces")
     choice.add_argument("--growth", nargs="*", type=Path, metavar="ROOFWALK",
                         help="only the growth lines, of this build or of other builds' roofwalk")
+    choice.add_argument("--database", action="store_true", help="only the database's line")
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory(dir=programs.parent) as name:
         folder = Path(name)
+        if options.database:
+            return 0 if bench_database(programs, folder) else 1
         if options.growth is None:
             bench_speed(programs, folder, options.trace)
         if options.trace:
             return 0
         builds: list[Path | None] = options.growth or [None]
         held = [check_growth(programs, folder, roofwalk) for roofwalk in builds]
+        if options.growth is None:
+            held.append(bench_database(programs, folder))
     return 0 if all(held) else 1
 
 

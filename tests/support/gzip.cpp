@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <isa-l/igzip_lib.h>
+#include <zstd.h>
 
 namespace roofwalk::test {
 
@@ -25,6 +26,16 @@ std::string gzipped(std::string_view text) {
     stream->avail_out = static_cast<std::uint32_t>(packed.size());
     if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::runtime_error("gzip failed");
     packed.resize(stream->total_out);
+    return packed;
+}
+
+std::string zstdPacked(std::string_view text) {
+    const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
+                                                                          ZSTD_freeCCtx);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+    std::string packed(ZSTD_compressBound(text.size()), '\0');
+    packed.resize(
+        ZSTD_compress2(context.get(), packed.data(), packed.size(), text.data(), text.size()));
     return packed;
 }
 

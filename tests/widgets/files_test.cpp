@@ -3,6 +3,7 @@
 #include <QFileDialog>
 
 #include "analysis/report/report.h"
+#include "tests/support/vendor_files.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/theme/theme.h"
 
@@ -17,6 +18,22 @@ TEST_CASE_METHOD(WindowDriver, "the table is saved as CSV, with the rows that it
     const std::string csv = readTextFile(folder.path() / "gemm.csv");
     CHECK_CONTAINS(csv, "aten::bmm");
     CHECK_FALSE(contains(csv, "softmax"));
+}
+
+TEST_CASE_METHOD(WindowDriver, "a database opens by dialog, and views name its profiler's options",
+                 "[files]") {
+    TraceBuilder run;
+    run.op("aten::mm", {}, {{"ampere_sgemm_128x64_tn", 50us}});
+    open(run);
+    const std::filesystem::path file = runSql(folder.path() / "run.sqlite", nsightSql(run));
+    answerWithFile(file);
+    press(Qt::Key_O, Qt::ControlModifier);
+    settle();
+    REQUIRE(document.source().path == file);
+    showView("roofline");
+    CHECK_CONTAINS(textOf("roofline"), "--pytorch=autograd-shapes-nvtx");
+    showView("flame");
+    CHECK_FALSE(contains(textOf("flame"), "with_stack"));
 }
 
 TEST_CASE_METHOD(WindowDriver, "the roofline is saved as a PNG with its legend, and as SVG",

@@ -2,7 +2,9 @@
 
 #include <QFileDialog>
 
+#include "analysis/base/text.h"
 #include "analysis/bundle/read_bundle.h"
+#include "analysis/import/read_trace.h"
 #include "analysis/report/write_files.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
@@ -10,7 +12,11 @@
 namespace roofwalk {
 namespace {
 
-constexpr const char* kTraceFilter = "Profiler traces (*.json *.gz);;All files (*)";
+// `others` are more filters, each followed by ";;".
+QString traceFilter(const QString& others = {}) {
+    return "Profiler traces (*" + qt(join(traceSuffixes(), " *")) + ");;" + others +
+           "All files (*)";
+}
 
 QString folderOfLatestFile() {
     const QStringList recent = recentFiles();
@@ -36,7 +42,7 @@ void openPath(Document& document, const QString& path) {
 
 void askToOpenTrace(QWidget* parent, Document& document) {
     const QString path =
-        QFileDialog::getOpenFileName(parent, "Open a trace", folderOfLatestFile(), kTraceFilter);
+        QFileDialog::getOpenFileName(parent, "Open a trace", folderOfLatestFile(), traceFilter());
     if (!path.isEmpty()) openPath(document, path);
 }
 
@@ -47,9 +53,9 @@ void askToOpenFolder(QWidget* parent, Document& document) {
 }
 
 void askToCompare(QWidget* parent, Document& document) {
-    const std::filesystem::path chosen = toPath(QFileDialog::getOpenFileName(
-        parent, "Compare with the run before", folderOfRun(document),
-        "Profiler traces (*.json *.gz);;Any file of a category bundle (*_ops.csv);;All files (*)"));
+    const std::filesystem::path chosen = toPath(
+        QFileDialog::getOpenFileName(parent, "Compare with the run before", folderOfRun(document),
+                                     traceFilter("Any file of a category bundle (*_ops.csv);;")));
     if (!chosen.empty()) compareWith(document, bundleFolderOf(chosen).value_or(chosen));
 }
 
@@ -63,7 +69,7 @@ void askForCapture(QWidget* parent, Document& document) {
     Source source = document.source();
     source.capture = toPath(QFileDialog::getOpenFileName(
         parent, "Attach a graph capture, or the same run without graphs or with shapes",
-        folderOfLatestFile(), kTraceFilter));
+        folderOfLatestFile(), traceFilter()));
     if (!source.capture.empty()) document.open(std::move(source), document.query());
 }
 
@@ -96,10 +102,7 @@ std::vector<std::filesystem::path> inputsOf(Document& document) {
 QString suggestedPath(const Document& document, const QString& ending) {
     if (document.source().path.empty()) return QDir::current().filePath("sample-" + ending);
     const QFileInfo input(QDir::cleanPath(pathText(document.source().path)));
-    QString name = input.fileName();
-    for (const QString suffix : {".gz", ".json", ".trace", ".pt"}) {
-        if (name.endsWith(suffix)) name.chop(suffix.size());
-    }
+    const QString name = pathText(traceStem(toPath(input.fileName())));
     return input.absoluteDir().filePath(name + "-" + ending);
 }
 

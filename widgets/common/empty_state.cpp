@@ -39,7 +39,7 @@ std::optional<EmptyReason> whyNoOps(Document& document) {
                            "Show the whole trace", [&document] { document.clearFilters(); }};
     }
     return EmptyReason{"This trace has no ops or kernels",
-                       "Record with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]."};
+                       qt(document.profile().howToGet(Capability::GpuWork).plain())};
 }
 
 std::optional<EmptyReason> whyUnsupported(const Document& document, Capabilities needs) {
@@ -47,7 +47,7 @@ std::optional<EmptyReason> whyUnsupported(const Document& document, Capabilities
     if (lacking.empty()) return std::nullopt;
     return EmptyReason{
         "This " + qt(document.profile().noun()) + " has no " + qt(capabilityNoun(lacking.front())),
-        qt(howToGet(lacking.front()))};
+        qt(document.profile().howToGet(lacking.front()).plain())};
 }
 
 EmptyState::EmptyState(QWidget* content)

@@ -206,7 +206,7 @@ RichText FlameView::note() const {
             formatPercent(breakdown.shareOf(breakdown.total)) + " of " + timeName(profile) + ".");
     }
     if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) return {};
-    return rich::muted("No Python stacks: record with with_stack=True to see them.");
+    return rich::muted("No Python stacks. " + profile.howToGet(Capability::Stacks).plain());
 }
 
 }  // namespace roofwalk

@@ -206,8 +206,7 @@ std::optional<EmptyReason> HostView::whyNoFlame() {
             }};
     }
     return EmptyReason{"This trace has nothing of the host",
-                       "Record with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], and "
-                       "with_stack=True to see Python code."};
+                       qt(document().profile().howToGet(Capability::Launches).plain())};
 }
 
 void HostView::showWords() {
@@ -224,7 +223,8 @@ void HostView::showWords() {
     }
     if (std::ranges::none_of(document().profile().trace.threads,
                              [](const Thread& thread) { return thread.frames.size() > 0; }))
-        legend += rich::muted("No Python stacks: record with with_stack=True to see them.");
+        legend += rich::muted("No Python stacks. " +
+                              document().profile().howToGet(Capability::Stacks).plain());
     m_footer->setContent(legend);
 }
 

@@ -278,8 +278,9 @@ void Inspector::showStacks() {
     if (anyPath(&Path::forwardStack))
         note = rich::text("Backward work is shown under its forward call.");
     if (m_stack->itemCount() == 0)
-        note = rich::text("No Python frames here. They need ") +
-               rich::text(code("with_stack=True")) + rich::text(", and the launch in the trace.");
+        note = rich::text(profile.supports(Capability::Stacks)
+                              ? "No Python frames were recorded around its launch."
+                              : "No Python frames here. " + profile.howToGet(Capability::Stacks));
     std::vector<RichText> links;
     if (hasMore || m_stackOptions.whole)
         links.push_back(

@@ -127,9 +127,8 @@ std::optional<EmptyReason> RooflineView::whyNoDots() {
                            "Show bandwidth", [this] { setMode(PlotMode::Bandwidth); }};
     }
     return EmptyReason{"No op has a known cost",
-                       qt(coverageText(roofline)) +
-                           " A cost needs the op and its shapes: record with ProfilerActivity.CPU "
-                           "and record_shapes=True."};
+                       qt(coverageText(roofline)) + " A cost needs the op and its shapes. " +
+                           qt(document().profile().howToGet(Capability::Shapes).plain())};
 }
 
 std::string RooflineView::coverage() const {

@@ -228,7 +228,7 @@ private:
         QMessageBox about(
             QMessageBox::NoIcon, "About Roofwalk",
             "Roofwalk " ROOFWALK_VERSION
-            "\nAn explorer for PyTorch profiler traces.\n\n"
+            "\nAn explorer for GPU profiler traces.\n\n"
             "Its source is under the MIT licence. This program links QtCharts, so it is "
             "distributed under the GNU GPL, version 3.",
             QMessageBox::Close, m_window);

@@ -4,6 +4,8 @@
 
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
+#include "analysis/import/read_trace.h"
+#include "model/qt_text.h"
 #include "model/settings.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/files.h"
@@ -55,11 +57,10 @@ StartPage::StartPage(Document& document) : m_document(document) {
     buttons->addStretch();
     QVBoxLayout* drop = columnLayout(m_dropZone, 6);
     drop->setContentsMargins(em(1), em(2.6), em(1), em(2.6));
-    drop->addWidget(plainLabel("Drop a PyTorch profiler trace here", uiFont(1.3, QFont::DemiBold)),
-                    0, Qt::AlignHCenter);
-    drop->addWidget(
-        mutedLabel(".json or .json.gz, from NVIDIA or AMD, or a folder with category_data in it"),
-        0, Qt::AlignHCenter);
+    drop->addWidget(plainLabel("Drop a profiler trace here", uiFont(1.3, QFont::DemiBold)), 0,
+                    Qt::AlignHCenter);
+    drop->addWidget(mutedLabel("From " + qt(kProfilerNames) + ", or a folder of them"), 0,
+                    Qt::AlignHCenter);
     drop->addSpacing(em(0.7));
     drop->addLayout(buttons);
 

@@ -9,8 +9,9 @@
 namespace roofwalk {
 namespace {
 
-RichText recordedLine(bool recorded, const char* option) {
-    return rich::text(recorded ? "Recorded" : prose("Needs `{}`", option));
+RichText recordedLine(bool recorded, const Prose& option) {
+    if (recorded) return rich::text("Recorded");
+    return rich::text(option.empty() ? "Not from this profiler" : prose("Needs {}", option));
 }
 
 Prose stepSourceText(const Document& document) {
@@ -22,7 +23,7 @@ Prose stepSourceText(const Document& document) {
     case StepSource::Inferred: return "Inferred";
     case StepSource::None: break;
     }
-    return prose("Needs `prof.step()`");
+    return prose("Needs {}", document.profile().trace.recorder.steps);
 }
 
 }  // namespace
@@ -63,10 +64,10 @@ void showHealth(TextBlock& block, Document& document) {
                                                   [&document] { document.showView("roofline"); }));
     }
     if (profile.capture) facts.emplace_back("Borrowed", rich::text(captureText(*profile.capture)));
-    facts.emplace_back("Shapes",
-                       recordedLine(profile.supports(Capability::Shapes), "record_shapes=True"));
-    facts.emplace_back("Python stacks",
-                       recordedLine(profile.supports(Capability::Stacks), "with_stack=True"));
+    facts.emplace_back("Shapes", recordedLine(profile.supports(Capability::Shapes),
+                                              profile.trace.recorder.shapes));
+    facts.emplace_back("Python stacks", recordedLine(profile.supports(Capability::Stacks),
+                                                     profile.trace.recorder.stacks));
     if (profile.supports(Capability::Timestamps)) {
         facts.emplace_back("Steps",
                            block.link(rich::text(stepSourceText(document)), [&block, &document] {

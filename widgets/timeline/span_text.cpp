@@ -197,8 +197,9 @@ RichText hostWorkText(const Profile& profile, const IdleSlice& slice, const Host
                       : prose(", and {} of that in {}", chain.back().time, codeOf(chain.back())));
     }
     RichText text = rich::text(words);
-    if (profile.trace.threads[thread].frames.size() == 0) {
-        text += rich::muted(" Record with with_stack=True to see its Python code.");
+    const Prose& stacks = profile.trace.recorder.stacks;
+    if (profile.trace.threads[thread].frames.size() == 0 && !stacks.empty()) {
+        text += rich::muted(" Record with " + stacks.plain() + " to see its Python code.");
     }
     return text;
 }

@@ -123,12 +123,12 @@ Finding coverPattern(const Breakdown& breakdown, std::span<const Occurrence> occ
         return profile.groups[id].args.shapes != Shapes::Recorded;
     });
     if (finding.likely) {
-        finding.limits.push_back(
-            prose(profile.groups[finding.groups.front()].owner == Owner::Op
-                      ? "Without shapes this rests on the order of ops alone. Record with "
-                        "`record_shapes=True` to confirm it."
-                      : "This rests on the names and order of kernels alone. To confirm it, record "
-                        "ops and shapes, without graphs."));
+        finding.limits.push_back(profile.groups[finding.groups.front()].owner == Owner::Op
+                                     ? prose("Without shapes this rests on the order of ops alone. "
+                                             "Record with {} to confirm it.",
+                                             profile.trace.recorder.shapes)
+                                     : "This rests on the names and order of kernels alone. To "
+                                       "confirm it, record ops and shapes, without graphs.");
     }
 
     const std::vector<PatternVariant> variants = variantsOf(profile, occurrences);

@@ -34,9 +34,8 @@ Found coldStart(const RuleInput& input) {
     finding.pathA =
         input.run.serves
             ? "Record without it: send a few requests of the same size before the profiler starts."
-            : prose(
-                  "Record without it: run a few steps before the profiler starts, or give it "
-                  "`schedule(wait=0, warmup=3, active=5)` and call `step()`.");
+            : prose("Record without it: run a few steps before the profiler starts, or use {}.",
+                    input.profile.trace.recorder.lateStart);
     finding.pathB = prose(
         "If it comes back later in the run, new shapes are being compiled or tuned: "
         "`TORCH_LOGS=recompiles` shows which.");

@@ -56,7 +56,7 @@ Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
         finding.limits.push_back(
             prose("Its cost is unknown, so there is no efficiency and no saving. Give its FLOPs "
                   "and bytes in a `--rules` file. {}",
-                  howToGetShapes(group)));
+                  howToGetShapes(group, breakdown.profile->trace.recorder)));
     }
     const Prose replacement = replacementFor(group);
     finding.pathA =

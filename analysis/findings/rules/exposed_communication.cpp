@@ -23,7 +23,7 @@ std::optional<double> shareOfLink(const Breakdown& breakdown, const GroupStats& 
 Prose collectiveRemark(const Breakdown& breakdown, const GroupStats& stats) {
     const Collective& collective = *breakdown.group(stats).collective;
     if (breakdown.group(stats).owner == Owner::NoLaunch)
-        return prose("These were launched before recording began.");
+        return prose("Their launches were not recorded.");
     if (!stats.busBandwidth) return {};
     if (collective.bytes < kLatencyBoundBytes)
         return "A message this small measures latency, and not bandwidth.";

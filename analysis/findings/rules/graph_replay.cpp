@@ -82,7 +82,7 @@ Prose adviceWithCapture(const Profile& profile) {
         return group.isBorrowed && group.args.shapes == Shapes::Recorded;
     };
     if (std::ranges::none_of(profile.groups, hasBorrowedShapes))
-        return prose("The attached trace has no shapes. Record it with `record_shapes=True`.");
+        return "The attached trace has no shapes. Record it again with them.";
     return "Tune the ops inside like any others: they have borrowed shapes, and can be replayed.";
 }
 
@@ -99,6 +99,16 @@ Found graphReplay(const RuleInput& input) {
     finding.subject = "Graph replay";
     finding.title = prose("GPU graphs run {}, in {}", findingShareText(breakdown, finding),
                           counted(replays.launches, "launch", "launches"));
+    const Trace& trace = input.profile.trace;
+    if (std::ranges::any_of(finding.events,
+                            [&](EventId event) { return trace.isWholeGraph(event); })) {
+        finding.evidence = {prose(
+            "They take {}. Each replay was recorded as one event, so what runs inside is unknown.",
+            finding.time)};
+        finding.pathA = prose("Record with {} to see the kernels.", trace.recorder.graphKernels);
+        finding.pathB = "To give them ops and shapes as well, record a run without graphs.";
+        return {finding};
+    }
     finding.evidence = {
         prose("They run {}, which take {}.", counted(events, "GPU event"), finding.time)};
     finding.pathA = graphPayoff(input.profile, replays, events);

@@ -122,8 +122,13 @@ Found hostStall(const RuleInput& input) {
                                          formatPercent(share(blamed->time, idle)),
                                          describeHostFrames(profile, finding.hostWork)));
     }
-    if (!profile.supports(Capability::Stacks))
-        finding.limits = {prose("Record with `with_stack=True` to see the line responsible.")};
+    if (const Prose& stacks = profile.trace.recorder.stacks;
+        !profile.supports(Capability::Stacks)) {
+        finding.limits = {
+            stacks.empty()
+                ? "To see which part of the host's work it is, put ranges around the parts."
+                : prose("Record with {} to see the line responsible.", stacks)};
+    }
     if (finding.occurrences == 1)
         finding.limits.push_back(
             prose("One stall cannot show that this recurs. Record more steps."));

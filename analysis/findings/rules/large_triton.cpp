@@ -43,7 +43,7 @@ void adviseOnGenerated(Finding& finding, const RuleInput& input, KernelId longes
     finding.onlyInforms = stats.efficiency.has_value();
     if (!stats.efficiency)
         finding.limits = {prose("Its efficiency is unknown, so it may be as fast as it can be. {}",
-                                howToGetShapes(group))};
+                                howToGetShapes(group, input.profile.trace.recorder))};
 }
 
 Finding largeKernelFinding(const RuleInput& input, const KernelShare& kernel) {

@@ -88,9 +88,10 @@ Found launchBound(const RuleInput& input) {
             Change{.capturesGraph = input.run.hasCudaApi, .compiles = !input.run.hasCudaApi};
     finding.pathA = fewerLaunchesAdvice(input);
     finding.pathB = cheaperLaunchesAdvice(input);
-    finding.limits = {
-        prose("Profiling inflates these gaps, most of all with `with_stack=True`. Time the step "
-              "without the profiler before and after.")};
+    const Prose& stacks = input.profile.trace.recorder.stacks;
+    finding.limits = {prose(
+        "Profiling inflates these gaps{}. Time the step without the profiler before and after.",
+        stacks.empty() ? Prose() : prose(", most of all with {}", stacks))};
     return {finding};
 }
 

@@ -87,7 +87,8 @@ Found misalignedGemm(const RuleInput& input) {
                                   std::to_string(padding->from), std::to_string(padding->to))
                             : prose(
                                   "Pad the matrices' dimensions to multiples of 8. Record with "
-                                  "`record_shapes=True` to see which one is odd.");
+                                  "{} to see which one is odd.",
+                                  breakdown.profile->trace.recorder.shapes);
     finding.pathB = replayAdvice(breakdown, longest, "then again with the padded size");
     return {finding};
 }

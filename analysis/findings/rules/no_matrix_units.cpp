@@ -83,6 +83,13 @@ bool mostlyRunsIn16Bits(const RuleInput& input, Nanos inFp32) {
     return input.breakdown.tallyOf(paths).time > inFp32;
 }
 
+// A library that may use TF32 still picks fp32 kernels for some shapes.
+bool allowsTf32(const RuleInput& input, Category category) {
+    return !pathsWhere(input.breakdown, [&](const OpGroup& group, KernelId kernel) {
+                return group.category == category && runsInTf32(input.profile.nameOf(kernel));
+            }).empty();
+}
+
 Prose precisionAdvice(const RuleInput& input, const Finding& finding, MatrixUnits units) {
     Prose advice = units.takeBf16
                        ? prose("Run under `torch.autocast(\"cuda\", dtype=torch.bfloat16)`.")
@@ -92,7 +99,7 @@ Prose precisionAdvice(const RuleInput& input, const Finding& finding, MatrixUnit
         advice =
             "Most of the model runs in 16 bits already. Do the same here, unless these ops are "
             "kept in fp32 on purpose.";
-    if (!units.takeTf32) return advice;
+    if (!units.takeTf32 || allowsTf32(input, *finding.category)) return advice;
     return prose("{} To keep fp32 tensors, allow TF32 with `{}`, which gains less.", advice,
                  finding.category == Category::Gemm ? "torch.set_float32_matmul_precision(\"high\")"
                                                     : "torch.backends.cudnn.allow_tf32 = True");

@@ -5,6 +5,7 @@
 #include "analysis/import/kineto/json_repair.h"
 #include "analysis/import/kineto/json_tokens.h"
 #include "analysis/import/kineto/metadata.h"
+#include "analysis/import/recorders.h"
 #include "analysis/import/stream/foreign_formats.h"
 
 namespace roofwalk {
@@ -162,6 +163,7 @@ Trace DocumentReader::finish(std::optional<Defect> sourceDefect) {
                         (m_place == Place::LostMembers && m_sawList);
     if (m_writer.empty()) {
         if (sourceDefect == Defect::CorruptGzip) refuse("its gzip data is corrupt");
+        if (sourceDefect == Defect::CorruptZstd) refuse("its zstd data is corrupt");
         if (m_place == Place::Start && !sourceDefect) refuse("it is empty");
         if (!closed && m_place != Place::LostEvents && m_place != Place::LostMembers) {
             refuse("it is cut short before its first event");
@@ -175,6 +177,7 @@ Trace DocumentReader::finish(std::optional<Defect> sourceDefect) {
     if (!closed && sourceDefect.value_or(Defect::TrailingData) == Defect::TrailingData) {
         m_defects.add(Defect::Truncated, size);
     }
+    m_writer.header().recorder = torchProfiler();
     m_writer.header().warnings = m_defects.warnings();
     return m_writer.finish(m_job);
 }

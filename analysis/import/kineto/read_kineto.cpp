@@ -4,10 +4,9 @@
 #include <utility>
 
 #include "analysis/base/text.h"
+#include "analysis/import/importers.h"
 #include "analysis/import/kineto/document_reader.h"
 #include "analysis/import/kineto/json_tokens.h"
-#include "analysis/import/read_trace.h"
-#include "analysis/import/stream/byte_source.h"
 
 namespace roofwalk {
 namespace {

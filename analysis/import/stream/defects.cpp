@@ -15,7 +15,7 @@ struct DefectWording {
 };
 
 // In the order of Defect.
-constexpr std::array<DefectWording, 15> kDefectWordings{{
+constexpr std::array<DefectWording, 16> kDefectWordings{{
     {"unescaped-quote", "string",
      "Repaired {0} with unescaped quotes, first at byte {1}. Times are unaffected."},
     {"control-character", "string",
@@ -50,6 +50,9 @@ constexpr std::array<DefectWording, 15> kDefectWordings{{
      "may be low. Copy it again, or let the profiler finish writing."},
     {"corrupt-gzip", "",
      "The gzip data is corrupt at or before byte {1} of its content. What could be unpacked was "
+     "read, but may be wrong or incomplete. Copy the file again."},
+    {"corrupt-zstd", "",
+     "The zstd data is corrupt at or before byte {1} of its content. What could be unpacked was "
      "read, but may be wrong or incomplete. Copy the file again."},
     {"trailing-data", "",
      "Ignored what follows the end of the trace at byte {1}. If this file is several traces "

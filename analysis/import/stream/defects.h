@@ -28,6 +28,7 @@ enum class Defect : std::uint8_t {
     SkippedMetadata,
     Truncated,
     CorruptGzip,
+    CorruptZstd,
     TrailingData,
 };
 

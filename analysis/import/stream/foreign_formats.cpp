@@ -19,13 +19,15 @@ struct ForeignFormat {
     std::string_view advice;
 };
 
-constexpr std::string_view kUnpack = "unpack it first (only gzip is read directly)";
+constexpr std::string_view kUnpack = "unpack it first (only gzip and zstd are read directly)";
 constexpr std::string_view kRecode = "save it as UTF-8";
 constexpr std::string_view kRecord = "record with torch.profiler and export_chrome_trace() instead";
+constexpr std::string_view kRecordOnRocm =
+    "record with rocprofv3 --output-format rocpd or json instead";
 
 // The first that fits wins.
 constexpr std::array kForeignFormats = std::to_array<ForeignFormat>({
-    {"\x28\xB5\x2F\xFD", "", "compressed with zstd", kUnpack},
+    {"\x28\xB5\x2F\xFD", "", "compressed twice", "run unzstd on it once"},
     {"\xFD\x37zXZ", "", "compressed with xz", kUnpack},
     {"BZh", "", "compressed with bzip2", kUnpack},
     {"\x04\x22\x4D\x18", "", "compressed with LZ4", kUnpack},
@@ -40,12 +42,10 @@ constexpr std::array kForeignFormats = std::to_array<ForeignFormat>({
     {"{\0\0\0"sv, "", "UTF-32 text", kRecode},
     {"{\0"sv, "", "UTF-16 text", kRecode},
     {"\0{"sv, "", "UTF-16 text", kRecode},
-    {"NVIDIA Tegra Profiler Report", "", "an Nsight Systems report", kRecord},
-    {"NVR\0"sv, "", "an Nsight Compute report", kRecord},
-    {"SQLite format 3", "", "an SQLite database, as Nsight Systems and rocprof write", kRecord},
-    {"", "\"rocprofiler-sdk-tool\"", "rocprof output", kRecord},
-    {"", "\"BeginNs\"", "rocprof output", kRecord},
-    {"", "\"Start_Timestamp\"", "rocprof output", kRecord},
+    {"NVR\0"sv, "", "an Nsight Compute report", "record with Nsight Systems instead"},
+    {"", "\"rocprofiler-sdk-tool\"", "rocprofv3's JSON with something before it", "remove that"},
+    {"", "\"BeginNs\"", "CSV from rocprof", kRecordOnRocm},
+    {"", "\"Start_Timestamp\"", "CSV from rocprof", kRecordOnRocm},
     {"{", "\"nodes\"", "a PyTorch execution trace, which has no times",
      "open the profiler trace recorded beside it"},
     {"\x80", "segments", "a PyTorch memory snapshot, which has no times", kRecord},

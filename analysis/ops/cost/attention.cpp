@@ -108,7 +108,8 @@ bool readsKeyPool(const Inputs& in) {
 }
 
 CostResult attentionCost(const Inputs& in, AttentionLayout layout) {
-    if (readsKeyPool(in)) return NoCost::HiddenArgument;
+    // With sizes alone, neither a causal mask nor a window shows.
+    if (readsKeyPool(in) || in.call().args.hasOnlySizes) return NoCost::HiddenArgument;
     const auto shape = attentionShape(in, layout);
     if (!shape) return NoCost::ShapesDisagree;
     const Tensor *q = in.tensor("query"), *k = in.tensor("key"), *v = in.tensor("value");

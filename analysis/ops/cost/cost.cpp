@@ -20,7 +20,7 @@ struct NoCostWords {
 // In the order of the enum.
 constexpr std::array<NoCostWords, 8> kNoCostWords{{
     {"no-op", "no op owns the kernel, so it has no shapes"},
-    {"shapes-not-recorded", "shapes were not recorded (record_shapes=True)"},
+    {"shapes-not-recorded", "shapes were not recorded"},
     {"shapes-malformed", "the recorded shapes are malformed or impossibly large"},
     {"shapes-disagree", "the recorded shapes do not fit the op"},
     {"hidden-argument", "the work depends on something that the profiler did not record"},
@@ -32,6 +32,16 @@ constexpr std::array<NoCostWords, 8> kNoCostWords{{
 bool isAbsurdlyLarge(const Tensor& tensor) {
     constexpr double kMostElements = 1e15;  // a petabyte of the smallest dtype
     return tensor.elements() > kMostElements;
+}
+
+// A list or a tensor of no dimensions has no sizes, so shapes that seem not to fit may well do.
+CostResult fromSizesAlone(CostResult result) {
+    Cost* cost = std::get_if<Cost>(&result);
+    if (!cost) return NoCost::HiddenArgument;
+    cost->arithmetic +=
+        "\nOnly sizes were recorded. The type is from the kernel's name, and no input is taken to "
+        "be expanded.";
+    return result;
 }
 
 }  // namespace
@@ -97,7 +107,10 @@ CostResult opCost(const OpCall& call) {
     for (const OpArgs* args : {&call.args, call.forward}) {
         if (const auto reason = args ? unusableShapes(*args) : std::nullopt) return *reason;
     }
-    if (const NamedModel* model = modelOf(call.name)) return model->cost({call, model->slots});
+    if (const NamedModel* model = modelOf(call.name)) {
+        CostResult cost = model->cost({call, model->slots});
+        return call.args.hasOnlySizes ? fromSizesAlone(std::move(cost)) : cost;
+    }
     if (isForeachOp(call.name)) return foreachCost(call);
     if (launchesTriton(call)) return tritonCost(call);
     return NoCost::NoModel;

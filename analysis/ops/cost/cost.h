@@ -31,7 +31,7 @@ enum class NoCost : std::uint8_t {
     Collective,
 };
 std::string_view noCostKey(NoCost reason);   // "shapes-not-recorded"
-std::string_view noCostText(NoCost reason);  // "shapes were not recorded (record_shapes=True)"
+std::string_view noCostText(NoCost reason);  // "shapes were not recorded"
 
 using CostResult = std::variant<Cost, NoCost>;
 

@@ -72,8 +72,7 @@ doc::Blocks collectivesSection(const ReportedRun& run) {
         const Collective collective = group.collective.value_or(Collective{});
         hasBandwidth |= stats->busBandwidth.has_value();
         table.rows.push_back(
-            {operationCell(group) +
-                 (group.owner == Owner::NoLaunch ? ", launched before recording" : ""),
+            {operationCell(group) + (group.owner == Owner::NoLaunch ? ", launch not recorded" : ""),
              collective.bytes ? formatBytes(*collective.bytes) : "not recorded",
              collective.groupSize ? formatCount(*collective.groupSize) : "",
              formatCount(stats->calls), formatTime(stats->time),

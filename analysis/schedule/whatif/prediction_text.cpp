@@ -15,6 +15,12 @@ bool hasCollectives(const ModelledSteps& steps) {
     });
 }
 
+bool hasWholeGraphs(const ModelledSteps& steps) {
+    return std::ranges::any_of(steps.graph.gpu, [&](const GpuNode& node) {
+        return steps.profile->trace.isWholeGraph(node.event);
+    });
+}
+
 }  // namespace
 
 std::string_view stepNoun(const StepModel& model) {
@@ -46,6 +52,9 @@ std::vector<std::string> predictionNotes(const StepModel& model) {
             "The host keeps the GPU's pace with no wait of its own recorded, so its longest pause "
             "in each step is taken for one.");
     }
+    if (hasWholeGraphs(*model.modelled))
+        notes.emplace_back(
+            "No change is predicted for the kernels inside a graph that was recorded whole.");
     if (hasCollectives(*model.modelled))
         notes.emplace_back("One rank is replayed, as if every rank gained as much.");
     return notes;

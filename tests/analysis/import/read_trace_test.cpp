@@ -208,19 +208,37 @@ TEST_CASE("what is not a trace is named", "[trace]") {
         {"hello", "not a PyTorch profiler trace"},
         {R"({"a": 1})", "traceEvents"},
         {R"({"traceEvents": []})", "no PyTorch profiler events"},
-        {"\x28\xB5\x2F\xFD....", "zstd"},
+        {"\x28\xB5\x2F\xFD\xFF.............", "its zstd data is corrupt"},
+        {gzipped(zstdPacked("{}")), "compressed twice"},
         {"\xFD\x37zXZ....", "xz"},
         {gzipped(gzipped("{}")), "gzipped twice"},
         {"\xFF\xFE{\0"s, "UTF-16"},
         {"{\0\"\0"s, "UTF-16"},
-        {"NVIDIA Tegra Profiler Report 1", "Nsight Systems"},
         {"\"Index\",\"KernelName\",\"BeginNs\"", "rocprof"},
+        {R"(# saved\n{"rocprofiler-sdk-tool": []})", "something before it"},
         {"\n\x10\x12\x0B/device:GPU", "XPlane"},
         {"\n\x04\x08\x01\x10\x02", "Perfetto"},
         {R"({"schema": "1.1.0", "nodes": [{"id": 1}]})", "execution trace"},
         {"\x80\x04\x95..segments", "memory snapshot"},
     }));
     CHECK_CONTAINS(refusalOf(bytes), named);
+}
+
+TEST_CASE("zstd is read in any number of frames, and its damage is told", "[trace]") {
+    using namespace std::string_literals;
+    const std::string text = sampleTrace().json();
+    const std::string first = zstdPacked(text.substr(0, text.size() / 2));
+    const std::string second = zstdPacked(text.substr(text.size() / 2));
+    const std::string skippable = "\x50\x2A\x4D\x18\x02\0\0\0.."s;
+    CHECK(traceText(readTraceBytes(skippable + first + skippable + second + "\0\0"s)) ==
+          traceText(readTraceBytes(text)));
+
+    const auto warningFor = [](const std::string& bytes) {
+        return readTraceBytes(bytes).warnings.at(0).kind;
+    };
+    CHECK(warningFor(first + second.substr(0, second.size() / 2)) == "truncated");
+    CHECK(warningFor(first + second + "more") == "trailing-data");
+    CHECK(warningFor(first + second.substr(0, second.size() - 4) + "sum?") == "corrupt-zstd");
 }
 
 TEST_CASE("a missing file or a folder is named with the cause", "[trace]") {

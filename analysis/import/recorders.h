@@ -1,0 +1,40 @@
+#pragma once
+
+#include "analysis/trace/recorder.h"
+
+// Each profiler's own options.
+namespace roofwalk {
+
+inline Recorder torchProfiler() {
+    return {.gpuWork = code("ProfilerActivity.CUDA"),
+            .launches = code("ProfilerActivity.CPU"),
+            .ops = code("ProfilerActivity.CPU"),
+            .shapes = code("record_shapes=True"),
+            .stacks = code("with_stack=True"),
+            .steps = prose("a `schedule` and `prof.step()`"),
+            .lateStart = prose("`schedule(wait=0, warmup=3, active=5)` and `prof.step()`")};
+}
+
+inline Recorder nsightSystems() {
+    return {.gpuWork = code("--trace=cuda"),
+            .launches = code("--trace=cuda"),
+            .ops = code("--pytorch=autograd-nvtx"),
+            .shapes = code("--pytorch=autograd-shapes-nvtx"),
+            .steps = prose("an NVTX range named `ProfilerStep#N` around each step"),
+            .graphKernels = code("--cuda-graph-trace=node"),
+            .lateStart = prose("`--capture-range=cudaProfilerApi` and `cudaProfilerStart()`"),
+            .recordsAnyProgram = true};
+}
+
+inline Recorder rocprofv3() {
+    return {.gpuWork = code("--kernel-trace"),
+            .launches = code("--runtime-trace"),
+            .ops = prose("`--runtime-trace` under `emit_nvtx()`"),
+            .shapes = prose("`--runtime-trace` under `emit_nvtx(record_shapes=True)`"),
+            .steps = prose(
+                "`--runtime-trace` and a ROCTx range named `ProfilerStep#N` around each step"),
+            .lateStart = prose("a delay in `--collection-period`"),
+            .recordsAnyProgram = true};
+}
+
+}  // namespace roofwalk
