@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(Roofwalk VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Explorer for PyTorch profiler traces")
+        DESCRIPTION "Explorer for GPU profiler traces")
 
 option(ROOFWALK_GUI "Build roofwalk-gui, which needs Qt 6" ON)
 option(ROOFWALK_TESTS "Build the tests and benchmarks" ON)

@@ -13,7 +13,7 @@ install(FILES ${made}/cli/copyright ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SO
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/roofwalk COMPONENT cli)
 install(FILES ../sample.json.gz DESTINATION ${data}/doc/roofwalk/resources COMPONENT cli)
 foreach(library libsimdjson-dev nlohmann-json3-dev libfmt-dev libcli11-dev libutfcpp-dev
-        libisal-dev libzstd-dev libsqlite3-dev)
+        libisal-dev libzstd-dev libsqlite3-dev libre2-dev)
     install(FILES /usr/share/doc/${library}/copyright RENAME ${library} OPTIONAL
             DESTINATION ${data}/doc/roofwalk/licences COMPONENT cli)
 endforeach()
@@ -38,5 +38,6 @@ set(CPACK_DEBIAN_CLI_PACKAGE_NAME roofwalk)
 set(CPACK_DEBIAN_CLI_DESCRIPTION "The command line: summaries, findings, reports and replays, with no display.")
 set(CPACK_DEBIAN_GUI_PACKAGE_NAME roofwalk-gui)
 set(CPACK_DEBIAN_GUI_DESCRIPTION "The window: overview, tree, roofline, timeline, flame graph and findings.")
-set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "roofwalk (= ${PROJECT_VERSION}), fonts-dejavu-core")
+# Qt draws the icons through a plugin, which the scan of linked libraries cannot see.
+set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "roofwalk (= ${PROJECT_VERSION}), fonts-dejavu-core, libqt6svg6")
 include(CPack)
