@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/base/text.h"
 #include "analysis/layout/wrappers.h"
 #include "analysis/profile/stack_walker.h"
 #include "analysis/query/window.h"
@@ -34,13 +35,25 @@ void addToRuns(std::vector<AnnotationRun>& runs, const AnnotationWork& work) {
     runs.back().events += work.events;
 }
 
+// By number. A trace's own order is that in which its file happens to mention them.
+std::vector<DeviceId> devicesInOrder(const Trace& trace) {
+    std::vector<DeviceId> order;
+    for (const DeviceId id : trace.devices.ids()) order.push_back(id);
+    std::ranges::stable_sort(order, {}, [&](DeviceId id) {
+        const Device& device = trace.devices[id];
+        return std::pair(device.number, parseInteger(trace.strings[device.process]).value_or(0));
+    });
+    return order;
+}
+
 class TimelineBuilder {
 public:
     TimelineBuilder(Timeline& timeline, const Job& job)
         : m_timeline(timeline),
           m_profile(*timeline.profile),
           m_trace(m_profile.trace),
-          m_job(job) {}
+          m_job(job),
+          m_deviceOrder(devicesInOrder(m_trace)) {}
 
     void addSteps() {
         Stretches steps;
@@ -56,11 +69,13 @@ public:
             packers[m_trace.gpu.stream[event]].add(static_cast<std::uint32_t>(event));
         }
         m_timeline.streams.resize(m_trace.streams.size());
+        m_timeline.steps.resize(m_trace.devices.size());
+        m_timeline.idle.resize(m_trace.devices.size());
         Table<DeviceId, DeviceParts> devices = deviceParts();
-        for (const DeviceId device : devices.ids()) {
+        for (const DeviceId device : m_deviceOrder) {
             DeviceParts& parts = devices[device];
             m_timeline.sections.push_back({deviceTitle(device)});
-            m_timeline.steps.add(addGpuSteps(device, std::move(parts.steps)));
+            m_timeline.steps[device] = addGpuSteps(device, std::move(parts.steps));
             addGpuAnnotations(device, std::move(parts.runs));
             for (const StreamId stream : parts.streams) {
                 m_timeline.streams[stream] =
@@ -74,21 +89,22 @@ public:
                           .title = "Exposed comms",
                           .device = device},
                          std::move(parts.exposure));
-            m_timeline.idle.add(
+            m_timeline.idle[device] =
                 addStretches({.kind = TrackKind::Idle, .title = "Idle", .device = device},
-                             std::move(parts.gaps)));
+                             std::move(parts.gaps));
         }
     }
 
     void addThreads() {
         linkThreads();
+        const Table<ThreadId, std::size_t> places = placesOfLaunchedDevices();
         // Threads that only wait would otherwise come between those that do the work.
         std::vector<ThreadId> order;
         for (const ThreadId id : m_trace.threads.ids()) order.push_back(id);
         std::ranges::stable_sort(order, {}, [&](ThreadId id) {
             const Thread& thread = m_trace.threads[id];
-            if (thread.ops.size() > 0) return std::pair(0, thread.ops.start.front());
-            return std::pair(thread.runtime.size() > 0 ? 1 : 2, Nanos{});
+            if (thread.ops.size() > 0) return std::tuple(0, places[id], thread.ops.start.front());
+            return std::tuple(thread.runtime.size() > 0 ? 1 : 2, places[id], Nanos{});
         });
         for (const ThreadId id : order) addOpsSection(id);
         Table<StringId, FrameSort> sorts;
@@ -98,6 +114,24 @@ public:
     }
 
 private:
+    // For each thread, the first GPU that its process uses, so that ranks' threads and GPUs come
+    // in one order. Processes that use none come last.
+    Table<ThreadId, std::size_t> placesOfLaunchedDevices() const {
+        Table<DeviceId, std::size_t> placeOfDevice(m_deviceOrder.size());
+        for (std::size_t place = 0; place < m_deviceOrder.size(); ++place)
+            placeOfDevice[m_deviceOrder[place]] = place;
+        Table<StringId, std::size_t> placeOfProcess(m_trace.strings.size(), m_deviceOrder.size());
+        for (const EventId event : m_trace.gpu.ids()) {
+            const ThreadId thread = m_profile.links[event].thread;
+            if (thread == kNone<ThreadId>) continue;
+            std::size_t& place = placeOfProcess[m_trace.threads[thread].process];
+            place = std::min(place, placeOfDevice[m_trace.deviceOf(event)]);
+        }
+        Table<ThreadId, std::size_t> places;
+        for (const Thread& thread : m_trace.threads) places.add(placeOfProcess[thread.process]);
+        return places;
+    }
+
     Table<DeviceId, DeviceParts> deviceParts() const {
         Table<DeviceId, DeviceParts> devices(m_trace.devices.size());
         for (const StreamId stream : m_trace.streams.ids()) {
@@ -253,6 +287,7 @@ private:
     const Profile& m_profile;
     const Trace& m_trace;
     const Job& m_job;
+    const std::vector<DeviceId> m_deviceOrder;
     Memo<1, bool> m_isFramework;
 };
 
