@@ -15,6 +15,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Numbers count by value, as ranks and process ids are told by this order: "run_9" before "run_10".
+std::pair<std::string, fs::path> orderOfName(const fs::path& entry) {
+    constexpr std::size_t kDigits = 20;
+    const std::string name = entry.filename().string();
+    std::string padded;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (isDigit(name[at]) && (at == 0 || !isDigit(name[at - 1]))) {
+            const std::size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
+            padded.append(kDigits - std::min(end - at, kDigits), '0');
+        }
+        padded += name[at];
+    }
+    return {padded, entry};
+}
+
 std::vector<fs::path> visibleEntries(const fs::path& folder, bool (*isIgnored)(const fs::path&),
                                      std::error_code& problem) {
     std::vector<fs::path> entries;
@@ -22,7 +37,7 @@ std::vector<fs::path> visibleEntries(const fs::path& folder, bool (*isIgnored)(c
         if (!entry.path().filename().string().starts_with('.') && !isIgnored(entry))
             entries.push_back(entry);
     }
-    std::ranges::sort(entries);
+    std::ranges::sort(entries, {}, orderOfName);
     return entries;
 }
 

@@ -38,8 +38,7 @@ Profile openWithCapture(Trace trace, const std::filesystem::path& path, const So
     return buildProfile(std::move(trace), rules, job, &capture, source.steps);
 }
 
-Profile openTrace(const Source& source, const Rules& rules, const Job& job) {
-    Trace trace = traceOf(source, job);
+Profile openTrace(Trace trace, const Source& source, const Rules& rules, const Job& job) {
     if (!source.capture.empty() && source.capture != kNoCapture)
         return openWithCapture(std::move(trace), source.capture, source, rules, job);
     const std::filesystem::path found = source.capture.empty() ? captureBeside(source.path) : "";
@@ -77,10 +76,12 @@ std::string inputName(const std::filesystem::path& path) {
     return validUtf8((whole.has_filename() ? whole : whole.parent_path()).filename().string());
 }
 
-Profile openFile(const Source& source, const Rules& rules, const Job& job) {
+Profile openFile(const Source& source, const Rules& rules, const Job& job,
+                 std::optional<Trace> read) {
     try {
+        if (!read && !bundleFolderOf(source.path)) read = traceOf(source, job);
         Profile profile =
-            (bundleFolderOf(source.path) ? openBundle : openTrace)(source, rules, job);
+            read ? openTrace(std::move(*read), source, rules, job) : openBundle(source, rules, job);
         profile.name = inputName(source.path);
         return profile;
     } catch (const std::bad_alloc&) {

@@ -57,10 +57,13 @@ Rules rulesOf(const Source& source) {
 
 Profile openRankOfFolder(Source source, const Rules& rules, const Job& job,
                          std::shared_ptr<const Ranks> ranks) {
-    if (!ranks) ranks = std::make_shared<const Ranks>(readRankFolder(source.path, rules, job));
+    KeptTrace kept{.rank = source.rank};
+    if (!ranks)
+        ranks = std::make_shared<const Ranks>(readRankFolder(source.path, rules, job, &kept));
     const RankStats& rank = chosenRank(*ranks, source.rank);
     source.path = rank.file;
-    Profile profile = openFile(source, rules, job);
+    if (kept.file != rank.file) kept.trace.reset();
+    Profile profile = openFile(source, rules, job, std::move(kept.trace));
     attachPeers(profile, rank.file, ranks);
     if (profile.peers && !rank.device) {
         profile.peers->rank = rank.rank;

@@ -3,7 +3,9 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <numeric>
 #include <thread>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -17,6 +19,7 @@
 #include "analysis/profile/build_profile.h"
 #include "analysis/ranks/lead_up.h"
 #include "analysis/ranks/match.h"
+#include "analysis/ranks/numbering.h"
 #include "analysis/run/open_file.h"
 
 namespace roofwalk {
@@ -34,10 +37,35 @@ struct FileDigests {
     std::string failure;
 };
 
-FileDigests digestFile(const fs::path& file, const Rules& rules, const Job& job, unsigned threads) {
+// The file that would have this rank if no trace stated its own.
+fs::path likeliestFileOf(std::optional<std::int64_t> rank, const std::vector<fs::path>& files) {
+    std::vector<RankDigest> digests;
+    for (const fs::path& file : files) digests.push_back({.file = file});
+    Ranks numbered;
+    numberRanks(digests, numbered);
+    const auto found = rank ? std::ranges::find(digests, rank, &RankDigest::rank) : digests.begin();
+    return found == digests.end() ? fs::path() : found->file;
+}
+
+// What `use` makes of a file's profile. Only one thread has the kept file.
+template <typename Use>
+auto withProfileOf(const fs::path& file, KeptTrace& kept, const Rules& rules, const Job& job,
+                   unsigned threads, Use use) {
+    const bool isKept = file == kept.file;
+    Profile profile =
+        buildProfile(isKept && kept.trace ? *std::exchange(kept.trace, std::nullopt)
+                                          : readTrace(file, job, {.threads = threads}),
+                     rules, job);
+    auto result = use(profile);
+    if (isKept) kept.trace = std::move(profile.trace);
+    return result;
+}
+
+FileDigests digestFile(const fs::path& file, KeptTrace& kept, const Rules& rules, const Job& job,
+                       unsigned threads) {
     try {
-        return {
-            digestsOf(buildProfile(readTrace(file, job, {.threads = threads}), rules, job), file)};
+        return {withProfileOf(file, kept, rules, job, threads,
+                              [&](const Profile& profile) { return digestsOf(profile, file); })};
     } catch (const Error& error) {
         return {.failure = error.what()};
     } catch (const std::bad_alloc&) {
@@ -45,18 +73,23 @@ FileDigests digestFile(const fs::path& file, const Rules& rules, const Job& job,
     }
 }
 
-std::vector<FileDigests> digestFiles(const std::vector<fs::path>& files, const Rules& rules,
-                                     const Job& job) {
+std::vector<FileDigests> digestFiles(const std::vector<fs::path>& files, KeptTrace& kept,
+                                     const Rules& rules, const Job& job) {
     const unsigned cores = std::max(std::thread::hardware_concurrency(), 1U);
     const auto workers =
         static_cast<unsigned>(std::min<std::size_t>({cores, kMostOpenAtOnce, files.size()}));
     std::vector<FileDigests> results(files.size());
+    // The kept trace is read last, so that no more are open at once than without it.
+    std::vector<std::size_t> order(files.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t row) { return files[row] == kept.file; });
     std::atomic<std::size_t> next = 0;
     std::mutex reporting;
     std::size_t done = 0;
     const auto work = [&] {
-        for (std::size_t row = next++; row < files.size(); row = next++) {
-            results[row] = digestFile(files[row], rules, Job{job.stop}, cores / workers);
+        for (std::size_t turn = next++; turn < files.size(); turn = next++) {
+            const std::size_t row = order[turn];
+            results[row] = digestFile(files[row], kept, rules, Job{job.stop}, cores / workers);
             const std::scoped_lock lock(reporting);
             job.report({"Reading ranks", ++done, files.size()});
         }
@@ -68,13 +101,13 @@ std::vector<FileDigests> digestFiles(const std::vector<fs::path>& files, const R
     return results;
 }
 
-void explainStragglers(Ranks& ranks, const Rules& rules, const Job& job) {
+void explainStragglers(Ranks& ranks, KeptTrace& kept, const Rules& rules, const Job& job) {
     for (std::size_t row = 0; row < std::min(ranks.stragglers.size(), kMostExplainedStragglers);
          ++row) {
         Straggler& straggler = ranks.stragglers[row];
-        const Profile profile =
-            buildProfile(readTrace(ranks.ranks[straggler.rank].file, job), rules, job);
-        straggler.leadUp = leadUpOf(profile, ranks, straggler.rank);
+        straggler.leadUp = withProfileOf(
+            ranks.ranks[straggler.rank].file, kept, rules, job, /*threads=*/0,
+            [&](const Profile& profile) { return leadUpOf(profile, ranks, straggler.rank); });
     }
 }
 
@@ -112,15 +145,18 @@ void requireTimesToAddUp(const std::vector<RankDigest>& digests, const fs::path&
 
 }  // namespace
 
-Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job) {
+Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job, KeptTrace* kept) {
     const TraceListing listing = listTraces(folder, isPartOfExport);
     if (listing.traces.empty()) {
         throw Error(fmt::format("{} holds no trace ({}) and is not a category bundle.",
                                 quotedPath(folder), join(traceSuffixes(), ", ")));
     }
+    if (kept) kept->file = likeliestFileOf(kept->rank, listing.traces);
+    KeptTrace none;
+    KeptTrace& keeper = kept ? *kept : none;
     std::vector<RankDigest> digests;
     std::vector<Warning> warnings;
-    for (FileDigests& file : digestFiles(listing.traces, rules, job)) {
+    for (FileDigests& file : digestFiles(listing.traces, keeper, rules, job)) {
         std::ranges::move(file.digests, std::back_inserter(digests));
         if (!file.failure.empty())
             warnings.push_back({"rank-unreadable", "Left out: " + file.failure});
@@ -137,7 +173,7 @@ Ranks readRankFolder(const fs::path& folder, const Rules& rules, const Job& job)
     Ranks ranks = matchRanks(std::move(digests));
     ranks.name = inputName(folder);
     ranks.warnings.insert(ranks.warnings.begin(), warnings.begin(), warnings.end());
-    explainStragglers(ranks, rules, job);
+    explainStragglers(ranks, keeper, rules, job);
     return ranks;
 }
 
