@@ -112,7 +112,8 @@ bool runsBackToBack(const GroupStats& stats) {
 }
 
 Prose replayAdvice(const Breakdown& breakdown, const OpGroup& group, std::string_view purpose) {
-    if (const auto why = whyNotReplayable(group)) return prose("It cannot be replayed. {}", *why);
+    if (const auto why = whyNotReplayable(group, breakdown.profile->trace.recorder))
+        return prose("It cannot be replayed. {}", *why);
     return prose("Replay it with `{}`, {}.", replayCommandLine(breakdown, "--op", group.id),
                  prose(purpose));
 }

@@ -9,9 +9,20 @@
 namespace roofwalk {
 namespace {
 
-// Whichever profiler recorded the run: a replay calls the op, so it takes what only PyTorch knows.
 constexpr std::string_view kWhatReplaysNeed =
     "A replay needs its inputs as torch.profiler records them, with record_shapes=True.";
+// A replay calls the op, so it takes types and values that only PyTorch's own profiler knows.
+constexpr std::string_view kOnlyTwinsReplay =
+    "This profiler records too little for a replay, but a twin with shapes can lend the rest "
+    "(--capture).";
+
+// No option of such a profiler would help, whatever the group lacks.
+std::string whyOnlyTwinsReplay(Owner owner, const Recorder& recorder) {
+    if (owner != Owner::GraphReplay || recorder.graphKernels.empty())
+        return std::string(kOnlyTwinsReplay);
+    return fmt::format("{} A graph's kernels must be recorded for that, with {}.", kOnlyTwinsReplay,
+                       recorder.graphKernels.plain());
+}
 
 std::string whyNoArguments(Owner owner) {
     switch (owner) {
@@ -73,6 +84,14 @@ bool lacksTypes(const OpArgs& args) {
     });
 }
 
+// Collectives and transfers are refused whatever was recorded of them.
+bool lacksInputs(const OpGroup& group) {
+    const NoCost* reason = std::get_if<NoCost>(&group.cost);
+    if (reason && (*reason == NoCost::Collective || *reason == NoCost::HostTransfer)) return false;
+    return group.owner != Owner::Op || group.args.shapes == Shapes::NotRecorded ||
+           lacksTypes(group.args);
+}
+
 // It has a cost, but not its indices, its lengths or its lists.
 bool hidesItsInputs(const OpGroup& group) {
     const std::vector<Argument>& slots = group.args.slots;
@@ -106,9 +125,11 @@ void markTritonWrappers(Profile& profile) {
     }
 }
 
-std::optional<std::string> whyNotReplayable(const OpGroup& group) {
+std::optional<std::string> whyNotReplayable(const OpGroup& group, const Recorder& recorder) {
     if (lacksTypes(group.args) && isCompute(group.kind))
-        return fmt::format("Only its tensors' sizes were recorded. {}", kWhatReplaysNeed);
+        return fmt::format("Only its tensors' sizes were recorded. {}", kOnlyTwinsReplay);
+    if (recorder.recordsAnyProgram && lacksInputs(group))
+        return whyOnlyTwinsReplay(group.owner, recorder);
     const NoCost* reason = std::get_if<NoCost>(&group.cost);
     const bool hasShapes = !unusableShapes(group.args);
     // The script runs such an op only if the user's own code registers it.

@@ -11,6 +11,7 @@ bool isHandWrittenTriton(const Profile& profile, PathId path);
 void markTritonWrappers(Profile& profile);
 
 // The reason and what to record next time, as sentences. Nothing if the group can be replayed.
-std::optional<std::string> whyNotReplayable(const OpGroup& group);
+// `recorder` changes only the words.
+std::optional<std::string> whyNotReplayable(const OpGroup& group, const Recorder& recorder = {});
 
 }  // namespace roofwalk

@@ -26,7 +26,8 @@ ReplayPlan planFusion(const Breakdown& breakdown, const Finding& finding) {
 
 ReplayPlan planReplay(const Breakdown& breakdown, const GroupStats& stats) {
     const OpGroup& group = breakdown.group(stats);
-    if (const auto why = whyNotReplayable(group)) refuseReplay(group.name, *why);
+    if (const auto why = whyNotReplayable(group, breakdown.profile->trace.recorder))
+        refuseReplay(group.name, *why);
     const Nanos each = breakdown.weight(stats) / std::max<std::int64_t>(stats.calls, 1);
     const auto isSwept = [&](PathId id) { return isHandWrittenTriton(*breakdown.profile, id); };
     const auto swept = std::ranges::find_if(stats.paths, isSwept);

@@ -28,12 +28,13 @@ std::string replayableJson(const Breakdown& breakdown) {
     OutputJson json = newJsonDocument();
     json["replayable_share"] = replayableShare(breakdown);
     json["ops"] = OutputJson::array();
+    const Recorder& recorder = breakdown.profile->trace.recorder;
     for (const GroupStats& stats : breakdown.groups) {
         const OpGroup& group = breakdown.group(stats);
         json["ops"].push_back({{"id", group.id},
                                {"name", group.name},
                                {"time_us", toMicros(breakdown.weight(stats))},
-                               {"refused", orNull(whyNotReplayable(group))}});
+                               {"refused", orNull(whyNotReplayable(group, recorder))}});
     }
     return jsonText(json);
 }
