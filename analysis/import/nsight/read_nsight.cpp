@@ -17,6 +17,9 @@ namespace roofwalk {
 namespace {
 
 constexpr std::string_view kKernelTable = "CUPTI_ACTIVITY_KIND_KERNEL";
+constexpr std::string_view kCopyTable = "CUPTI_ACTIVITY_KIND_MEMCPY";
+constexpr std::string_view kFillTable = "CUPTI_ACTIVITY_KIND_MEMSET";
+constexpr std::string_view kGraphTable = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE";
 constexpr std::string_view kRuntimeTable = "CUPTI_ACTIVITY_KIND_RUNTIME";
 
 // A globalTid or globalPid: the machine, then 24 bits of process and 24 of thread.
@@ -39,7 +42,7 @@ public:
 
     std::string_view operator[](std::int64_t id) const {
         const auto found = m_texts.find(id);
-        return found == m_texts.end() ? "(unnamed)" : found->second;
+        return found == m_texts.end() ? kUnnamedRecord : found->second;
     }
 
 private:
@@ -95,6 +98,7 @@ public:
     }
 
     void readAll() {
+        checkLinks();
         readCalls();
         readKernels();
         readCopies();
@@ -120,6 +124,18 @@ private:
         const ProcessKey process = unpackGlobalId(globalPid).process;
         m_writer.addWork({process, m_devices.numberOf(process, ordinal), stream}, kind,
                          {name, start, end, correlation, facts});
+    }
+
+    void checkLinks() {
+        if (!m_database.has(kRuntimeTable)) return;
+        const auto check = [&](std::string_view table, std::string_view column) {
+            if (m_database.lacksColumn(table, column)) m_writer.leaveOutCalls(table, column);
+        };
+        check(kRuntimeTable, "correlationId");
+        for (const std::string_view table : {kGraphTable, kFillTable, kCopyTable, kKernelTable}) {
+            check(table, "correlationId");
+            check(table, "globalPid");
+        }
     }
 
     void readCalls() {
@@ -161,8 +177,7 @@ private:
 
     void readCopies() {
         Memo<3, StringId> names;
-        for (TableRows rows =
-                 selectWork("CUPTI_ACTIVITY_KIND_MEMCPY", "bytes? copyKind? srcKind? dstKind?");
+        for (TableRows rows = selectWork(kCopyTable, "bytes? copyKind? srcKind? dstKind?");
              rows.next();) {
             const auto [bytes, number, source, target] = rows.integers<4>(kFirstOwnColumn);
             const auto& kind =
@@ -180,7 +195,7 @@ private:
     }
 
     void readFills() {
-        TableRows rows = selectWork("CUPTI_ACTIVITY_KIND_MEMSET", "bytes?");
+        TableRows rows = selectWork(kFillTable, "bytes?");
         while (rows.next()) {
             addWork(rows, GpuEventKind::Memset, m_writer.name("Memset (Device)"),
                     m_writer.copyFacts(rows.integer(kFirstOwnColumn)));
@@ -190,8 +205,7 @@ private:
     void readWholeGraphs() {
         Memo<1, StringId> names;
         const LaunchFactsId facts = m_writer.trace().add(LaunchFacts{.isWholeGraph = true});
-        for (TableRows rows = selectWork("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "graphId?");
-             rows.next();) {
+        for (TableRows rows = selectWork(kGraphTable, "graphId?"); rows.next();) {
             const std::int64_t graph = std::max<std::int64_t>(rows.integer(kFirstOwnColumn), 0);
             const auto name = [&] { return m_writer.name(fmt::format("CUDA graph {}", graph)); };
             addWork(rows, GpuEventKind::Kernel, names.get(name, graph), facts);

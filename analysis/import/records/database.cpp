@@ -155,14 +155,23 @@ TableRows Database::prepare(const std::string& sql) {
     return {*this, statement};
 }
 
-TableRows Database::select(std::string_view table, std::string_view columns,
-                           std::string_view condition) {
-    if (!has(table)) return {*this, nullptr};
+std::set<std::string> Database::columnsOf(std::string_view table) {
     const TableRows all = prepare(fmt::format("SELECT * FROM `{}`", table));
     std::set<std::string> present;
     for (int column = 0; column < sqlite3_column_count(all.m_statement.get()); ++column)
         present.insert(toLower(sqlite3_column_name(all.m_statement.get(), column)));
+    return present;
+}
 
+bool Database::lacksColumn(std::string_view table, std::string_view column) {
+    return has(table) && !columnsOf(table).contains(toLower(column)) &&
+           prepare(fmt::format("SELECT 1 FROM `{}`", table)).next();
+}
+
+TableRows Database::select(std::string_view table, std::string_view columns,
+                           std::string_view condition) {
+    if (!has(table)) return {*this, nullptr};
+    const std::set<std::string> present = columnsOf(table);
     std::vector<std::string> selected;
     for (std::string_view column : split(columns, ' ')) {
         const bool isOptional = column.ends_with('?');

@@ -55,6 +55,9 @@ public:
 
     bool has(std::string_view table) const { return m_tables.contains(table); }
 
+    // Whether the table has rows, but not this column.
+    bool lacksColumn(std::string_view table, std::string_view column);
+
     // `columns` are separated by spaces. One that ends in "?" is NULL where the table lacks it, and
     // "a|b" is whichever it has. A table that is not there has no rows.
     TableRows select(std::string_view table, std::string_view columns,
@@ -63,6 +66,7 @@ public:
 private:
     friend class TableRows;
     TableRows prepare(const std::string& sql);
+    std::set<std::string> columnsOf(std::string_view table);  // in lower case
     void restrict();
     void countRow();
     [[noreturn]] void fail() const;

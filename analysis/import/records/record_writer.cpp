@@ -102,7 +102,15 @@ std::optional<TimeRange> RecordWriter::times(std::int64_t start, std::int64_t en
     return range;
 }
 
+void RecordWriter::leaveOutCalls(std::string_view table, std::string_view column) {
+    m_whyNoCalls = fmt::format(
+        "The table {} has no column '{}', which links GPU work to its launch, so calls are left "
+        "out. GPU time is complete.",
+        table, column);
+}
+
 void RecordWriter::addCall(ThreadKey key, const TimedRecord& call) {
+    if (!m_whyNoCalls.empty()) return;
     const std::optional<TimeRange> range = times(call.start, call.end);
     if (!range) return;
     m_trace.addRuntimeCall(
@@ -113,6 +121,7 @@ void RecordWriter::addWork(StreamKey key, GpuEventKind kind, const TimedRecord& 
     const std::optional<TimeRange> range = times(work.start, work.end);
     if (!range) return;
     m_unendedWork += work.end < work.start;
+    m_unnamedWork += work.name == m_unnamed;
     key.device = std::max<std::int64_t>(key.device, 0);
     key.stream = std::max<std::int64_t>(key.stream, 0);
     const auto add = [&] {
@@ -136,6 +145,9 @@ Trace RecordWriter::finish(const Job& job) {
             header.warnings.push_back(
                 {std::move(kind), fmt::format(message, counted(count, noun)), count});
     };
+    if (!m_whyNoCalls.empty()) header.warnings.push_back({"missing-column", m_whyNoCalls});
+    warn("missing-name", m_unnamedWork, "GPU event",
+         "The file lacks the name of {}, so categories may be wrong. Export or copy it again.");
     warn("negative-duration", m_unended, "event",
          "Gave zero length to {} with a negative duration. Such an event had not ended when the "
          "recording stopped.");

@@ -7,6 +7,9 @@
 
 namespace roofwalk {
 
+// Stands for a name that a record refers to, and its file lacks.
+constexpr std::string_view kUnnamedRecord = "(unnamed)";
+
 // A call or a piece of GPU work, as its file has it.
 struct TimedRecord {
     StringId name{};
@@ -42,6 +45,8 @@ public:
     std::optional<TimeRange> times(std::int64_t start, std::int64_t end);
     Nanos latestTime() const { return m_latest; }
 
+    // For want of a column that links calls to their work: each would seem to have lost its own.
+    void leaveOutCalls(std::string_view table, std::string_view column);
     void addCall(ThreadKey key, const TimedRecord& call);
     void addWork(StreamKey key, GpuEventKind kind, const TimedRecord& work);
 
@@ -65,6 +70,9 @@ private:
     Memo<8, LaunchFactsId> m_kernelFacts;
     Memo<4, LaunchFactsId> m_copyFacts;
     Nanos m_latest = Nanos::min();
+    const StringId m_unnamed = m_trace.intern(kUnnamedRecord);
+    std::int64_t m_unnamedWork = 0;
+    std::string m_whyNoCalls;
     std::int64_t m_badTimes = 0;
     std::int64_t m_unended = 0;
     std::int64_t m_unendedWork = 0;

@@ -16,6 +16,7 @@ public:
 
     Trace read(const Job& job) {
         readAgents();
+        checkLinks();
         readRegions();
         readKernels();
         readCopies();
@@ -35,6 +36,15 @@ private:
             if (rows.text(1) == "GPU")
                 m_writer.addGpu(rows.integer(0), rows.text(2),
                                 nlohmann::json::parse(rows.text(3), nullptr, false));
+        }
+    }
+
+    void checkLinks() {
+        if (!m_database.has("regions")) return;
+        for (const std::string_view view : {"regions", "memory_copies", "kernels"}) {
+            for (const std::string_view column : {"pid", "stack_id"}) {
+                if (m_database.lacksColumn(view, column)) m_writer.leaveOutCalls(view, column);
+            }
         }
     }
 

@@ -158,7 +158,7 @@ private:
         std::vector<std::string_view> operations;
     };
     struct KernelEntry {
-        std::string_view name = "(unnamed)";
+        std::string_view name = kUnnamedRecord;
         std::int64_t vectorRegisters = kAbsent;
         std::int64_t accumulators = kAbsent;
     };
@@ -177,11 +177,11 @@ private:
     // Of its kind, and its own.
     std::pair<std::string_view, std::string_view> namesOf(Operation operation) const {
         if (operation.kind < 0 || operation.kind >= std::ssize(m_kinds))
-            return {"(unnamed)", "(unnamed)"};
+            return {kUnnamedRecord, kUnnamedRecord};
         const RecordKind& kind = m_kinds[operation.kind];
         const bool isListed =
             operation.number >= 0 && operation.number < std::ssize(kind.operations);
-        return {kind.name, isListed ? kind.operations[operation.number] : "(unnamed)"};
+        return {kind.name, isListed ? kind.operations[operation.number] : kUnnamedRecord};
     }
 
     std::int64_t gpuOfAgent(std::int64_t handle) const {

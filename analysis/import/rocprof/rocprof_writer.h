@@ -51,6 +51,9 @@ public:
     RocprofWriter();
 
     StringId name(std::string_view text) { return m_writer.name(text); }
+    void leaveOutCalls(std::string_view table, std::string_view column) {
+        m_writer.leaveOutCalls(table, column);
+    }
     void addGpu(std::int64_t number, std::string_view productName, const nlohmann::json& agent);
     void addRegion(const RocprofRegion& region);
     void addDispatch(ProcessKey process, RocprofDispatch dispatch);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
+#include "analysis/import/read_trace.h"
 
 namespace roofwalk {
 namespace {
@@ -64,6 +65,11 @@ bool looksLikeProtobuf(std::string_view head) {
            });
 }
 
+bool mayBeJson(std::string_view head) {
+    const std::string_view text = trim(head.substr(head.starts_with("\uFEFF") ? 3 : 0));
+    return text.empty() || text.starts_with('{') || text.starts_with('[');
+}
+
 }  // namespace
 
 std::optional<std::string> explainForeignFormat(std::string_view head) {
@@ -73,8 +79,10 @@ std::optional<std::string> explainForeignFormat(std::string_view head) {
         }
     }
     if (looksLikeProtobuf(head)) {
-        return "it is a Perfetto protobuf trace; open the JSON that the PyTorch profiler wrote";
+        return "it is a Perfetto protobuf trace; open PyTorch's JSON, or rocprofv3's database or "
+               "JSON, instead";
     }
+    if (!mayBeJson(head)) return fmt::format("it is not a trace from {}", kProfilerNames);
     return std::nullopt;
 }
 

@@ -205,7 +205,7 @@ TEST_CASE("what is not a trace is named", "[trace]") {
         {"", "it is empty"},
         {" \n", "it is empty"},
         {gzipped(""), "it is empty"},
-        {"hello", "not a PyTorch profiler trace"},
+        {"hello", "not a trace from PyTorch, Nsight Systems or rocprofv3"},
         {R"({"a": 1})", "traceEvents"},
         {R"({"traceEvents": []})", "no PyTorch profiler events"},
         {"\x28\xB5\x2F\xFD\xFF.............", "its zstd data is corrupt"},

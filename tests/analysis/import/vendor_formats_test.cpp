@@ -6,6 +6,7 @@
 
 #include "analysis/base/files.h"
 #include "analysis/import/read_trace.h"
+#include "analysis/layout/timeline.h"
 #include "analysis/profile/build_profile.h"
 #include "analysis/profile/replayable.h"
 #include "analysis/run/open_run.h"
@@ -326,6 +327,69 @@ TEST_CASE("a PyTorch trace lends its types and stacks to a twin in every format"
     }
 }
 
+TEST_CASE("a replay is refused in the profiler's own terms, until a twin lends the inputs",
+          "[vendor]") {
+    TraceBuilder run;
+    run.op("aten::mm", {bf16({8, 64}), bf16({64, 32})}, {{"nvjet_tst_64x8", 90us}});
+    run.op("aten::gelu", {}, {{"gelu_kernel", 1us}});
+    run.launch({"void stencil<float>(float*)", 1us});
+    run.graphLaunch({{"void first<1>()", 1us}});
+    const TempFolder folder;
+    const auto twin = folder.write("twin.json", run.json());
+    for (const auto& file : {runSql(folder.path() / "a.sqlite", nsightSql(run)),
+                             runSql(folder.path() / "b.db", rocpdSql(run))}) {
+        CAPTURE(file);
+        const auto profile = openRun({file});
+        for (const OpGroup& group : profile->groups) {
+            CHECK_CONTAINS(
+                runCommandLine({"replay", file, "--op", group.id, "-o", folder.path() / "out"}).err,
+                "a twin with shapes");
+        }
+        CHECK_FALSE(containsAny(runCommandLine({"replay", file, "--json"}).out,
+                                {"torch.profiler", "record_shapes"}));
+        const auto lent = openRun({.path = file, .capture = twin});
+        CHECK_FALSE(whyNotReplayable(lent->groups[lent->groupOf(EventId{})], lent->trace.recorder));
+    }
+}
+
+TEST_CASE("a timeline lists ranks' GPUs by number, and their threads likewise", "[vendor]") {
+    const Timeline timeline = timelineOf(nsightProfile(R"(
+        UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = 1;
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES(111, 119, 0, 33554433, 5, 1), (200, 210, 0, 33554433, 6, 1);
+        INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL(start, end, deviceId, streamId, correlationId, globalPid, demangledName)
+            VALUES(130, 140, 0, 7, 5, 33554432, 2), (9000, 9100, 0, 7, 6, 33554432, 2);)"));
+    std::vector<std::string> titles;
+    for (const Section& section : timeline.sections) titles.push_back(section.title);
+    CHECK(titles == std::vector<std::string>{"GPU 0", "GPU 1", "CPU · thread 1 · process 2",
+                                             "CPU · thread 1 · process 1"});
+    CHECK(timeline.idle[DeviceId{0}] == kNone<TrackId>);
+    CHECK(timeline.tracks[timeline.idle[DeviceId{1}]].device == DeviceId{1});
+}
+
+TEST_CASE("a database without links or names says so, and blames no recording for it", "[vendor]") {
+    const TempFolder folder;
+    const std::string nsight = nsightSql(oneMatmulRun()), rocpd = rocpdSql(oneMatmulRun());
+    const std::pair<std::string, std::string> cases[] = {
+        {nsight + "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL RENAME globalPid TO x",
+         "KERNEL has no column 'globalPid'"},
+        {nsight + "ALTER TABLE CUPTI_ACTIVITY_KIND_RUNTIME RENAME correlationId TO x",
+         "RUNTIME has no column 'correlationId'"},
+        {rocpd + "ALTER TABLE k_0a1b RENAME stack_id TO x", "kernels has no column 'stack_id'"},
+        {nsight + "DELETE FROM StringIds", "lacks the name of 1 GPU event"},
+    };
+    int files = 0;
+    for (const auto& [sql, warning] : cases) {
+        const CommandResult result =
+            runCommandLine({"summary", runSql(folder.path() / std::to_string(++files), sql)});
+        CHECK_CONTAINS(result.err, warning);
+        CHECK_CONTAINS(result.out, "10.0 µs");
+        CHECK_FALSE(containsAny(result.err, {"GPU time is too low", "before recording began"}));
+    }
+    // A table without rows needs no links.
+    CHECK(nsightTrace("ALTER TABLE CUPTI_ACTIVITY_KIND_MEMSET RENAME globalPid TO x")
+              .warnings.empty());
+}
+
 TEST_CASE("neither weights being loaded nor numbered layers are taken for steps", "[vendor]") {
     const auto stepsOf = [](const std::string& range, const std::string& work) {
         TraceBuilder run;
@@ -443,6 +507,35 @@ TEST_CASE("a folder's trace in two forms is one rank", "[vendor]") {
     const Ranks ranks = openRanks({folder.path()});
     CHECK(ranks.ranks.size() == 2);
     CHECK(warningKinds(ranks.warnings) == std::vector<std::string>{"rank-other-form"});
+}
+
+TEST_CASE("files that name no rank are numbered by the value of their numbers", "[vendor]") {
+    const TempFolder folder;
+    for (const char* pid : {"10000", "9999", "998"})
+        folder.write(fmt::format("{}_results.json", pid), rocprofJson(oneMatmulRun()));
+    const Ranks ranks = openRanks({folder.path()});
+    std::vector<std::string> names;
+    for (const RankStats& rank : ranks.ranks) names.push_back(rank.file.stem());
+    CHECK(names == std::vector<std::string>{"998_results", "9999_results", "10000_results"});
+}
+
+TEST_CASE("each report of a folder is exported once, whichever rank is opened", "[vendor]") {
+    const TempFolder folder, tools;
+    for (const int rank : {2, 3, 10})
+        folder.write(fmt::format("rank{}.nsys-rep", rank), "NVIDIA Tegra Profiler Report");
+    const auto exported = runSql(tools.path() / "made", nsightSql(oneMatmulRun()));
+    const std::filesystem::path log = tools.path() / "log";
+    std::filesystem::permissions(
+        tools.write("nsys",
+                    fmt::format("#!/bin/sh\nPATH=/usr/bin:/bin\nprintf x >> {} && cp {} \"$5\"",
+                                shellWord(log.string()), shellWord(exported.string()))),
+        std::filesystem::perms::owner_all);
+    const ScopedVariable path("PATH", tools.path());
+    const auto rank = GENERATE(as<std::optional<std::int64_t>>{}, std::nullopt, 3, 10);
+    const auto profile = openRun({.path = folder.path(), .rank = rank});
+    CHECK(profile->peers.value().rank == rank.value_or(2));
+    CHECK(profile->groups.front().name == "aten::mm");
+    CHECK(readTextFile(log) == "xxx");
 }
 
 TEST_CASE("a report is exported by nsys, which can be missing, fail or be cancelled", "[vendor]") {
