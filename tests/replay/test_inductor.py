@@ -52,6 +52,9 @@ class BaselineTest(InductorCase):
                 ("linear-gelu", 0, ["gelu"], fp32),  # eager addmm adds the bias for nothing
                 ("gelu-training", 1, ["gelu_backward"], fp32),
                 ("batch-norm-relu", 0, ["_native_batch_norm_legit_no_training", "relu"], fp32),
+                # The replay's mask has no zeros, so softmax alone would agree too.
+                ("masked-softmax", 0, ["eq", "where", "_softmax"], fp32),
+                ("quantise", 0, "abs amax div div clamp _to_copy".split(), fp16),
                 ("transpose", 0, ["add"], fp32)):
             with self.subTest(program=program, number=number):
                 self.export_kernel(program, number)

@@ -56,6 +56,15 @@ def swiglu(x: Tensor) -> Tensor:
     return functional.silu(gate) * up
 
 
+def masked_softmax(x: Tensor, mask: Tensor) -> Tensor:
+    return x.masked_fill(mask == 0, -1e4).softmax(-1)
+
+
+def quantise(x: Tensor) -> tuple[Tensor, Tensor]:
+    scale = x.abs().amax(-1, keepdim=True) / 448
+    return (x / scale).clamp(-448, 448).half(), scale
+
+
 def moving_average(average: Tensor, x: Tensor) -> None:
     average.mul_(0.9).add_(x, alpha=0.1)
 
@@ -98,6 +107,8 @@ PROGRAMS = {
                          options={"triton.mix_order_reduction_non_strict_mode": True}),
     "transpose": Program(lambda x, y: x.t() + y, [(20, 44), (44, 20)], dynamic=True),
     "autotuned": Program(autotuned, [(100,)], dynamic=True),
+    "masked-softmax": Program(masked_softmax, [(3, 24), (3, 24)]),
+    "quantise": Program(quantise, [(3, 24)]),
 }
 
 

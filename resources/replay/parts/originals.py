@@ -109,13 +109,17 @@ def only_views(op: str) -> bool:
 class Recomposer:
     """Rewrites a reading's nodes, and keeps its values."""
 
-    def __init__(self, reading: Reading, allowed_error: float):
+    def __init__(self, reading: Reading, allowed_error: float, has_masks: bool):
         self.outputs = set(reading.outputs.values())
         self.nodes, self.values = nodes_behind(self.outputs, reading.nodes), reading.values
         self.allowed_error = allowed_error
         self.behind = {node.name: {other.name for other in nodes_behind(node.reads, self.nodes)}
                        for node in self.nodes}
         self.restored: set[str] = set()
+        # The program's own masks are no pieces, though on these inputs they may hide nothing.
+        fills = {node.name for node in self.nodes if node.op == "full"}
+        self.masks = {node.name for node in self.nodes
+                      if has_masks and node.op == "where" and fills.intersection(node.reads)}
         self.epsilon = min((value for node in self.nodes if node.op == "add" for value in node.args
                             if isinstance(value, float) and 0 < value < 0.1), default=1e-5)
 
@@ -126,10 +130,11 @@ class Recomposer:
     def leave_untimed(self, name: str) -> None:
         self.replace(constant_node(name, self.values[name]))
 
-    def reached_through_pieces(self, root: Node) -> list[Node]:
+    def reached_through_pieces(self, mark: Node, root: Node) -> list[Node]:
         reached = {root.name}
         for node in reversed(self.nodes):
-            if node.name in reached and node.op in PIECES:
+            is_piece = node is mark or node.op in PIECES and node.name not in self.masks
+            if node.name in reached and is_piece:
                 reached.update(node.reads)
         return [node for node in self.nodes if node.name in reached]
 
@@ -150,7 +155,7 @@ class Recomposer:
         return mismatch(got, self.values[node.name]) <= self.allowed_error
 
     def call_for(self, original: Original, mark: Node, root: Node) -> Node | None:
-        reached, value = self.reached_through_pieces(root), self.values[root.name]
+        reached, value = self.reached_through_pieces(mark, root), self.values[root.name]
         # Only a decomposition that is marked by a `where` ends in one.
         can_end = torch.is_tensor(value) and (root is mark or root.op not in ("", "where"))
         if not can_end or mark not in reached:
@@ -175,6 +180,16 @@ class Recomposer:
                 if original.op.endswith("_norm"):
                     self.leave_out_statistics(following, root)
                 return
+
+    def restore_clamps(self) -> None:
+        """A clamp is one node for each of its bounds."""
+        lower = {node.name: node for node in self.nodes if node.op == "clamp_min"}
+        for node in [node for node in self.nodes if node.op == "clamp_max"]:
+            x, low = lower[node.args[0]].args if node.args[0] in lower else (node.args[0], None)
+            self.replace(Node(node.name, "clamp", torch.clamp, [x, low, node.args[1]]))
+        for node in [node for node in self.nodes if node.op == "clamp_min"]:
+            self.replace(Node(node.name, "clamp", torch.clamp, node.args))
+        self.restored.update(node.op for node in self.nodes if node.op == "clamp")
 
     def leave_out_statistics(self, following: list[Node], root: Node) -> None:
         """In training a kernel stores a norm's statistics, as the eager op does by itself."""
@@ -201,11 +216,13 @@ def require_only_originals(nodes: list[Node], originals: list[str], found: set[s
 def original_program(reading: Reading, originals: list[str], fragment_ops: set[str],
                      allowed_error: float) -> list[Node]:
     """The ops that eager PyTorch runs for this reading, or cheaper ones. Never dearer ones."""
-    work = Recomposer(reading, allowed_error)
+    work = Recomposer(reading, allowed_error, not {"masked_fill", "where"}.isdisjoint(originals))
     for original in (original for original in ORIGINALS if original.op in originals):
         for mark in [node for node in work.nodes if node.op in original.marks.split()]:
             if mark in work.nodes:
                 work.restore(original, mark)
+    if "clamp" in originals:
+        work.restore_clamps()
     found = fragment_ops | work.restored
     for node in work.nodes:
         # Inductor moves a matmul's bias into the next kernel; eager addmm adds it for nothing.
@@ -216,5 +233,5 @@ def original_program(reading: Reading, originals: list[str], fragment_ops: set[s
             work.leave_untimed(node.name)
     require_only_originals(work.nodes, originals, found)
     if not any(node.op for node in work.nodes):
-        raise ReplayError("eager PyTorch would launch nothing for the kernel's work")
+        raise ReplayError("eager PyTorch would launch nothing of its own for the kernel's work")
     return work.nodes

@@ -44,7 +44,7 @@ def kernel_inputs(call: Json, bench: Bench) -> list[Any]:
             return scalar_value(spec)
         # Which integers are indices is unknown, and 0 is the only index that is always in range.
         if spec["dtype"].startswith("int"):
-            bench.note("Integer inputs are all 0, so a gather reads one row and may look too fast.")
+            bench.note("Integers are all 0, so any gather reads one row and may look too fast.")
         return make_tensor(spec, bench.device, integers=range(1))
 
     return [make(spec) for spec in call["arguments"]]
