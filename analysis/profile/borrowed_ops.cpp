@@ -7,6 +7,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
+#include "analysis/ops/inductor_name.h"
 #include "analysis/profile/graph_capture.h"
 #include "analysis/profile/serving_marks.h"
 
@@ -21,6 +22,26 @@ constexpr double kLeastTwinShare = 0.1;
 bool addsToSizes(const OpArgs& other, const OpArgs& sizes) {
     const auto dimsOf = [](const Argument& slot) -> const Dims& { return slot.tensor.dims; };
     return !other.hasOnlySizes && std::ranges::equal(other.slots, sizes.slots, {}, dimsOf, dimsOf);
+}
+
+// Why the kernels differ, if the twin was run in a way that no twin can be. Else empty.
+std::string_view wrongWayOfRunning(const Profile& profile, std::span<const TwinEvent> twin) {
+    const auto isGenerated = [&](StringId name) {
+        return parseInductorName(profile.text(name)).has_value();
+    };
+    const auto replayed = std::ranges::count_if(twin, [](const TwinEvent& e) { return !e.launch; });
+    if (2 * replayed > std::ssize(twin))
+        return "most of its own kernels are in graph replays, or have no launch. Record the "
+               "program without graphs";
+    const bool isCompiled = std::ranges::any_of(profile.trace.gpu.name, isGenerated);
+    if (isCompiled == std::ranges::any_of(twin, [&](const TwinEvent& event) {
+            return isGenerated(event.ran.name);
+        }))
+        return {};
+    return isCompiled ? "the trace has kernels from torch.compile, and it has none. A twin is the "
+                        "same program, compiled in the same way but without graphs"
+                      : "it has kernels from torch.compile, and the trace has none. A twin is the "
+                        "same program, not compiled either";
 }
 
 }  // namespace
@@ -199,6 +220,8 @@ void BorrowedOps::requireFit() const {
             "it records no graph being captured, and no kernels with ops and shapes to lend. "
             "Profile the code inside torch.cuda.graph(), or a run without graphs, with "
             "shapes";
+    } else if (const auto way = wrongWayOfRunning(m_profile, m_lenders.twin); !way.empty()) {
+        cause = way;
     } else if (2 * match.otherSizes >= match.lacking) {
         cause =
             "it runs these kernels on other sizes. Record it with the same model, batch size and "

@@ -147,7 +147,20 @@ TEST_CASE("another profiler's spelling of a kernel matches, but another dtype do
 TEST_CASE("another model is refused, though it has a kernel in common", "[twin]") {
     TraceBuilder other;
     other.graphLaunch({{"conv", 9us}, {"pool", 2us}, {"layer_norm_kernel", 2us, gridArgs(64)}});
+    other.graphLaunch({{"triton_poi_fused_add_0", 1us}});
     CHECK_CONTAINS(errorFrom([&] { withTwin(other, twinTrace({{}})); }), "another model");
+}
+
+TEST_CASE("a twin that was run in another way is told so", "[twin]") {
+    TraceBuilder eager, graphed;
+    eager.op("aten::relu", {bf16({8})}, {{"relu", 5us}});
+    graphed.graphLaunch({{"relu", 5us}});
+    const TraceBuilder compiled = twinTrace({{.recording = TwinRecording::Graph}});
+    CHECK_CONTAINS(errorFrom([&] { withTwin(compiled, eager); }), "compiled in the same way");
+    CHECK_CONTAINS(errorFrom([&] { withTwin(graphed, twinTrace({{}})); }), "not compiled either");
+    eager.graphLaunch({{"a", 1us}, {"b", 1us}});
+    CHECK_CONTAINS(errorFrom([&] { withTwin(compiled, eager); }), "without graphs");
+    CHECK_CONTAINS(errorFrom([&] { withTwin(compiled, eager); }), "in graph replays");
 }
 
 TEST_CASE("a twin of another batch size is refused, though its matmuls look the same", "[twin]") {
