@@ -8,6 +8,7 @@
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/report/ownership.h"
 #include "analysis/report/staged_files.h"
+#include "analysis/run/capture_files.h"
 
 namespace roofwalk {
 namespace {
@@ -37,6 +38,8 @@ public:
             if (input.empty()) continue;
             m_inputs.push_back(input == "-" ? "/dev/stdin" : input);
             if (const auto bundle = bundleFolderOf(input)) addDataFilesOfBundle(m_inputs, *bundle);
+            if (fs::path capture = captureBeside(input); !capture.empty())
+                m_inputs.push_back(std::move(capture));
         }
     }
 

@@ -35,6 +35,17 @@ using FileContents = std::map<std::string, std::string>;
 
 }  // namespace
 
+TEST_CASE("a capture beside a trace is an input too", "[write]") {
+    const TempFolder folder;
+    const auto trace = folder.write("run.json", "[]"),
+               capture = folder.write("run-capture.json", "[]");
+    CHECK_CONTAINS(errorFrom([&] {
+                       writeFile(capture, kindNamedBy(capture), "{}",
+                                 {.inputs = {trace}, .force = true});
+                   }),
+                   "is an input");
+}
+
 TEST_CASE("a signal ends the program only once the temporary files are gone", "[write]") {
     const TempFolder folder;
     const int signal = GENERATE(SIGINT, SIGTERM, SIGHUP, SIGUSR1);
