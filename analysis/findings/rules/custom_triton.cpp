@@ -53,10 +53,11 @@ Finding customKernelFinding(const RuleInput& input, const KernelShare& kernel) {
         listGroups(finding, breakdown, {&stats});
         if (isUnderRoof(breakdown, stats, 1)) tuneGroups(finding, breakdown, {&stats});
     } else {
-        finding.limits.push_back(
-            prose("Its cost is unknown, so there is no efficiency and no saving. Give its FLOPs "
-                  "and bytes in a `--rules` file. {}",
-                  howToGetShapes(group, breakdown.profile->trace.recorder)));
+        finding.limits.push_back(joinProse(
+            {prose("Its cost is unknown, so there is no efficiency and no saving. Give its FLOPs "
+                   "and bytes in a `--rules` file."),
+             howToGetShapes(group, breakdown.profile->trace.recorder)},
+            " "));
     }
     const Prose replacement = replacementFor(group);
     finding.pathA =

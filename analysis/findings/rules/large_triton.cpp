@@ -42,8 +42,10 @@ void adviseOnGenerated(Finding& finding, const RuleInput& input, KernelId longes
     // Its efficiency is known and no other rule minds it, so it is large and not slow.
     finding.onlyInforms = stats.efficiency.has_value();
     if (!stats.efficiency)
-        finding.limits = {prose("Its efficiency is unknown, so it may be as fast as it can be. {}",
-                                howToGetShapes(group, input.profile.trace.recorder))};
+        finding.limits = {
+            joinProse({prose("Its efficiency is unknown, so it may be as fast as it can be."),
+                       howToGetShapes(group, input.profile.trace.recorder)},
+                      " ")};
 }
 
 Finding largeKernelFinding(const RuleInput& input, const KernelShare& kernel) {

@@ -78,6 +78,19 @@ std::optional<Prose> expertStanding(const Groups& groups, Nanos gemmTime) {
         low, high);
 }
 
+Prose expertCaveat(const Breakdown& breakdown, std::span<const PathId> gemms, bool hasRange) {
+    const auto hasRoof = [&](PathId path) {
+        return breakdown.find(breakdown.profile->paths[path].group)->efficiency.has_value();
+    };
+    if (std::ranges::none_of(gemms, hasRoof)) {
+        return "The experts have no roofline and no saving. That needs their weights among the "
+               "recorded arguments of an op that Roofwalk has a model of.";
+    }
+    return prose(
+        "The trace does not record how many tokens each expert got, so there is {}no saving.",
+        hasRange ? "only a range for their efficiency, and " : "");
+}
+
 Found moeCost(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
     const Groups groups = groupsWhere(breakdown, [](const GroupStats&, const OpGroup& group) {
@@ -116,9 +129,7 @@ Found moeCost(const RuleInput& input) {
         "above.");
     const std::optional<Prose> standing = expertStanding(groups, gemmTime);
     if (standing) finding.evidence.push_back(*standing);
-    finding.limits = {
-        prose("The trace does not record how many tokens each expert got, so {} and no saving.",
-              standing ? "there is only a range for their efficiency," : "there is no roofline")};
+    finding.limits = {expertCaveat(breakdown, gemms, standing.has_value())};
     return {finding};
 }
 

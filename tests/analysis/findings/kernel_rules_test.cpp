@@ -206,6 +206,7 @@ TEST_CASE("MoE above 5% is split into experts and routing", "[findings]") {
     };
     CHECK_CONTAINS(wordsOf(beside(1800us).value()), "90% of that is expert GEMMs");
     CHECK_CONTAINS(wordsOf(beside(1800us).value()), "64 tokens over 16 experts");
+    CHECK_CONTAINS(beside(1800us).value().limits.at(0).plain(), "needs their weights");
     CHECK_FALSE(beside(2000us));
 }
 
