@@ -17,6 +17,10 @@ double secondsAtRate(const Cost& cost, std::optional<double> rate) {
     return rate ? cost.flops.value_or(0) / *rate : 0;
 }
 
+bool canStayInCache(double bytes, const GpuSpec& gpu) {
+    return gpu.cacheBytes && bytes <= 2 * *gpu.cacheBytes;
+}
+
 }  // namespace
 
 std::string_view boundKey(Bound bound) {
@@ -63,8 +67,9 @@ std::optional<Efficiency> efficiencyOf(const Cost& cost, double secondsPerCall,
         efficiency.bound = Bound::Latency;
     }
     if (cost.bytesAtMost || cost.flopsAtMost) {
-        // What would beat the roof cannot be what it did.
-        const double possible = cost.isInferred ? std::max(ideal, secondsPerCall) : longest;
+        // What would beat the roof cannot be what it did, unless the cache served it.
+        const bool mayBeatRoof = !cost.isInferred && canStayInCache(most.bytes, gpu);
+        const double possible = mayBeatRoof ? longest : std::max(ideal, secondsPerCall);
         efficiency.ofPeakAtMost = std::min(longest, possible) / secondsPerCall;
     }
     return efficiency;
@@ -77,7 +82,7 @@ std::string explainAboveRoof(const Cost& cost, const GpuSpec& gpu) {
             "method (Winograd, FFT, masking), or the GPU may not be a {}.",
             mathLabel(cost.math), gpu.name);
     }
-    if (gpu.cacheBytes && cost.bytes <= 2 * *gpu.cacheBytes) {
+    if (canStayInCache(cost.bytes, gpu)) {
         return fmt::format(
             "It beats the bandwidth roof because much of its {} can stay in the {} cache.",
             formatBytes(cost.bytes), formatBytes(*gpu.cacheBytes));

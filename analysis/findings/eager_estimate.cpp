@@ -1,12 +1,30 @@
 #include "analysis/findings/eager_estimate.h"
 
+#include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/triton_facts.h"
 #include "analysis/findings/wording.h"
+#include "analysis/ops/inductor_name.h"
 #include "analysis/ops/op_name.h"
 #include "analysis/ops/traits.h"
 
 namespace roofwalk {
+namespace {
+
+// A name also lists ops that cost PyTorch nothing here: a matmul whose bias the kernel adds, a
+// piece of softmax, and a forward op that its own backward op takes in.
+std::string onlyEagerOp(const std::vector<std::string>& fused) {
+    std::vector<std::string> ops = InductorName{.ops = fused}.opsWithoutViews();
+    std::erase_if(ops, [&](const std::string& op) {
+        return isOneOf(op, {"addmm", "prepare_softmax_online"}) ||
+               std::ranges::count(fused, op + "_backward") > 0;
+    });
+    // A name has each op once, and these often come several times.
+    return ops.size() == 1 && !isOneOf(ops.front(), {"add", "sub", "mul", "div"}) ? ops.front()
+                                                                                  : "";
+}
+
+}  // namespace
 
 std::optional<EagerEstimate> eagerEstimate(const Breakdown& breakdown, const GroupStats& stats) {
     const OpGroup& group = breakdown.group(stats);
@@ -23,6 +41,7 @@ std::optional<EagerEstimate> eagerEstimate(const Breakdown& breakdown, const Gro
             estimate.ops.push_back(code(op));
     }
     if (estimate.ops.empty()) return std::nullopt;
+    if (group.equivalentOps.empty()) estimate.onlyOp = onlyEagerOp(name.fusedOps);
     Cost cost = *group.knownCost();
     double largest = 0;
     for (const Argument& slot : group.args.slots) largest = std::max(largest, slot.tensor.bytes());

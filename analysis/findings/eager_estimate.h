@@ -12,6 +12,7 @@ constexpr double kEagerKernelSeconds = 3e-6;
 struct EagerEstimate {
     std::vector<Prose> ops;
     Nanos time{};
+    std::string onlyOp;  // of a generated kernel, if PyTorch would run no other for its work
 };
 
 // The kernel's own traffic, and a write and a read of its largest tensor between each two ops.

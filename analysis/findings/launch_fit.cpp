@@ -128,7 +128,9 @@ std::optional<Prose> unvectorisedKernel(const Breakdown& breakdown, const GroupS
 
 std::optional<Prose> lowOccupancy(const Breakdown& breakdown, const GroupStats& stats) {
     const auto occupancy = exactOccupancy(breakdown, stats);
-    if (!occupancy || occupancy->fraction > kLowOccupancy) return std::nullopt;
+    // Where all blocks are resident at once, room for more would stay empty.
+    if (!occupancy || occupancy->fraction > kLowOccupancy || occupancy->waves <= 1)
+        return std::nullopt;
     return prose("Occupancy is {}, limited by {}.", formatPercent(occupancy->fraction),
                  occupancyLimitLabel(occupancy->limit));
 }

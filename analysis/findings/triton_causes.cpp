@@ -7,8 +7,6 @@
 #include "analysis/findings/launch_fit.h"
 #include "analysis/findings/triton_facts.h"
 #include "analysis/ops/inductor_name.h"
-#include "analysis/ops/op_name.h"
-#include "analysis/ops/traits.h"
 
 namespace roofwalk {
 namespace {
@@ -112,6 +110,19 @@ MaybeCause stridedArgument(const KernelUnderStudy& kernel) {
                        "tile along the dimension of stride 1."};
 }
 
+// Smaller tiles give at most one block for each output.
+Prose adviceOnFewBlocks(const KernelUnderStudy& kernel, double outputs, double units) {
+    if (!kernel.axes.empty() && outputs < units * kLeastTileFill) {
+        return prose(
+            "With {}, no tile size fills the GPU. Give each call more work, by a larger batch or "
+            "by fusing it with its neighbours.",
+            counted(rounded(outputs), kernel.reducedAxis() ? "row" : "element"));
+    }
+    const bool mayHaveOneRow = kernel.axes.empty() && kernel.name && kernel.name->reduces();
+    return prose("It runs fewer blocks than the GPU can. Smaller tiles would make more of them{}.",
+                 mayHaveOneRow ? ", unless each has only one row already" : "");
+}
+
 MaybeCause fewPrograms(const KernelUnderStudy& kernel) {
     constexpr double kLongReduction = 4096;
     constexpr double kAmpleOutputs = 8;  // for each unit, so that smaller tiles would do
@@ -123,9 +134,8 @@ MaybeCause fewPrograms(const KernelUnderStudy& kernel) {
     for (const TiledAxis& axis : kernel.axes) outputs *= axis.isReduced ? 1 : axis.count;
     if (!reduced || reduced->count < kLongReduction ||
         outputs > kAmpleOutputs * static_cast<double>(gpu->units))
-        return TritonCause{
-            *evidence,
-            "It runs fewer blocks than the GPU can. Smaller tiles would make more of them."};
+        return TritonCause{*evidence,
+                           adviceOnFewBlocks(kernel, outputs, static_cast<double>(gpu->units))};
     return TritonCause{prose("{} Each goes through {} reduced elements by itself.", *evidence,
                              rounded(reduced->count)),
                        "Too few programs share a long reduction. Split the reduced axis, and "
@@ -242,12 +252,8 @@ std::optional<InductorName> generatedName(const Breakdown& breakdown, const Grou
 // The ops in its name, without views. Empty unless it is of this kind.
 std::vector<std::string> workingOps(const Breakdown& breakdown, const GroupStats& stats,
                                     std::string_view code) {
-    std::optional<InductorName> name = generatedName(breakdown, stats);
-    if (!name || name->code != code) return {};
-    std::erase_if(name->ops, [](const std::string& op) {
-        return traitsOf(std::string(kAtenPrefix) + op).has(Trait::View);
-    });
-    return name->ops;
+    const std::optional<InductorName> name = generatedName(breakdown, stats);
+    return name && name->code == code ? name->opsWithoutViews() : std::vector<std::string>();
 }
 
 }  // namespace
@@ -323,9 +329,15 @@ Prose whyAvoidable(const Breakdown& breakdown, const GroupStats& stats) {
         }
     }
     ops = workingOps(breakdown, stats, "poi");
-    if (ops == std::vector<std::string>{"clone"})
+    if (ops == std::vector<std::string>{"clone"}) {
+        if (std::ranges::count(generatedName(breakdown, stats)->ops, "expand") > 0) {
+            return prose(
+                "It only copies a tensor that was expanded. If that repeats attention's keys or "
+                "values, `scaled_dot_product_attention(enable_gqa=True)` needs no copy.");
+        }
         return "It only copies a tensor into another layout, which a consumer that takes strides "
                "would not need.";
+    }
     if (ops.size() != 2 || ops[0] != "addmm" ||
         !isOneOf(ops[1], {"gelu", "relu", "silu", "sigmoid", "tanh"}))
         return {};

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "analysis/base/text.h"
+#include "analysis/ops/op_name.h"
+#include "analysis/ops/traits.h"
 
 namespace roofwalk {
 namespace {
@@ -63,6 +65,14 @@ std::vector<std::string> splitFusedOps(std::string_view text) {
 }
 
 }  // namespace
+
+std::vector<std::string> InductorName::opsWithoutViews() const {
+    std::vector<std::string> working = ops;
+    std::erase_if(working, [](const std::string& op) {
+        return traitsOf(std::string(kAtenPrefix) + op).has(Trait::View);
+    });
+    return working;
+}
 
 std::optional<InductorName> parseInductorName(std::string_view name) {
     constexpr std::string_view kPrefix = "triton_", kFused = "_fused_";

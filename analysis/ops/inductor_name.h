@@ -15,6 +15,7 @@ struct InductorName {
     std::vector<std::string> ops;
 
     bool reduces() const { return code == "red" || code == "per" || code == "spl"; }
+    std::vector<std::string> opsWithoutViews() const;
 };
 
 std::optional<InductorName> parseInductorName(std::string_view name);

@@ -8,6 +8,7 @@
 #include "analysis/base/files.h"
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/profile/profile_warnings.h"
 #include "analysis/profile/tf32_evidence.h"
 #include "analysis/triton/provenance.h"
 #include "analysis/triton/source_reading.h"
@@ -103,6 +104,18 @@ private:
     std::map<const TritonSource*, std::vector<std::string>> m_linesOf;
 };
 
+// Sentences, each after a space.
+std::string unreadFilesText(const SourceSearch& search) {
+    constexpr std::size_t kMostFiles = 3;
+    std::vector<std::string> huge;
+    for (const std::filesystem::path& file : search.tooLarge) huge.push_back(quotedPath(file));
+    std::string text =
+        huge.empty() ? "" : fmt::format(" Too large to read: {}.", listInWords(huge, kMostFiles));
+    for (std::size_t at = 0; at < std::min(search.failures.size(), kMostFiles); ++at)
+        text += " " + search.failures[at];
+    return text;
+}
+
 void warnOfSourceGaps(Profile& profile, const SourceSearch& search) {
     std::map<SourceGap, std::int64_t> groupsWith;
     std::int64_t all = 0, unread = 0;
@@ -113,16 +126,14 @@ void warnOfSourceGaps(Profile& profile, const SourceSearch& search) {
         ++unread;
     }
     if (unread == 0) return;
-    std::vector<std::string> reasons, huge;
+    std::vector<std::string> reasons;
     for (const auto& [gap, count] : groupsWith)
         reasons.push_back(fmt::format("for {}, {}", formatCount(count), sourceGapText(gap)));
-    for (const std::filesystem::path& file : search.tooLarge) huge.push_back(quotedPath(file));
     profile.warnings.push_back(
         {kSourceWarning,
-         fmt::format(
-             "The figures of {} of {} come from shapes alone, where there are any: {}.{}",
-             formatCount(unread), counted(all, "generated Triton kernel"), join(reasons, "; "),
-             huge.empty() ? "" : fmt::format(" Too large to read: {}.", listInWords(huge, 3))),
+         fmt::format("The figures of {} of {} come from shapes alone, where there are any: {}.{}",
+                     formatCount(unread), counted(all, "generated Triton kernel"),
+                     join(reasons, "; "), unreadFilesText(search)),
          unread});
 }
 
@@ -157,7 +168,7 @@ void readKernelSources(Profile& profile, const SourcePlaces& places, const Rules
     const SourceSearch search = searchSources(queries, places, job);
     // Most traces come without source, and that deserves no note.
     const auto isFound = [](const SourceMatches& matches) { return !matches.sources.empty(); };
-    if (!hasFolder && !search.hadFiles && search.tooLarge.empty() &&
+    if (!hasFolder && !search.hadFiles && search.tooLarge.empty() && search.failures.empty() &&
         std::ranges::none_of(search.matches, isFound))
         return;
 
@@ -169,6 +180,7 @@ void readKernelSources(Profile& profile, const SourcePlaces& places, const Rules
         reader.read(id, group, search.matches[query - queries.begin()]);
     }
     warnOfSourceGaps(profile, search);
+    restateMissingOps(profile);
     recogniseTf32(profile);
     profile.sites = CallSites(profile.stacks, profile.trace.strings);
     // Single lines are not the stacks that rules ask for.

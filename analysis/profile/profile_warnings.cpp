@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/profile/launch_links.h"
+#include "analysis/triton/source_reading.h"
 
 namespace roofwalk {
 namespace {
@@ -17,8 +18,8 @@ constexpr Nanos kOverrunTolerance = 100us;
 
 class WarningList {
 public:
-    explicit WarningList(const Profile& profile)
-        : m_profile(profile), m_warnings(profile.trace.warnings) {
+    explicit WarningList(const Profile& profile, std::vector<Warning> earlier = {})
+        : m_profile(profile), m_warnings(std::move(earlier)) {
         for (const Call& call : profile.calls) m_gpuTime += call.time;
     }
 
@@ -57,13 +58,20 @@ Prose recordOrAttach(const Prose& option) {
     return prose("Record with {}, or attach a run that has them (--capture).", option);
 }
 
+bool isCostedFromSource(const OpGroup& group) {
+    return group.source && group.source->work;
+}
+
 void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
     const bool hasOps = std::ranges::any_of(profile.trace.threads,
                                             [](const Thread& t) { return t.ops.size() > 0; });
     if (!hasOps && !profile.supports(Capability::Ops)) {
-        warnings.add("no-ops", 1,
-                     "The trace has no ops, so kernels have no shapes, call stacks or roofline. " +
-                         recordOrAttach(profile.trace.recorder.ops).plain());
+        const std::string problem =
+            std::ranges::any_of(profile.groups, isCostedFromSource)
+                ? "The trace has no ops, so kernels have no shapes or call stacks, and only those "
+                  "whose Triton source was read have a roofline. "
+                : "The trace has no ops, so kernels have no shapes, call stacks or roofline. ";
+        warnings.add("no-ops", 1, problem + recordOrAttach(profile.trace.recorder.ops).plain());
     }
     // One op without shapes is no fault of the recording; none with shapes is.
     if (std::ranges::none_of(profile.groups, [](const OpGroup& g) {
@@ -71,8 +79,10 @@ void warnOfMissingOps(const Profile& profile, WarningList& warnings) {
         })) {
         warnings.addForCalls(
             "no-shapes", "Shapes were not recorded, so there is no roofline for {}.",
-            recordOrAttach(profile.trace.recorder.shapes),
-            [&](const Call& call) { return ownerOfCall(profile, call) == Owner::Op; });
+            recordOrAttach(profile.trace.recorder.shapes), [&](const Call& call) {
+                const OpGroup& group = profile.groups[profile.paths[call.path].group];
+                return group.owner == Owner::Op && !isCostedFromSource(group);
+            });
     }
 }
 
@@ -160,7 +170,7 @@ std::int64_t countOverruns(const Profile& profile) {
 }  // namespace
 
 std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambiguousLaunches) {
-    WarningList warnings(profile);
+    WarningList warnings(profile, profile.trace.warnings);
     if (!profile.supports(Capability::GpuWork)) {
         warnings.add("no-gpu-work", 1,
                      "The trace has no GPU work, so ops show CPU time only. If the job used a GPU, "
@@ -190,6 +200,22 @@ std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambigu
                              "happen. GPU time may be too high; record again to check.",
                              counted(overruns, "GPU event")));
     return warnings.take();
+}
+
+void restateMissingOps(Profile& profile) {
+    WarningList list(profile);
+    warnOfMissingOps(profile, list);
+    const std::vector<Warning> restated = list.take();
+    for (const std::string_view kind : {"no-ops", "no-shapes"}) {
+        const auto old = std::ranges::find(profile.warnings, kind, &Warning::kind);
+        if (old == profile.warnings.end()) continue;
+        if (const auto now = std::ranges::find(restated, kind, &Warning::kind);
+            now != restated.end()) {
+            *old = *now;
+        } else {
+            profile.warnings.erase(old);
+        }
+    }
 }
 
 }  // namespace roofwalk

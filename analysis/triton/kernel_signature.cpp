@@ -64,7 +64,7 @@ std::optional<ParsedKernel> parseKernel(std::string_view code) {
         kernel.parameters.push_back(
             {.name = name,
              .overwritesInput =
-                 name.starts_with("out_") && contains(mutated, std::string(name) + "'")});
+                 name.starts_with("out_") && contains(mutated, "'" + std::string(name) + "'")});
         if (type != types.end() && type->second.starts_with('*'))
             kernel.parameters.back().pointsTo = pointeeType(type->second.substr(1));
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/base/ids.h"
+#include "analysis/base/text.h"
 #include "analysis/ops/cost/model.h"
 
 namespace roofwalk {
@@ -22,7 +23,7 @@ constexpr std::array<SourceGapWords, 5> kSourceGapWords{{
     {"stale", "the source is from another compilation"},
     {"ambiguous", "several kernels have the name, and the trace does not say which ran"},
     {"sizes-unknown", "the sizes are dynamic, and the trace has no shapes"},
-    {"other-form", "the source is in a form that Roofwalk does not read"},
+    {"other-form", "the source is cut short, or in a form that Roofwalk does not read"},
 }};
 
 // Nothing if the call's arguments are not those of this kernel. A template's grid follows them.
@@ -76,6 +77,15 @@ bool fitGrid(KernelWork& work, const std::array<std::int64_t, 3>& grid) {
     });
 }
 
+// Inductor passes no output that it does not store, so a kernel that skips one was cut short.
+bool storesEveryOutput(const ParsedKernel& kernel, const KernelWork& work) {
+    return std::ranges::all_of(kernel.parameters, [&](const KernelParameter& parameter) {
+        const auto buffer = std::ranges::find(work.buffers, parameter.name, &BufferUse::name);
+        return !contains(parameter.name, "out_ptr") ||
+               (buffer != work.buffers.end() && buffer->written > 0);
+    });
+}
+
 WorkOrGap workOfCandidate(const TritonSource& source, const TracedKernel& traced) {
     const std::optional<ParsedKernel> kernel = parseKernel(source.code);
     if (!kernel) return SourceGap::OtherForm;
@@ -87,6 +97,7 @@ WorkOrGap workOfCandidate(const TritonSource& source, const TracedKernel& traced
         return *reason == Unworkable::SizesUnknown ? SourceGap::SizesUnknown : SourceGap::OtherForm;
     }
     KernelWork& work = std::get<KernelWork>(result);
+    if (!storesEveryOutput(*kernel, work)) return SourceGap::OtherForm;
     if (unusableShapes(traced.args)) {
         // Sizes that are constants allow one grid.
         if (traced.grids.size() > 1) return SourceGap::Ambiguous;

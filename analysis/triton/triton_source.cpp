@@ -17,6 +17,10 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t kLargestSource = 64 << 20;
 constexpr std::string_view kWrappedKernel = " = async_compile.triton(";
 
+void noteFailure(SourceSearch& search, const std::string& sentence) {
+    if (std::ranges::count(search.failures, sentence) == 0) search.failures.push_back(sentence);
+}
+
 // Empty for anything but a readable Python file of a sane size.
 std::string pythonSourceAt(const fs::path& path, SourceSearch& search) {
     std::error_code ignored;
@@ -27,7 +31,8 @@ std::string pythonSourceAt(const fs::path& path, SourceSearch& search) {
     }
     try {
         return readTextFile(path);
-    } catch (const Error&) {
+    } catch (const Error& error) {
+        noteFailure(search, error.what());
         return {};
     }
 }
@@ -170,6 +175,8 @@ private:
         const std::size_t open = wrapper.find(kQuotes, assignment);
         if (open == std::string_view::npos) return;
         const std::string_view rest = wrapper.substr(open + kQuotes.size());
+        if (!contains(rest, kQuotes))
+            return noteFailure(m_search, fmt::format("{} is cut short.", quotedPath(file)));
         const std::string_view comment = closingComment(wrapper.substr(0, line));
         for (auto query = first; query != last; ++query) {
             // Kernels are numbered afresh in each graph, so the name alone can mislead.

@@ -57,6 +57,7 @@ struct SourceSearch {
     std::vector<SourceMatches> matches;  // for each query
     bool hadFiles = false;               // the places hold some Python file
     std::vector<std::filesystem::path> tooLarge;
+    std::vector<std::string> failures;             // a sentence on each file that could not be read
     std::vector<std::filesystem::path> jsonFiles;  // among which provenance may be
 };
 

@@ -8,6 +8,11 @@
 namespace roofwalk {
 namespace {
 
+std::string_view whatSourceLeaves(const KernelWork& work) {
+    if (work.multipliesMatrices) return "its tiles, warps and stages";
+    return work.flops == 0 ? "its tiles, and the arithmetic of its indices" : "its arithmetic";
+}
+
 Prose tritonTuningAdvice(const RuleInput& input, const GroupStats& longest) {
     const Breakdown& breakdown = input.breakdown;
     const bool isGenerated = tritonOriginOf(breakdown, longest) == TritonOrigin::Generated;
@@ -15,9 +20,9 @@ Prose tritonTuningAdvice(const RuleInput& input, const GroupStats& longest) {
     Prose advice;
     if (!causes.empty()) {
         advice = causes.front().advice;
-    } else if (workFromSource(breakdown.group(longest))) {
-        advice =
-            "Neither its launch nor its loads and stores explain it, so look at its arithmetic.";
+    } else if (const KernelWork* work = workFromSource(breakdown.group(longest))) {
+        advice = prose("Neither its launch nor its loads and stores explain it, so look at {}.",
+                       whatSourceLeaves(*work));
     } else if (isGenerated) {
         advice =
             prose("Its launch does not explain it. With `--source-dir`, its loads and stores may.");
@@ -51,9 +56,10 @@ Found slowTriton(const RuleInput& input) {
     const bool isExact = std::ranges::all_of(slow, [&](const GroupStats* stats) {
         return workFromSource(breakdown.group(*stats)) != nullptr;
     });
-    finding.evidence = {prose("The median call of each is under {} of the data-sheet roof{}.",
-                              formatThreshold(kSlowTriton),
-                              isExact ? "" : ", even if it works in place")};
+    finding.evidence = {
+        prose("The median call of each is under {} of the data-sheet roof{}.",
+              formatThreshold(kSlowTriton),
+              isExact ? "" : ", even if it works in place or uses all of its buffers")};
     listGroups(finding, breakdown, slow, [&](const GroupStats& stats) {
         return joinProse(
             {describeTritonLaunch(breakdown, stats, longestKernel(breakdown, stats)),
@@ -68,9 +74,10 @@ Found slowTriton(const RuleInput& input) {
                    !isUnderRoof(breakdown, stats, kSlowTriton);
         });
     if (!doubtful.empty()) {
-        finding.remarks.push_back(prose(
-            "In doubt, and not counted: {}, {} in all, which are slow unless they work in place.",
-            nameOps(breakdown, doubtful), timeOf(doubtful)));
+        finding.remarks.push_back(
+            prose("In doubt, and not counted: {}, {} in all, which are slow unless they work in "
+                  "place or use all of their buffers.",
+                  nameOps(breakdown, doubtful), timeOf(doubtful)));
     }
     tuneGroups(finding, breakdown, slow);
     finding.pathA = prose("Start with `{}`. {}", breakdown.group(longest).name,

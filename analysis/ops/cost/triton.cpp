@@ -53,14 +53,38 @@ std::optional<IterationSpace> iterationSpace(const OpCall& call, const InductorN
     return std::nullopt;
 }
 
+bool holdsIndices(const Tensor* buffer) {
+    return buffer->dtype == DType::Int32 || buffer->dtype == DType::Int64;
+}
+
+// Of a table, the elements that are looked up: another buffer has one of its rows for each index.
+std::optional<double> elementsLookedUp(const Tensor& table, const Buffers& buffers) {
+    if (table.dims.size() != 2) return std::nullopt;
+    for (const Tensor* indices : buffers) {
+        if (!holdsIndices(indices) || indices->elements() >= extent(table, 0)) continue;
+        const double elements = indices->elements() * extent(table, 1);
+        const auto holdsRows = [&](const Tensor* rows) {
+            return rows->dims.size() >= 2 && rows->dims.back() == table.dims.back() &&
+                   rows->elements() == elements;
+        };
+        if (std::ranges::any_of(buffers, holdsRows)) return elements;
+    }
+    return std::nullopt;
+}
+
+// One op of one tensor has one output, so of two buffers the first is only read.
+bool hasOneInputAndOneOutput(const InductorName& name, const Buffers& buffers) {
+    const std::vector<std::string> ops = name.opsWithoutViews();
+    return buffers.size() == 2 && ops.size() == 1 &&
+           isOneOf(ops.front(), {"_to_copy", "clone", "relu", "gelu", "silu", "sigmoid", "tanh",
+                                 "sum", "mean", "amax", "amin", "argmax", "argmin"});
+}
+
 // Without counts, a buffer that dwarfs the rest beside a tensor of indices is a table.
 double pointsWithoutCounts(Buffers buffers) {
     constexpr double kTableRatio = 64;
     std::ranges::sort(buffers, std::greater{}, &Tensor::elements);
-    const bool indexed = std::ranges::any_of(buffers, [](const Tensor* buffer) {
-        return buffer->dtype == DType::Int32 || buffer->dtype == DType::Int64;
-    });
-    const bool hasTable = indexed && buffers.size() > 2 &&
+    const bool hasTable = std::ranges::any_of(buffers, holdsIndices) && buffers.size() > 2 &&
                           buffers[0]->elements() > kTableRatio * buffers[1]->elements();
     return buffers[hasTable ? 1 : 0]->elements();
 }
@@ -83,7 +107,9 @@ CostResult fusedKernelCost(const OpCall& call, const InductorName& name, const B
     Working work;
     double sliced = 0;
     for (std::size_t at = 0; at < buffers.size(); ++at) {
-        const double size = buffers[at]->distinctElements();
+        // A kernel that joins several has no count, and its largest part says nothing of the rest.
+        const auto lookedUp = space ? std::nullopt : elementsLookedUp(*buffers[at], buffers);
+        const double size = lookedUp.value_or(buffers[at]->distinctElements());
         work.move(fmt::format("buffer {}", at), std::min(size, points), buffers[at]->dtype);
         if (size > points && size <= kMostSlices * points) {
             sliced += (size - points) * byteSize(buffers[at]->dtype);
@@ -100,7 +126,7 @@ CostResult fusedKernelCost(const OpCall& call, const InductorName& name, const B
     if (space && !scatters && buffers.back()->elements() < space->outputs && updated == points) {
         work.write("buffer 0 in place, as the last is too small to be the output", updated,
                    first.dtype);
-    } else if (updated == points) {
+    } else if (updated == points && !hasOneInputAndOneOutput(name, buffers)) {
         work.mayAlsoMove(updated * byteSize(first.dtype), "if buffer 0 is updated in place");
     }
     if (!name.ops.empty()) {

@@ -51,7 +51,7 @@ std::string speedFact(const Breakdown& breakdown, const GroupStats& stats) {
     const std::string threshold = "the " + formatThreshold(kSlowTriton) + " threshold";
     std::string judgement = (isSlow ? "below " : "above ") + threshold;
     if (isSlow && mayBeFine)
-        judgement = "either side of " + threshold + ", depending on in-place use";
+        judgement = "either side of " + threshold + ", as only its source tells its bytes";
     if (efficiency.bound == Bound::Latency) judgement = "too small a call for the roof to matter";
     if (efficiency.ofPeak <= 1 && efficiency.ofPeakAtMost > 1.05)
         judgement += "; the upper end is possible only from the cache";
@@ -63,11 +63,16 @@ std::string speedFact(const Breakdown& breakdown, const GroupStats& stats) {
                        efficiencyCell(stats), judgement);
 }
 
-std::string eagerFact(const Breakdown& breakdown, const GroupStats& stats) {
+Prose eagerFact(const Breakdown& breakdown, const GroupStats& stats) {
     const std::optional<EagerEstimate> eager = eagerEstimate(breakdown, stats);
     if (!eager) return {};
-    return fmt::format("{} the separate ops, estimated at {} from their traffic",
-                       eager->time >= stats.time ? "beats" : "loses to", formatTime(eager->time));
+    // The estimate favours the kernel, which must not make a gain out of none.
+    const bool beats = eager->time >= stats.time;
+    if (beats && !eager->onlyOp.empty())
+        return prose("by its name no gain from fusion, as PyTorch would run only `{}`",
+                     eager->onlyOp);
+    return prose("{} the separate ops, estimated at {} with their traffic at {} of the roof",
+                 beats ? "beats" : "loses to", eager->time, formatThreshold(kEagerEfficiency));
 }
 
 Prose tilesFact(const OpGroup& group) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
+#include "analysis/findings/eager_estimate.h"
 #include "analysis/findings/triton_causes.h"
 #include "analysis/findings/triton_facts.h"
 #include "analysis/run/open_run.h"
@@ -164,6 +165,94 @@ TEST_CASE("missing, stale or huge source gives a note and the figures from shape
     CHECK_CONTAINS(note(), "not a folder");
 }
 
+TEST_CASE("source that cannot be read, or is cut short, gives a note and no figure", "[triton]") {
+    const SourcedRun run;
+    const auto noteOn = [&](const std::string& text, const TraceBuilder& trace) {
+        run.sources.write("ab/cabc.py", text);
+        const Breakdown breakdown = run.open(trace);
+        CHECK(!workFromSource(longestGroupOf(breakdown)));
+        return sourceWarningOf(breakdown);
+    };
+    const std::string own = copyOf(4096), wrapper = realInductorFile("swiglu.txt");
+    CHECK_CONTAINS(noteOn("\xFF\xFE" + own, copyTrace(4096)), "cabc.py': it is UTF-16");
+    CHECK_CONTAINS(noteOn(own.substr(0, own.find("tl.store")), copyTrace(4096)), "cut short");
+    CHECK_CONTAINS(
+        noteOn(wrapper.substr(0, wrapper.find("tl.store")), realProgramTrace("swiglu", true)),
+        "cabc.py' is cut short");
+}
+
+TEST_CASE("no warning denies the roofline that source gives", "[triton]") {
+    const SourcedRun run;
+    run.sources.write("ab/cabc.py", copyOf(4096));
+    const auto warningOf = [&](const TraceBuilder& trace, std::string_view kind) {
+        const Breakdown breakdown = run.open(trace);
+        const auto found = std::ranges::find(breakdown.warnings, kind, &Warning::kind);
+        return found == breakdown.warnings.end() ? "" : found->message;
+    };
+    CHECK_CONTAINS(warningOf(copyInGraph(4), "no-ops"), "only those whose Triton source was read");
+    CHECK_CONTAINS(warningOf(copyInGraph(11), "no-ops"), "no shapes, call stacks or roofline");
+
+    TraceBuilder trace;
+    trace.op(kCopyKernel, {}, {{kCopyKernel, 10us}});
+    CHECK(warningOf(trace, "no-shapes").empty());
+    trace.op("aten::mm", {}, {{"gemm", 30us}});
+    CHECK_CONTAINS(warningOf(trace, "no-shapes"), "no roofline for 1 GPU event (30.0 µs");
+}
+
+TEST_CASE("an output is not in place for having part of a mutated one's name", "[triton]") {
+    const auto overwrites = [](const std::string& mutated) {
+        const std::string code = "# 'mutated_arg_names': ['" + mutated + "']\n" + copyOf(64);
+        return parseKernel(code).value().parameters.at(2).overwritesInput;
+    };
+    CHECK(overwrites("out_ptr0"));
+    CHECK(!overwrites("in_out_ptr0"));
+}
+
+TEST_CASE("a range of efficiency passes the roof only if the cache could hold it", "[triton]") {
+    const auto upperEndOver = [](std::int64_t points) {
+        const char* name = "triton_poi_fused_add_0";
+        TraceBuilder trace;
+        // Two buffers take 90% of an H100's bandwidth, and three would take 135%.
+        trace.op(name, {bf16({points}), bf16({points}), scalar(std::to_string(points))},
+                 {{name, fromSeconds(4.0 * static_cast<double>(points) / (0.9 * 3.35e12))}});
+        return breakDown(trace.profile()).groups.front().efficiency.value().ofPeakAtMost.value();
+    };
+    CHECK(upperEndOver(std::int64_t{1} << 22) > 1.34);
+    CHECK(upperEndOver(std::int64_t{1} << 28) == 1);
+}
+
+TEST_CASE("advice on a small grid is what would make it larger", "[triton]") {
+    const auto causesOf = [](std::int64_t rows) {
+        const char* name = "triton_per_fused_sum_0";
+        TraceBuilder trace;
+        trace.op(
+            name, {bf16({rows, 1024}), bf16({rows}), scalar(std::to_string(rows)), scalar("1024")},
+            {{name, 500us,
+              R"("grid": [16, 1, 1], "block": [128, 1, 1], "registers per thread": 255, "shared memory": 0)"}},
+            fmt::format(R"("kernel_backend": "triton", "kernel_kwargs": "XBLOCK={}")", rows / 16));
+        const Breakdown breakdown = breakDown(trace.profile());
+        return tritonCauses(breakdown, breakdown.groups.front());
+    };
+    CHECK_CONTAINS(causesOf(16).at(0).advice.plain(), "With 16 rows, no tile size fills the GPU");
+    CHECK_CONTAINS(causesOf(512).at(0).advice.plain(), "Smaller tiles");
+    // Registers leave room for 264 blocks, and it has 16.
+    CHECK(!contains(evidenceOf(causesOf(512)).plain(), "Occupancy"));
+}
+
+TEST_CASE("a kernel that does the work of one op has no fusion to gain from", "[triton]") {
+    const auto onlyOpOf = [](const std::string& name) {
+        TraceBuilder trace;
+        trace.op(name, {bf16({1 << 24}), bf16({1 << 24})}, {{name, 30us}});
+        const Breakdown breakdown = breakDown(trace.profile());
+        return eagerEstimate(breakdown, breakdown.groups.front()).value().onlyOp;
+    };
+    CHECK(onlyOpOf("triton_poi_fused_addmm_gelu_view_0") == "gelu");
+    CHECK(onlyOpOf("triton_poi_fused_gelu_gelu_backward_0") == "gelu_backward");
+    CHECK(onlyOpOf("triton_per_fused__softmax_prepare_softmax_online_0") == "_softmax");
+    CHECK(onlyOpOf("triton_poi_fused_mul_silu_0").empty());
+    CHECK(onlyOpOf("triton_poi_fused_add_0").empty());
+}
+
 TEST_CASE("a slow kernel's advice names the access that its source shows", "[triton]") {
     constexpr std::int64_t kPoints = std::int64_t{4096} * 4096;
     const SourcedRun run;
@@ -178,6 +267,7 @@ TEST_CASE("a slow kernel's advice names the access that its source shows", "[tri
     CHECK_CONTAINS(wordsFor("x1 + 4096*x0"), "reads in_ptr0 4,096 elements apart");
     CHECK_CONTAINS(wordsFor("tl.load(in_ptr1 + (xindex), xmask)"), "at indices that it loads");
     CHECK_CONTAINS(wordsFor("x0 + 4096*x1"), "Neither its launch nor its loads");
+    CHECK_CONTAINS(wordsFor("x0 + 4096*x1"), "arithmetic of its indices");  // a copy has no other
 }
 
 TEST_CASE("a reduction's tiles and grid explain it without source", "[triton]") {
@@ -209,6 +299,7 @@ TEST_CASE("a kernel's name shows when it is a pass that another could take in", 
     CHECK_CONTAINS(whyOf("triton_poi_fused_addmm_gelu_view_2"), "epilogue");
     CHECK(whyOf("triton_poi_fused_addmm_gelu_mul_2").empty());
     CHECK_CONTAINS(whyOf("triton_poi_fused_clone_transpose_2"), "another layout");
+    CHECK_CONTAINS(whyOf("triton_poi_fused_clone_expand_unsqueeze_2"), "enable_gqa");
 }
 
 TEST_CASE("a kernel is called from the model's line that has most of its ops", "[triton]") {

@@ -127,6 +127,20 @@ TEST_CASE("an Inductor gather is capped at its count, or without one at its outp
     CHECK(costOf("triton_poi_fused_embedding_0", inputs).bytes == 32 + 2 * 512);
 }
 
+TEST_CASE("a joined Inductor kernel looks up rows, however large its other parts", "[cost]") {
+    // An embedding of 4 tokens, beside a cast of 8,000 elements.
+    CHECK(costOf("triton_poi_fused_0",
+                 {int64({4}), bf16({500, 64}), fp32({1000, 8}), bf16({4, 64}), bf16({1000, 8})})
+              .bytes == 32 + 2 * 512 + 8000 * (4 + 2));
+}
+
+TEST_CASE("an Inductor kernel of one op on one tensor does not work in place", "[cost]") {
+    const std::vector inputs{bf16({8, 100}), bf16({8, 100}), scalar("800")};
+    CHECK(!costOf("triton_poi_fused_gelu_view_0", inputs).bytesAtMost);
+    CHECK(costOf("triton_poi_fused_add_view_0", inputs).bytesAtMost == 3 * 1600);
+    CHECK(costOf("triton_poi_fused_gelu_mul_0", inputs).bytesAtMost == 3 * 1600);
+}
+
 TEST_CASE("only Inductor's matmul templates get the matrix roof", "[cost]") {
     const std::vector inputs{bf16({7}), bf16({10, 30}), bf16({7, 30}), bf16({10, 7})};
     const Cost cost = costOf("triton_tem_fused_addmm_relu_0", inputs);
