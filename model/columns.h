@@ -36,6 +36,19 @@ struct ColumnHeader {
     QVariant data(int role) const;
 };
 
+// The tree and the table both have these.
+inline constexpr ColumnHeader kAllocatedColumn{
+    "Allocated",
+    "All the blocks that were allocated for these kernels to write, whether or not they were "
+    "released again.",
+    {"allocated", 6},
+    true};
+inline constexpr ColumnHeader kAtPeakColumn{
+    "At peak",
+    "Those of its blocks that are alive when allocated memory is highest.",
+    {"at-peak", 5.4, 0, 5},
+    true};
+
 }  // namespace roofwalk
 
 Q_DECLARE_METATYPE(roofwalk::ColumnFit)

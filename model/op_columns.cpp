@@ -39,6 +39,12 @@ CellNumber secondsAboveRoof(const OpRow& row) {
     return toSeconds(row.stats.time) * std::max(1 - row.stats.efficiency->ofAchievable, 0.0);
 }
 
+template <Bytes PathMemory::*kField>
+CellNumber memoryOf(const OpRow& row) {
+    const std::optional<PathMemory> memory = row.breakdown().memory.sumOf(row.stats.paths);
+    return memory ? CellNumber(static_cast<double>((*memory).*kField)) : std::nullopt;
+}
+
 std::string boundOf(const OpRow& row) {
     return std::string(row.stats.efficiency ? boundKey(row.stats.efficiency->bound) : "");
 }
@@ -136,6 +142,14 @@ const OpColumn kOpColumns[]{
     {.header = {"CPU time", "The op's own time, less the ops inside it.", {"cpu-time", 6}, true},
      .number = [](const OpRow& row) { return CellNumber(toSeconds(row.stats.cpuTime)); },
      .format = formatSeconds},
+    {.header = kAllocatedColumn,
+     .number = memoryOf<&PathMemory::allocated>,
+     .format = formatBytes,
+     .needsMemory = true},
+    {.header = kAtPeakColumn,
+     .number = memoryOf<&PathMemory::atPeak>,
+     .format = formatBytes,
+     .needsMemory = true},
     {.header = {"Kernel", "The longest of its kernels.", {"kernel", 12, 3}},
      .text = longestKernelOf},
     {.header = {"Call site", "The module and line of its longest call stack.", {"site", 12, 3}},

@@ -23,8 +23,9 @@ struct OpColumn {
     std::optional<double> (*number)(const OpRow&) = nullptr;  // nothing when unknown
     std::string (*format)(double) = nullptr;
     std::string (*text)(const OpRow&) = nullptr;
-    bool needsGpu = false;   // says nothing on a CPU-only trace
-    bool needsPath = false;  // says nothing where the step cannot be replayed
+    bool needsGpu = false;     // says nothing on a CPU-only trace
+    bool needsPath = false;    // says nothing where the step cannot be replayed
+    bool needsMemory = false;  // says nothing without memory events
 };
 
 std::span<const OpColumn> opColumns();

@@ -3,6 +3,7 @@
 #include "analysis/base/text.h"
 #include "analysis/report/palette.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -29,6 +30,7 @@ std::string cellTip(const OpColumn& column, const OpRow& row) {
         return row.snapshot.critical->exists() ? "It does not run in the steps that are replayed"
                                                : row.breakdown().stepModel.withheld;
     }
+    if (!known && column.needsMemory) return whyNoPathMemory(row.breakdown());
     if (known || !column.needsGpu) return {};
     if (const auto* reason = std::get_if<NoCost>(&row.group().cost)) {
         return "Unknown: " + std::string(noCostText(*reason));
@@ -101,6 +103,9 @@ QVariant OpTableModel::headerData(int section, Qt::Orientation orientation, int 
         header.fit.rank = ColumnFit::kOnRequest;
     }
     if (column.needsPath && !(m_snapshot.critical && m_snapshot.critical->exists()))
+        header.fit.rank = ColumnFit::kOnRequest;
+    if (column.needsMemory &&
+        !(m_snapshot.breakdown && m_snapshot.breakdown->supports(Capability::Memory)))
         header.fit.rank = ColumnFit::kOnRequest;
     return header.data(role);
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/base/format.h"
 #include "analysis/profile/stack_walker.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/query/matching_paths.h"
@@ -115,6 +116,12 @@ Selection selectionOfNode(const Profile& profile, const Tree& tree, NodeId node)
 
 Selection selectionOfFinding(const Profile& profile, const Findings& findings, std::size_t row) {
     const Finding& finding = findings.ranked[row];
+    if (finding.coversNoTime) {
+        Selection selection = selectionOfPaths(profile, finding.memory->paths, finding.subject);
+        selection.finding = row;
+        selection.moment = finding.memory->point;
+        return selection;
+    }
     // The op that happens to end a stall has nothing to do with its cause.
     if (finding.explains == Verdict::HostBound || finding.isOutsideStep) return {.finding = row};
     Selection selection = selectionOfGroups(finding.groups, finding.subject);
@@ -158,6 +165,24 @@ Selection selectionOfFilter(const Profile& profile, const Filter& filter) {
         selectionOfMarked(profile, pathsNamedBy(profile, filter), filterSubject(filter));
     if (!selection.empty()) selection.subject = filter;
     return selection;
+}
+
+Selection selectionOfHolders(const Profile& profile, MemoryPoint moment,
+                             std::span<const Holder> holders, std::string title) {
+    std::vector<PathId> paths;
+    for (const Holder& holder : holders)
+        paths.insert(paths.end(), holder.paths.begin(), holder.paths.end());
+    Selection selection = selectionOfPaths(profile, std::move(paths), std::move(title));
+    selection.moment = moment;
+    return selection;
+}
+
+Selection selectionOfMoment(const Breakdown& breakdown, MemoryPoint moment) {
+    const Profile& profile = *breakdown.profile;
+    return selectionOfHolders(
+        profile, moment, momentAt(profile, moment, breakdown.memory.listed).holders,
+        "Holding memory at " +
+            formatTime(timeOf(profile, moment) - extentWithMemory(profile).start));
 }
 
 std::vector<Filter> filtersOfSelection(const Profile& profile, const Selection& selection) {

@@ -22,8 +22,9 @@ struct Selection {
 
     // If other runs share its paths, only the work that this one launched.
     std::optional<HostRun> run;
-    std::optional<HostSpan> span;   // that was chosen, even if it launched nothing
-    std::optional<Filter> subject;  // names all work of its kind, such as a module's
+    std::optional<HostSpan> span;       // that was chosen, even if it launched nothing
+    std::optional<Filter> subject;      // names all work of its kind, such as a module's
+    std::optional<MemoryPoint> moment;  // at which its work has blocks alive
 
     bool empty() const { return groups.empty() && !finding; }
     bool contains(GroupId group) const { return std::ranges::binary_search(groups, group); }
@@ -47,6 +48,11 @@ Selection selectionOfEvent(const Profile& profile, EventId event);
 Selection selectionOfHostSpan(const Profile& profile, HostSpan span, std::string title);
 Selection selectionOfStep(const Profile& profile, const Step& step, std::string title);
 Selection selectionOfFilter(const Profile& profile, const Filter& filter);
+// The work that allocated these blocks.
+Selection selectionOfHolders(const Profile& profile, MemoryPoint moment,
+                             std::span<const Holder> holders, std::string title);
+// That of all blocks alive then.
+Selection selectionOfMoment(const Breakdown& breakdown, MemoryPoint moment);
 
 // The filters that would keep what is selected, the narrowest first.
 std::vector<Filter> filtersOfSelection(const Profile& profile, const Selection& selection);

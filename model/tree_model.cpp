@@ -7,7 +7,7 @@
 namespace roofwalk {
 namespace {
 
-constexpr std::array<ColumnHeader, 4> kTreeColumns{{
+constexpr std::array<ColumnHeader, 6> kTreeColumns{{
     {"Name", "Each row holds all the rows beneath it.", {"name", 15, 1, 0}},
     {"Calls", "Calls of ops; for a kernel, its launches.", {"calls", 4.2, 0, 3}, true},
     {"Time",
@@ -16,6 +16,8 @@ constexpr std::array<ColumnHeader, 4> kTreeColumns{{
      {"time", 5, 0, 2},
      true},
     {"Share", "Its time over all the time in range.", {"share", 6, 0, 1}, true},
+    kAllocatedColumn,
+    kAtPeakColumn,
 }};
 
 }  // namespace
@@ -91,7 +93,11 @@ QVariant TreeModel::data(const QModelIndex& index, int role) const {
 
 QVariant TreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
-    return kTreeColumns[section].data(role);
+    ColumnHeader header = kTreeColumns[section];
+    if (section == AtPeakColumn &&
+        !(m_snapshot.breakdown && m_snapshot.breakdown->supports(Capability::Memory)))
+        header.fit.rank = ColumnFit::kOnRequest;
+    return header.data(role);
 }
 
 std::string TreeModel::text(NodeId id, int column) const {
@@ -100,6 +106,12 @@ std::string TreeModel::text(NodeId id, int column) const {
     case CountColumn: return formatCount(countOf(node));
     case TimeColumn: return formatTime(m_snapshot.breakdown->weight(node));
     case ShareColumn: return formatPercent(m_snapshot.breakdown->shareOf(node));
+    case AllocatedColumn:
+    case AtPeakColumn: {
+        const auto memory = m_snapshot.breakdown->memory.sumOf(m_snapshot.tree->pathsOf(id));
+        return memory ? formatMemory(column == AtPeakColumn ? memory->atPeak : memory->allocated)
+                      : "–";
+    }
     default: break;
     }
     const std::string label(m_snapshot.tree->label(id));

@@ -10,7 +10,14 @@ namespace roofwalk {
 // A snapshot's tree. An index holds its node's id, and the root is not shown.
 class TreeModel : public QAbstractItemModel {
 public:
-    enum Column : int { NameColumn, CountColumn, TimeColumn, ShareColumn };
+    enum Column : int {
+        NameColumn,
+        CountColumn,
+        TimeColumn,
+        ShareColumn,
+        AllocatedColumn,
+        AtPeakColumn
+    };
 
     using QAbstractItemModel::QAbstractItemModel;
 

@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/unicode.h"
+#include "analysis/report/pages/memory_page.h"
 #include "model/qt_text.h"
 
 namespace roofwalk {
@@ -36,6 +37,11 @@ QString frameLabel(std::string_view frame) {
         return qt(frame.substr(0, frame.find_first_of(" >")));
     }
     return qt(frame);
+}
+
+std::string whyNoPathMemory(const Breakdown& breakdown) {
+    return breakdown.supports(Capability::Memory) ? "Not known for this part of the run"
+                                                  : whyNoMemory(breakdown).plain();
 }
 
 std::string momentText(const Profile& profile, Nanos moment) {

@@ -4,6 +4,7 @@
 #include "widgets/findings/findings_view.h"
 #include "widgets/flame/flame_view.h"
 #include "widgets/host/host_view.h"
+#include "widgets/memory/memory_view.h"
 #include "widgets/overview/overview_view.h"
 #include "widgets/ranks/ranks_view.h"
 #include "widgets/roofline/roofline_view.h"
@@ -25,6 +26,7 @@ constexpr std::array kViews{
     ViewEntry{"timeline", "Timeline", makeView<TimelineView>, Company::InspectorIfWide},
     ViewEntry{"flame", "Flame", makeView<FlameView>, Company::Inspector},
     ViewEntry{"host", "Host", makeView<HostView>, Company::None},
+    ViewEntry{"memory", "Memory", makeView<MemoryView>, Company::None},
     ViewEntry{"source", "Source", makeView<SourceView>, Company::InspectorIfWide},
     ViewEntry{"compare", "Compare", makeView<CompareView>, Company::InspectorIfWide},
     ViewEntry{"ranks", "Ranks", makeView<RanksView>, Company::InspectorIfWide},
@@ -34,6 +36,12 @@ constexpr std::array kViews{
 
 std::span<const ViewEntry> viewList() {
     return kViews;
+}
+
+QKeyCombination viewKey(std::size_t row) {
+    static_assert(kViews.size() <= 10);
+    // A bare 0 fits a chart.
+    return row < 9 ? QKeyCombination(static_cast<Qt::Key>(Qt::Key_1 + row)) : Qt::CTRL | Qt::Key_0;
 }
 
 }  // namespace roofwalk

@@ -24,5 +24,6 @@ struct ViewEntry {
 
 // In the order of the tabs, which is also that of their digit keys.
 std::span<const ViewEntry> viewList();
+QKeyCombination viewKey(std::size_t row);
 
 }  // namespace roofwalk

@@ -65,6 +65,10 @@ std::string formatBytes(double bytes) {
     return withUnit(bytes, {"B", "kB", "MB", "GB", "TB", "PB"});
 }
 
+std::string formatMemory(Bytes bytes) {
+    return formatBytes(static_cast<double>(bytes));
+}
+
 std::string formatBandwidth(double bytesPerSecond) {
     return formatBytes(bytesPerSecond) + "/s";
 }

@@ -17,6 +17,7 @@ std::string formatExactTime(Nanos time);                     // "68,688.625 µs"
 std::string formatMicros(Nanos time);                        // "68688.625": exact, for CSV and JSON
 std::string formatPercent(double fraction);                  // "43%", "4.3%", "<0.1%"
 std::string formatBytes(double bytes);                       // "1.89 GB"
+std::string formatMemory(Bytes bytes);                       // the same
 std::string formatBandwidth(double bytesPerSecond);          // "660 GB/s"
 std::string formatFlops(double flops);                       // "2.83 GFLOP"
 std::string formatFlopRate(double flopsPerSecond);           // "587 TFLOP/s"

@@ -20,6 +20,9 @@ enum class KernelId : std::uint32_t {};       // Profile::kernels
 enum class GroupId : std::uint32_t {};        // Profile::groups
 enum class CallId : std::uint32_t {};         // Profile::calls
 enum class PathId : std::uint32_t {};         // Profile::paths
+enum class MemoryFactsId : std::uint32_t {};  // Trace::memoryFacts
+enum class PoolId : std::uint32_t {};         // Trace::pools, Memory::pools
+enum class OriginId : std::uint32_t {};       // Memory::origins
 
 // "No such row", for ids and for plain row numbers.
 template <typename Id>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdint>
 
 namespace roofwalk {
 
@@ -10,6 +11,7 @@ constexpr double kGiga = 1e9;
 constexpr double kTera = 1e12;
 
 using Nanos = std::chrono::nanoseconds;
+using Bytes = std::int64_t;  // of memory that is allocated; estimates of traffic are doubles
 
 // Half open: [start, end).
 struct TimeRange {
@@ -55,6 +57,10 @@ inline Nanos scaled(Nanos time, double factor) {
 inline double share(Nanos part, Nanos whole) {
     if (whole <= Nanos{}) return 0;
     return static_cast<double>(part.count()) / static_cast<double>(whole.count());
+}
+
+inline double share(Bytes part, Bytes whole) {
+    return whole <= 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
 }  // namespace roofwalk

@@ -206,6 +206,17 @@ void sumCategories(Breakdown& breakdown) {
                              [&](const CategoryStats& stats) { return breakdown.weight(stats); });
 }
 
+void addMemoryUse(Breakdown& breakdown) {
+    const Profile& profile = *breakdown.profile;
+    if (profile.trace.pools.empty()) return;
+    Table<PathId, bool> listed;
+    if (!breakdown.query.filters.empty()) {
+        for (const Tally& tally : breakdown.paths) listed.add(tally.calls + tally.events > 0);
+    }
+    breakdown.memory =
+        memoryUseOf(profile, breakdown.query.window, breakdown.pace, std::move(listed));
+}
+
 }  // namespace
 
 Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, const Job& job) {
@@ -233,6 +244,7 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     profile.supports(Capability::Timestamps) ? tallyCalls(breakdown) : tallyStated(breakdown);
     sumGroups(breakdown, job);
     sumCategories(breakdown);
+    addMemoryUse(breakdown);
     if (const auto missing = checkPeaksInUse(breakdown)) breakdown.warnings.push_back(*missing);
     return breakdown;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/base/job.h"
 #include "analysis/breakdown/efficiency.h"
+#include "analysis/memory/memory_use.h"
 #include "analysis/profile/profile.h"
 #include "analysis/query/query.h"
 #include "analysis/schedule/pace.h"
@@ -81,6 +82,7 @@ struct Breakdown {
     std::vector<GroupStats> groups;
     Table<PathId, Tally> paths;
     Table<GroupId, std::uint32_t> rowOfGroup;  // in `groups`, or kNone
+    MemoryUse memory;                          // of which they narrow only the holders
 
     bool supports(Capability capability) const { return capabilities.has(capability); }
     const OpGroup& group(const GroupStats& stats) const { return profile->groups[stats.id]; }

@@ -13,6 +13,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/compare/finding_changes.h"
 #include "analysis/compare/pieces.h"
+#include "analysis/findings/memory_cover.h"
 #include "analysis/schedule/step_spread.h"
 
 namespace roofwalk {
@@ -325,6 +326,9 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
     comparison.isPerStep() ? addStepTimes(comparison) : addWholeRunTimes(comparison);
     comparison.replayed = {replayedTime(comparison.before), replayedTime(comparison.after)};
     addFindingChanges(comparison, job);
+    if (measuredPool(before) && measuredPool(after))
+        comparison.peak = {measuredPool(before)->peak.allocated,
+                           measuredPool(after)->peak.allocated};
 
     sortByDifference(comparison.findings);
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::fate);

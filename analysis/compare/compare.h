@@ -79,6 +79,12 @@ struct StepChange {
     std::int64_t afterTokens = 0;
 };
 
+// Of the GPU with the highest peak in each run, over all of its window.
+struct PeakChange {
+    Bytes before = 0;
+    Bytes after = 0;
+};
+
 // In `categories`, `modules` and `ops` alike, the differences add up to that of `time` exactly, so
 // outside `steps` a time per step is a mean. Lists have the largest difference first.
 struct Comparison : ComparedRuns {
@@ -100,6 +106,8 @@ struct Comparison : ComparedRuns {
     std::vector<Replacement> replacements;
     bool hasCollectives = false;
     std::vector<CollectiveChange> collectives;  // none if both runs use the same
+    std::optional<PeakChange> peak;             // if both runs have their memory's totals
+    std::vector<FindingChange> memoryFindings;  // which have no time
     TimePair replayed;                          // GPU time launched by graphs
 
     // What predictions are of: the step, or the span where whole runs are compared.

@@ -28,6 +28,10 @@ std::string compareHeadline(const Comparison& comparison);
 // The measured answers on custom kernels, collectives and graphs, where they apply.
 std::vector<std::string> compareAnswers(const Comparison& comparison);
 
+// "Peak memory fell by 84%, from 4.49 GB to 710 MB." and the findings on memory that came or went.
+// Empty unless a run has memory events.
+std::string memoryChangeText(const Comparison& comparison);
+
 // What the figures rest on: which steps, or why whole runs.
 std::vector<std::string> basisNotes(const Comparison& comparison);
 

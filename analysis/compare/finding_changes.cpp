@@ -51,6 +51,7 @@ struct RuleTally {
     const FindingRule* rule = nullptr;
     Prose title;
     bool onlyInforms = false;
+    bool coversNoTime = false;
     std::optional<Change> fix;  // in the earlier run
 };
 
@@ -66,13 +67,16 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
             time = run.scale(std::reduce(byStep.begin(), byStep.end()));
         }
         // It is about warm-up, or another kind of step.
-        if (!run.steps.empty() && (finding->isOutsideStep || time == Nanos{})) continue;
+        if (!run.steps.empty() && !finding->coversNoTime &&
+            (finding->isOutsideStep || time == Nanos{}))
+            continue;
         RuleTally& tally = byRule[finding->rule->name];
         tally.time.add(side, time, byStep);
         tally.isIn[side] = true;
         tally.rule = finding->rule;
         tally.title = finding->title;
         tally.onlyInforms = finding->onlyInforms;
+        tally.coversNoTime = finding->coversNoTime;
         if (side == PairSum::Before && finding->prediction && !finding->partOf)
             tally.fix = combined(tally.fix.value_or(Change{}), *finding->fix);
     }
@@ -113,8 +117,8 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
             comparison.rulesNotCompared.emplace_back(name);
             continue;
         }
-        comparison.findings.push_back(
-            {tally.time.total(), tally.rule, fate, tally.title, tally.onlyInforms});
+        (tally.coversNoTime ? comparison.memoryFindings : comparison.findings)
+            .push_back({tally.time.total(), tally.rule, fate, tally.title, tally.onlyInforms});
         if (fate != FindingFate::Resolved || !tally.fix) continue;
         comparison.findings.back().predicted = predictedBy(comparison, *tally.fix);
         resolved = combined(resolved.value_or(Change{}), *tally.fix);

@@ -88,11 +88,13 @@ double shareOf(const Breakdown& breakdown, const Finding& finding) {
 }
 
 std::string findingShareText(const Breakdown& breakdown, const Finding& finding) {
+    if (finding.coversNoTime) return finding.memory->gist;
     return fmt::format("{} of {}", formatPercent(shareOf(breakdown, finding)),
                        wholeFor(breakdown, finding).name);
 }
 
 std::string findingSizeText(const Breakdown& breakdown, const Finding& finding) {
+    if (finding.coversNoTime) return finding.memory->gist;
     return fmt::format("{}, {}", formatTime(timePerStep(breakdown, finding)),
                        findingShareText(breakdown, finding));
 }

@@ -25,6 +25,16 @@ struct FindingSite {
     Nanos time{};
 };
 
+// What a finding has to do with a GPU's memory.
+struct FindingMemory {
+    Bytes bytes = 0;
+    std::string gist;                // "84% of the peak", "120 MB a step"
+    Prose sentence;                  // that stands by itself, beside the curve
+    MemoryPoint point;               // at which to look
+    std::vector<PathId> paths;       // that allocate those bytes
+    std::optional<Bytes> peakAfter;  // Path A
+};
+
 struct Finding;
 struct RuleInput;
 using Found = std::vector<Finding>;
@@ -67,6 +77,8 @@ struct Finding {
     bool coversIdle = false;     // `time` is idle time
     bool sharesItsIdle = false;  // with the finding on that idle time's cause
     bool isOutsideStep = false;  // it is about the recording, and not about a steady step
+    bool coversNoTime = false;   // it is only about `memory`
+    std::optional<FindingMemory> memory;
 
     std::vector<GroupId> groups;     // longest first; a group may lie only partly in a pattern
     std::vector<EventId> events;     // sorted; none for a bundle or for idle time

@@ -5,6 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/finding.h"
+#include "analysis/findings/rule_list.h"
 #include "analysis/findings/run_facts.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
@@ -118,6 +119,16 @@ std::string outlookSentence(const Breakdown& breakdown, const Findings& findings
             : fmt::format(", and then {} is the limit", stepLimitName(limit)));
 }
 
+// What stops a program matters however fast it is.
+std::string memoryTroubleSentence(const Findings& findings) {
+    for (const Finding& finding : findings.ranked) {
+        const bool isTrouble =
+            finding.rule == &kOutOfMemoryRule || finding.rule == &kMemoryGrowthRule;
+        if (isTrouble && !finding.onlyInforms) return asSentence(finding.title).plain();
+    }
+    return {};
+}
+
 }  // namespace
 
 std::string Headline::text() const {
@@ -141,10 +152,11 @@ Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const 
     if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)
         return {verdict, fmt::format("Warm-up takes {} of it, so record a later step.",
                                      formatPercent(part))};
+    const std::string trouble = memoryTroubleSentence(findings);
     if (findings.ranked.empty() || !isLargeFix(breakdown, findings.ranked.front()))
-        return {verdict, nothingLargeSentence(breakdown)};
+        return {verdict, trouble.empty() ? nothingLargeSentence(breakdown) : trouble};
     return {verdict, topFindingSentence(breakdown, findings.ranked.front()),
-            outlookSentence(breakdown, findings)};
+            joinProse({outlookSentence(breakdown, findings), trouble}, " ").plain()};
 }
 
 }  // namespace roofwalk

@@ -34,7 +34,7 @@ std::string_view whyMoreThanItsTime(const Breakdown& breakdown, const Finding& f
 
 void addPrediction(Finding& finding, const Breakdown& breakdown) {
     const StepModel& model = breakdown.stepModel;
-    if (!model.predicts() || finding.onlyInforms) return;
+    if (!model.predicts() || finding.onlyInforms || finding.coversNoTime) return;
     constexpr float kLeft = 0.9F;
     const auto after = predictIfTouched(
         model, finding.fix ? *finding.fix

@@ -42,7 +42,12 @@ namespace roofwalk {
     kColdStartRule, \
     kHostSyncRule, \
     kUnstableTimeRule, \
-    kDynamicShapesRule
+    kDynamicShapesRule, \
+    kOutOfMemoryRule, \
+    kMemoryGrowthRule, \
+    kUnfusedLossRule, \
+    kSavedActivationsRule, \
+    kUnusedReserveRule
 // clang-format on
 extern const FindingRule ROOFWALK_FINDING_RULES;
 

@@ -4,6 +4,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/advice.h"
 #include "analysis/findings/launch_fit.h"
+#include "analysis/findings/memory_cover.h"
 
 namespace roofwalk {
 namespace {
@@ -14,7 +15,8 @@ std::optional<Prose> anyOtherCause(const Breakdown& breakdown, const GroupStats&
 }
 
 Prose orLargerBatch(const RuleInput& input, const GroupStats& stats) {
-    return hasSmallBatch(input, stats) ? " A larger batch would also fill the GPU better." : "";
+    if (!hasSmallBatch(input, stats)) return {};
+    return " A larger batch would also fill the GPU better." + roomForBatch(input.breakdown);
 }
 
 Prose searchForKernel(const RuleInput& input, const GroupStats& stats) {

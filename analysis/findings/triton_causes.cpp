@@ -5,6 +5,7 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/launch_fit.h"
+#include "analysis/findings/memory_cover.h"
 #include "analysis/findings/triton_facts.h"
 #include "analysis/ops/inductor_name.h"
 
@@ -241,8 +242,9 @@ MaybeCause shortCalls(const KernelUnderStudy& kernel) {
     return TritonCause{
         prose("A call moves only {} in {}, so filling and draining the GPU weigh on it.",
               formatBytes(kernel.group.knownCost()->bytes), call),
-        "Its calls are short. Give each more work, by a larger batch or by fusing it with its "
-        "neighbours."};
+        "Its calls are short. Give each more work, by fusing it with its neighbours or by a larger "
+        "batch." +
+            roomForBatch(kernel.breakdown)};
 }
 
 std::optional<InductorName> generatedName(const Breakdown& breakdown, const GroupStats& stats) {

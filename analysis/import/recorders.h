@@ -11,6 +11,7 @@ inline Recorder torchProfiler() {
             .ops = code("ProfilerActivity.CPU"),
             .shapes = code("record_shapes=True"),
             .stacks = code("with_stack=True"),
+            .memory = code("profile_memory=True"),
             .steps = prose("a `schedule` and `prof.step()`"),
             .lateStart = prose("`schedule(wait=0, warmup=3, active=5)` and `prof.step()`")};
 }

@@ -48,6 +48,7 @@ constexpr std::array kTraitKeys = std::to_array<std::pair<std::string_view, Trai
     {"index", Trait::Index},
     {"hidden-indices", Trait::HiddenIndices},
     {"view", Trait::View},
+    {"allocate", Trait::Allocate},
     {"backward", Trait::Backward},
 });
 static_assert(kTraitKeys.size() == indexOf(Trait::Backward) + 1 && kTraitKeys.size() <= 64);

@@ -45,6 +45,7 @@ enum class Trait : std::uint8_t {
     Index,          // moves the elements that indices choose
     HiddenIndices,  // the profiler does not record their shapes
     View,           // launches nothing
+    Allocate,       // makes room for a tensor that another op fills
 
     Backward,
 };

@@ -9,6 +9,7 @@
 #include "analysis/profile/forward_ops.h"
 #include "analysis/profile/host_context.h"
 #include "analysis/profile/launch_links.h"
+#include "analysis/profile/memory_blocks.h"
 #include "analysis/profile/profile_warnings.h"
 #include "analysis/profile/replayable.h"
 #include "analysis/profile/tf32_evidence.h"
@@ -22,12 +23,12 @@ constexpr std::uint32_t kNoOp = kNone<std::uint32_t>;
 // Walks each thread's launches in order, and tells the CallBuilder who owns each GPU event.
 class OwnerFinder {
 public:
-    OwnerFinder(Profile& profile, const Rules& rules, BorrowedOps* borrowed, const Job& job)
+    OwnerFinder(Profile& profile, const Rules& rules, const ForwardOps& forwardOps,
+                BorrowedOps* borrowed, const Job& job)
         : m_profile(profile),
           m_trace(profile.trace),
-
           m_job(job),
-          m_forwardOps(profile.trace, profile.stacks, job),
+          m_forwardOps(forwardOps),
           m_calls(profile, rules),
           m_borrowed(borrowed) {}
 
@@ -133,9 +134,8 @@ private:
 
     Profile& m_profile;
     const Trace& m_trace;
-
     const Job& m_job;
-    ForwardOps m_forwardOps;
+    const ForwardOps& m_forwardOps;
     CallBuilder m_calls;
     BorrowedOps* m_borrowed;
 };
@@ -155,9 +155,11 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
 
     std::optional<BorrowedOps> borrowed;
     if (capture) borrowed.emplace(*capture, profile, rules, job);
-    OwnerFinder owners(profile, rules, borrowed ? &*borrowed : nullptr, job);
+    const ForwardOps forwardOps(profile.trace, profile.stacks, job);
+    OwnerFinder owners(profile, rules, forwardOps, borrowed ? &*borrowed : nullptr, job);
     profile.trace.gpu.size() == 0 ? owners.addCpuOps() : owners.addGpuWork();
     if (borrowed) borrowed->requireFit();
+    linkMemory(profile, forwardOps, job);
 
     recogniseTf32(profile);
     costAttentionByStep(profile);

@@ -8,7 +8,7 @@ namespace {
 // In the order of the enum.
 constexpr std::string_view kCapabilityNouns[] = {"GPU work", "timestamps", "launch calls",
                                                  "ops",      "shapes",     "Python stacks",
-                                                 "steps",    "GPU peaks"};
+                                                 "steps",    "GPU peaks",  "memory events"};
 
 Prose recordWith(const Prose& option) {
     if (!option.empty()) return prose("Record with {}.", option);
@@ -32,6 +32,10 @@ Prose howToGet(Capability capability, const Recorder& recorder) {
     case Capability::Stacks: return recordWith(recorder.stacks);
     case Capability::Steps:
         return prose("Record with {}, or give `--step-count` or `--step-by`.", recorder.steps);
+    case Capability::Memory:
+        return recorder.memory.empty()
+                   ? prose("They are read only from `torch.profiler`, with `profile_memory=True`.")
+                   : recordWith(recorder.memory);
     case Capability::Peaks: break;
     }
     return prose("Name the GPU with `--gpu`.");

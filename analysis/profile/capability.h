@@ -19,7 +19,8 @@ enum class Capability : std::uint8_t {
     Shapes,  // or costs that were worked out from them
     Stacks,  // of Python frames
     Steps,
-    Peaks,  // of the GPU
+    Peaks,   // of the GPU
+    Memory,  // events: a GPU's, or the host's if there is no GPU work
 };
 
 std::string_view capabilityNoun(Capability capability);  // "shapes"

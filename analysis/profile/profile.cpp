@@ -81,6 +81,9 @@ Capabilities capabilitiesOf(const Profile& profile) {
     found.set(Capability::Stacks, profile.stacks.has(FrameKind::Python));
     found.set(Capability::Steps, !profile.steps.empty());
     found.set(Capability::Peaks, profile.gpu.spec.has_value());
+    const auto& pools = profile.trace.pools;
+    found.set(Capability::Memory,
+              !pools.empty() && (pools.front().device || !found.has(Capability::GpuWork)));
     return found;
 }
 

@@ -12,6 +12,7 @@
 #include "analysis/profile/call_site.h"
 #include "analysis/profile/capability.h"
 #include "analysis/profile/kernel.h"
+#include "analysis/profile/memory.h"
 #include "analysis/profile/runtime_calls.h"
 #include "analysis/profile/stacks.h"
 #include "analysis/profile/step.h"
@@ -159,6 +160,7 @@ struct Profile {
     std::optional<Peers> peers;  // when opened as one rank of several
 
     std::optional<CaptureMatch> capture;
+    Memory memory;
 
     // Without timestamps there is `stated`, and none of the four tables after it.
     StatedTotals stated;

@@ -71,6 +71,17 @@ Surroundings StackWalker::ofCall(std::size_t row) {
     return here;
 }
 
+Surroundings StackWalker::passingOver(Nanos time, const std::function<bool(StringId)>& isHelper) {
+    Surroundings here = around({time, time});
+    for (auto span = m_open.rbegin(); span != m_open.rend(); ++span) {
+        if (span->inside.op == kNone<std::uint32_t>) break;
+        if (span->kind != FrameKind::Op) continue;
+        here.op = span->row;
+        if (!isHelper(span->name)) break;
+    }
+    return here;
+}
+
 Nanos StackWalker::nextChange() const {
     Nanos next = m_open.empty() ? Nanos::max() : m_open.back().firstEnd;
     const auto consider = [&](const Spans& spans, std::size_t cursor) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "analysis/profile/stacks.h"
 #include "analysis/trace/trace.h"
 
@@ -30,6 +32,9 @@ public:
     Surroundings ofOp(std::size_t row) { return walkTo(m_thread.ops.range(row), row + 1); }
     // Of a runtime call. One that outlasts the op in which it starts need not be that op's.
     Surroundings ofCall(std::size_t row);
+
+    // Of an instant, with the innermost op that is no mere helper, or else the outermost.
+    Surroundings passingOver(Nanos time, const std::function<bool(StringId op)>& isHelper);
 
     // When the next span starts or an open one ends.
     Nanos nextChange() const;

@@ -42,7 +42,7 @@ std::pair<fs::path, fs::path> traceLensPathsOf(std::string_view name) {
 // Every path that an export of this sort can write. No other is ever touched.
 std::vector<fs::path> possiblePaths(bool findingsOnly) {
     std::vector<fs::path> paths;
-    if (!findingsOnly) paths.emplace_back(bundle::kSummaryFile);
+    if (!findingsOnly) paths = {bundle::kSummaryFile, kMemoryChartFile};
     for (const Category category : kCategories) {
         const CategoryPaths of = pathsOf(category);
         paths.insert(paths.end(), {of.markdown, of.svg});
@@ -61,8 +61,10 @@ std::vector<OutputFile> reportFiles(const Breakdown& breakdown, const Findings& 
     std::vector<OutputFile> files;
     Siblings siblings = options.findingsOnly ? Siblings::Categories : Siblings::All;
     if (options.only) siblings = Siblings::None;
-    if (siblings == Siblings::All)
+    if (siblings == Siblings::All) {
         files.push_back({bundle::kSummaryFile, summaryMarkdown(breakdown, findings)});
+        if (breakdown.memory.main()) files.push_back({kMemoryChartFile, memorySvg(breakdown)});
+    }
     const std::vector<Category> categories =
         options.only ? std::vector{*options.only} : reportedCategories(breakdown, findings);
     for (const Category category : categories) {
@@ -104,6 +106,7 @@ bool isStillCurrent(const fs::path& folder, const fs::path& path, const Breakdow
     };
     const std::string name = path.filename().string();
     const std::optional<Category> category = parseCategory(name.substr(0, name.find('_')));
+    if (path == kMemoryChartFile) return holds(memorySvg(breakdown));
     if (!category) return holds(summaryMarkdown(breakdown, findings));
     if (path.extension() == ".md") {
         return std::ranges::any_of(

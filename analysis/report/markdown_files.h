@@ -9,7 +9,8 @@ struct Comparison;
 struct Ranks;
 
 constexpr std::string_view kFindingsFolder = "category_findings";
-std::string findingsFileName(Category category);  // "reduce_findings.md"
+constexpr std::string_view kMemoryChartFile = "memory.svg";  // beside the summary
+std::string findingsFileName(Category category);             // "reduce_findings.md"
 std::string rooflineFileName(Category category);
 
 // Which other files a category's file can link to.

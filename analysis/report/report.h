@@ -7,6 +7,8 @@
 namespace roofwalk {
 
 std::string rooflineSvg(const Breakdown& breakdown, std::optional<Category> only);
+// Of the GPU with the highest peak. Empty if there is none.
+std::string memorySvg(const Breakdown& breakdown);
 
 // The table of `roofwalk ops --csv`. No cell can become a spreadsheet formula.
 std::string opsCsv(const Breakdown& breakdown, std::span<const GroupStats* const> rows);

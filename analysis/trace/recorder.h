@@ -12,6 +12,7 @@ struct Recorder {
     Prose ops;
     Prose shapes;
     Prose stacks;                    // of Python frames
+    Prose memory;                    // allocations and releases
     Prose steps;                     // marked, so that they need not be inferred
     Prose graphKernels;              // one by one, where a replay is otherwise recorded as a whole
     Prose lateStart;                 // so that warm-up stays out

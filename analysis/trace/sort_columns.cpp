@@ -47,6 +47,18 @@ void sortGpuEvents(Trace& trace, const Job& job) {
                gpu.correlation);
 }
 
+void sortMemoryEvents(Trace& trace, const Job& job) {
+    for (MemoryPool& pool : trace.pools) {
+        if (std::ranges::is_sorted(pool.time)) continue;
+        const RowOrder order = timeOrder(pool.time, pool.time, job);
+        const auto reorderAll = [&](auto&... columns) { (reorder(columns, order, job), ...); };
+        reorderAll(pool.time, pool.facts, pool.allocated, pool.address);
+    }
+    std::ranges::stable_sort(trace.pools, {}, [](const MemoryPool& pool) {
+        return std::pair(!pool.device, pool.device);
+    });
+}
+
 }  // namespace
 
 void sortColumns(Trace& trace, const Job& job) {
@@ -72,6 +84,7 @@ void sortColumns(Trace& trace, const Job& job) {
     }
     sortGpuEvents(trace, job);
     include(trace.gpu);
+    sortMemoryEvents(trace, job);
     std::ranges::stable_sort(trace.syncs, {}, &SyncRecord::correlation);
     trace.extent = extent.value_or(TimeRange{});
 }

@@ -100,6 +100,29 @@ struct SyncRecord {
     bool operator==(const SyncRecord&) const = default;
 };
 
+// What many memory events have in common, kept once.
+struct MemoryFacts {
+    Bytes bytes = 0;             // below 0 for a release
+    Bytes reserved = kNoNumber;  // that the allocator holds from the driver, afterwards
+    StringId tid{};              // of the host thread that asked
+    bool hasFailed = false;
+
+    Bytes change() const { return hasFailed ? 0 : bytes; }
+};
+
+// One process's allocations and releases on one device, in columns, sorted by time.
+struct MemoryPool {
+    StringId process{};
+    std::optional<std::int64_t> device;  // none for the host's memory
+    std::vector<Nanos> time;
+    std::vector<MemoryFactsId> facts;
+    // Building a Profile fills the gaps in the first of these, and empties the second.
+    std::vector<Bytes> allocated;       // afterwards, or kNoNumber
+    std::vector<std::int64_t> address;  // or kNoNumber
+
+    std::size_t size() const { return time.size(); }
+};
+
 // A process group of several of the job's ranks, but not all.
 struct Subgroup {
     std::int64_t size = 0;
@@ -116,6 +139,8 @@ struct Trace {
     Table<StreamId, Stream> streams;
     GpuEvents gpu;
     std::vector<SyncRecord> syncs;  // by correlation id
+    Table<MemoryFactsId, MemoryFacts> memoryFacts;
+    Table<PoolId, MemoryPool> pools;  // the GPUs' by number, and then the host's
     // These belong to no thread, and are in no order.
     std::vector<TimeRange> profilerWork;  // which holds up the program
     std::vector<TimeRange> moduleLoads;   // of kernels, on their first use
@@ -131,6 +156,9 @@ struct Trace {
     std::map<std::string, std::int64_t> ignored;  // how many events of each kind were not kept
 
     DeviceId deviceOf(EventId event) const { return streams[gpu.stream[event]].device; }
+    const MemoryFacts& factsOf(const MemoryPool& pool, std::size_t row) const {
+        return memoryFacts[pool.facts[row]];
+    }
     bool isWholeGraph(EventId event) const { return launchFacts[gpu.facts[event]].isWholeGraph; }
 };
 

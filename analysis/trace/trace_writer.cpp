@@ -91,6 +91,28 @@ void TraceWriter::addGpuEvent(StreamId stream, GpuEventKind kind, const LaunchSp
     appendTo(gpu.correlation, event.correlation);
 }
 
+void TraceWriter::addMemoryEvent(std::string_view process, std::string_view tid,
+                                 const MemoryEvent& event) {
+    constexpr double kMostSummed = 1e18;  // bytes; sums of a few such sums still fit in 64 bits
+    m_memoryBytes += std::abs(static_cast<double>(event.bytes));
+    const auto total = static_cast<double>(std::max(event.allocated, event.reserved));
+    if (m_memoryBytes + total > kMostSummed)
+        throw Unreadable(
+            "the sizes in its memory events are too large to add up, so they are damaged");
+
+    const StringId processId = intern(process);
+    const auto addPool = [&] { return m_trace.pools.add({processId, event.device}); };
+    MemoryPool& pool = m_trace.pools[m_pools.get(addPool, processId, event.device.has_value(),
+                                                 event.device.value_or(0))];
+    const MemoryFacts facts{event.bytes, event.reserved, intern(tid), event.hasFailed};
+    appendTo(pool.time, event.time);
+    appendTo(pool.facts, m_memoryFacts.get([&] { return m_trace.memoryFacts.add(facts); },
+                                           facts.bytes, facts.bytes >> 32, facts.reserved,
+                                           facts.reserved >> 32, facts.tid, facts.hasFailed));
+    appendTo(pool.allocated, event.allocated);
+    appendTo(pool.address, event.address);
+}
+
 Trace TraceWriter::finish(const Job& job) {
     for (Thread& thread : m_trace.threads)
         thread.name = m_threadNames[{thread.process, thread.tid}];

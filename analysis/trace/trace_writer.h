@@ -25,6 +25,17 @@ struct LaunchSpan {
     std::int64_t externalId = kNoNumber;
 };
 
+// An allocation, or with bytes below 0 a release. The totals are those after it.
+struct MemoryEvent {
+    Nanos time{};
+    std::optional<std::int64_t> device;  // none for the host's memory
+    Bytes bytes = 0;
+    std::int64_t address = kNoNumber;
+    Bytes allocated = kNoNumber;
+    Bytes reserved = kNoNumber;
+    bool hasFailed = false;
+};
+
 // How an importer fills a Trace. Events may come in any order, and ids follow the order in which
 // things are first named.
 class TraceWriter {
@@ -46,6 +57,9 @@ public:
     void addOp(ThreadId thread, const OpSpan& op);
     void addRuntimeCall(ThreadId thread, const LaunchSpan& call);
     void addGpuEvent(StreamId stream, GpuEventKind kind, const LaunchSpan& event);
+    // Those of one time must come in the order in which they happened. Throws Unreadable if the
+    // sizes are too large to add up.
+    void addMemoryEvent(std::string_view process, std::string_view tid, const MemoryEvent& event);
     void addSync(const SyncRecord& sync) { m_trace.syncs.push_back(sync); }
     void addProfilerWork(TimeRange range) { m_trace.profilerWork.push_back(range); }
     void addModuleLoad(TimeRange range) { m_trace.moduleLoads.push_back(range); }
@@ -72,6 +86,9 @@ private:
     ThreadId m_lastThread = kNone<ThreadId>;
     std::map<std::pair<StringId, StringId>, StringId> m_threadNames;  // by process and tid
     std::map<StringId, std::int64_t> m_ignored;
+    Memo<3, PoolId> m_pools;
+    Memo<6, MemoryFactsId> m_memoryFacts;
+    double m_memoryBytes = 0;  // of all events together
 };
 
 }  // namespace roofwalk

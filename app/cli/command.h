@@ -52,6 +52,7 @@ Command opsCommand();
 Command treeCommand();
 Command findingsCommand();
 Command whatIfCommand();
+Command memoryCommand();
 Command reportCommand();
 Command replayCommand();
 Command compareCommand();

@@ -13,8 +13,9 @@ namespace {
 
 std::vector<Command> allCommands() {
     return {
-        summaryCommand(), opsCommand(),    treeCommand(),    findingsCommand(), whatIfCommand(),
-        reportCommand(),  replayCommand(), compareCommand(), ranksCommand(),    gpusCommand(),
+        summaryCommand(), opsCommand(),    treeCommand(),   findingsCommand(),
+        whatIfCommand(),  memoryCommand(), reportCommand(), replayCommand(),
+        compareCommand(), ranksCommand(),  gpusCommand(),
     };
 }
 

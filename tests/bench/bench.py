@@ -126,6 +126,22 @@ def bench_database(programs: Path, folder: Path) -> bool:
     return held
 
 
+def bench_memory_events(programs: Path, folder: Path) -> bool:
+    """Prints what memory events cost, and returns whether that meets the aim."""
+    events, most_bytes = 2_000_000, 40
+    path = folder / "memory.json"
+    without, with_events = (
+        measure(programs / "roofwalk", "summary", generate(programs, kind, events, path))
+        for kind in ("no-memory", "memory"))
+    each = (with_events.megabytes - without.megabytes) * 1e6 / events
+    print(f"\n{events:,} synthetic memory events: {with_events}, against {without} without them: "
+          f"{each:.1f} bytes each" + ("" if each <= most_bytes else f"; MISSED {most_bytes}"),
+          flush=True)
+    subprocess.run([programs / "bench_window", "--memory", path], check=True)
+    path.unlink()
+    return each <= most_bytes
+
+
 def bench_generated(programs: Path, folder: Path) -> Path:
     """Returns the 1 GB trace."""
     traces = [generate(programs, "steps", size, folder / f"{size}.json") for size in (100, 1000)]
@@ -161,11 +177,14 @@ def main(programs: Path, words: list[str]) -> int:
     choice.add_argument("--growth", nargs="*", type=Path, metavar="ROOFWALK",
                         help="only the growth lines, of this build or of other builds' roofwalk")
     choice.add_argument("--database", action="store_true", help="only the database's line")
+    choice.add_argument("--memory", action="store_true", help="only the memory events' lines")
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory(dir=programs.parent) as name:
         folder = Path(name)
         if options.database:
             return 0 if bench_database(programs, folder) else 1
+        if options.memory:
+            return 0 if bench_memory_events(programs, folder) else 1
         if options.growth is None:
             bench_speed(programs, folder, options.trace)
         if options.trace:
@@ -173,7 +192,7 @@ def main(programs: Path, words: list[str]) -> int:
         builds: list[Path | None] = options.growth or [None]
         held = [check_growth(programs, folder, roofwalk) for roofwalk in builds]
         if options.growth is None:
-            held.append(bench_database(programs, folder))
+            held += [bench_database(programs, folder), bench_memory_events(programs, folder)]
     return 0 if all(held) else 1
 
 

@@ -72,6 +72,32 @@ void writeShapes(const std::filesystem::path& path, std::int64_t kernels) {
     file.finish();
 }
 
+// Steps of 48 layers, in which each op allocates a block that the step's end releases, and 19 that
+// it releases itself. Without `hasEvents`, the same ops allocate nothing.
+void writeAllocatingSteps(const std::filesystem::path& path, std::int64_t events, bool hasEvents) {
+    constexpr std::int64_t kOps = 480, kBlocksOfOp = 20;
+    TraceBuilder trace;
+    TraceFile file(path, trace);
+    for (int step = 0; step * kOps * kBlocksOfOp * 2 < events; ++step) {
+        std::vector<TraceBuilder::Block> kept;
+        const auto runOp = [&](std::int64_t op) {
+            for (std::int64_t block = 1; hasEvents && block < kBlocksOfOp; ++block)
+                trace.release(trace.allocate(block * 512 * (op % 7 + 1)));
+            if (hasEvents) kept.push_back(trace.allocate((op % 10 + 1) << 20));
+            trace.launch({"gemm", std::chrono::microseconds(20)});
+        };
+        trace.step(step, [&] {
+            for (std::int64_t op = 0; op < kOps; ++op) {
+                trace.module(fmt::format("Part{}_{}", op % 10, op / 10),
+                             [&] { trace.opAround("aten::mm", {}, [&] { runOp(op); }); });
+            }
+            for (const TraceBuilder::Block block : kept) trace.release(block);
+        });
+        file.addEventsOf(trace);
+    }
+    file.finish();
+}
+
 // Ranks of about 17 MB that run the same steps, each ending in all-reduces that wait for the last
 // rank.
 void writeRanks(const std::filesystem::path& folder, std::int64_t count) {
@@ -99,11 +125,21 @@ void writeRanks(const std::filesystem::path& folder, std::int64_t count) {
 
 int main(int argc, char** argv) {
     const std::map<std::string, void (*)(const std::filesystem::path&, std::int64_t)> writers{
-        {"steps", writeSteps},          {"shapes", writeShapes},
-        {"ranks", writeRanks},          {"stacks", writeManyStacks},
-        {"graphs", writeManyGraphs},    {"attention", writeAttentionBundle},
-        {"nested", writeNestedModules}, {"unmarked", writeUnmarkedSteps},
-        {"twins", writeVariedTwins},    {"repeats", writeRepeatingTwins}};
+        {"steps", writeSteps},
+        {"shapes", writeShapes},
+        {"ranks", writeRanks},
+        {"stacks", writeManyStacks},
+        {"graphs", writeManyGraphs},
+        {"attention", writeAttentionBundle},
+        {"nested", writeNestedModules},
+        {"unmarked", writeUnmarkedSteps},
+        {"twins", writeVariedTwins},
+        {"repeats", writeRepeatingTwins},
+        {"memory", [](const std::filesystem::path& path,
+                      std::int64_t events) { writeAllocatingSteps(path, events, true); }},
+        {"no-memory", [](const std::filesystem::path& path, std::int64_t events) {
+             writeAllocatingSteps(path, events, false);
+         }}};
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const auto size = arguments.size() == 3 ? parseInteger(arguments[1]) : std::nullopt;
     if (arguments.size() == 2 && arguments[0] == "sample") {
@@ -112,7 +148,7 @@ int main(int argc, char** argv) {
         writers.at(arguments[0])(arguments[2], *size);
     } else {
         std::cerr << "usage: write_trace sample FILE | steps MEGABYTES FILE | shapes KERNELS FILE\n"
-                     "       | stacks|nested|unmarked COUNT FILE\n"
+                     "       | stacks|nested|unmarked|memory|no-memory COUNT FILE\n"
                      "       | ranks|graphs|twins|repeats|attention COUNT FOLDER\n";
         return 2;
     }

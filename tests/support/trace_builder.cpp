@@ -192,6 +192,49 @@ void TraceBuilder::launch(const Work& work, std::string_view call) {
     gpuEvent(work, runtimeSpan(call.empty() ? "cudaLaunchKernel" : call, kLaunchTime));
 }
 
+void TraceBuilder::setMemory(Bytes allocated, Bytes reserved) {
+    m_memory[m_device] = {allocated, reserved};
+}
+
+void TraceBuilder::memoryEvent(std::string_view name, Block block) {
+    MemoryTotals& totals = m_memory[m_device];
+    totals.reserved = std::max(totals.reserved, totals.allocated);
+    m_events.push_back(fmt::format(
+        R"(  {{"ph": "i", "cat": "cpu_instant_event", "s": "t", "name": "{}", "pid": {}, "tid": {}, "ts": {}, "args": )"
+        R"({{"Total Reserved": {}, "Total Allocated": {}, "Bytes": {}, "Addr": {}, "Device Id": {}, "Device Type": 1}}}})",
+        name, kProcess, m_tid, formatMicros(m_now), totals.reserved, totals.allocated, block.bytes,
+        block.address, m_device));
+    m_now += kSpanEdge;
+}
+
+TraceBuilder::Block TraceBuilder::allocate(Bytes bytes) {
+    const Block block{m_nextAddress += 512, bytes};
+    m_memory[m_device].allocated += bytes;
+    memoryEvent("[memory]", block);
+    return block;
+}
+
+void TraceBuilder::release(Block block) {
+    m_memory[m_device].allocated -= block.bytes;
+    m_now += kSpanEdge;  // so that it does not touch the end of an op
+    memoryEvent("[memory]", {block.address, -block.bytes});
+}
+
+void TraceBuilder::failToAllocate(Bytes bytes) {
+    memoryEvent("[OutOfMemory]", {0, bytes});
+}
+
+TraceBuilder::Block TraceBuilder::allocatingOp(std::string_view name,
+                                               const std::vector<Arg>& inputs, Bytes bytes,
+                                               const Work& work) {
+    Block block;
+    opAround(name, inputs, [&] {
+        opAround("aten::empty", {}, [&] { block = allocate(bytes); });
+        launch(work);
+    });
+    return block;
+}
+
 void TraceBuilder::graphLaunch(const std::vector<Work>& work) {
     const std::int64_t correlation = runtimeSpan("cudaGraphLaunch", kLaunchTime);
     for (const Work& piece : work) gpuEvent(piece, correlation);

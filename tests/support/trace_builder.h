@@ -66,6 +66,19 @@ public:
     void wait(Nanos duration);                                          // host time passes
     void raw(std::string event);                                        // any JSON text
 
+    // Memory events on the device in use. Each takes 100 ns. What is reserved never falls.
+    struct Block {
+        std::int64_t address = 0;
+        Bytes bytes = 0;
+    };
+    void setMemory(Bytes allocated, Bytes reserved);  // as if from before recording
+    Block allocate(Bytes bytes);
+    void release(Block block);
+    void failToAllocate(Bytes bytes);
+    // An op that allocates its result through aten::empty, and then launches `work`.
+    Block allocatingOp(std::string_view name, const std::vector<Arg>& inputs, Bytes bytes,
+                       const Work& work);
+
     void useThread(int tid) { m_tid = tid; }
     void useDevice(int device) { m_device = device; }
     // Top-level members. The default is one H100's deviceProperties.
@@ -86,6 +99,7 @@ private:
     void span(std::string_view category, std::string_view name, std::string_view args,
               const Body& body);
     void gpuEvent(const Work& work, std::int64_t correlation);
+    void memoryEvent(std::string_view name, Block block);
     std::int64_t runtimeSpan(std::string_view name, Nanos duration);
 
     std::string m_header = kH100;
@@ -93,6 +107,12 @@ private:
     Nanos m_now = std::chrono::seconds(1);
     std::map<std::pair<int, int>, Nanos> m_streamFree;  // by device and stream
     std::int64_t m_correlation = 100;
+    struct MemoryTotals {
+        Bytes allocated = 0;
+        Bytes reserved = 0;
+    };
+    std::map<int, MemoryTotals> m_memory;  // by device
+    std::int64_t m_nextAddress = 0x7f0000000000;
     int m_tid = 1;
     int m_device = 0;
 };

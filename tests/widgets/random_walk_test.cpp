@@ -6,6 +6,7 @@
 
 #include "analysis/hardware/gpu_table.h"
 #include "model/function_model.h"
+#include "tests/support/memory_runs.h"
 #include "tests/support/rank_traces.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/canvas/excerpt_canvas.h"
@@ -25,7 +26,7 @@ public:
         folder.write("model.py", std::string(19, '\n') + "def attend():\n    pass\n");
         for (const TraceBuilder& trace :
              {transformerRun(), cpuOnlyRun(), gpuOnlyRun(), shapelessRun(), unknownGpuRun(),
-              twoDeviceRun(), starvedRun(), layeredRun(), markupNamedRun()}) {
+              twoDeviceRun(), starvedRun(), layeredRun(), markupNamedRun(), allocatingRun()}) {
             m_files.push_back(folder.write(std::to_string(m_files.size()) + ".json", trace.json()));
         }
         for (const int rank : {0, 1}) {

@@ -164,7 +164,7 @@ TEST_CASE_METHOD(WindowDriver, "a rules file moves ops, and a bad one changes no
 TEST_CASE_METHOD(WindowDriver, "digits switch views, and hidden views catch up", "[window]") {
     open(transformerRun());
     for (std::size_t row = 0; row < viewList().size(); ++row) {
-        press(static_cast<Qt::Key>(Qt::Key_1 + row));
+        press(viewKey(row).key(), viewKey(row).keyboardModifiers());
         CHECK(findVisible(viewList()[row].name));
     }
     open(cpuOnlyRun());

@@ -1,21 +1,13 @@
 #include "widgets/canvas/ruler.h"
 
 #include "analysis/base/format.h"
+#include "analysis/layout/ticks.h"
 #include "model/qt_text.h"
 #include "widgets/common/painting.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
 namespace {
-
-// The least of 1, 2, 5, 10, 20 and so on that reaches `least`.
-std::int64_t roundStep(double least) {
-    for (std::int64_t decade = 1;; decade *= 10) {
-        for (const std::int64_t step : {decade, 2 * decade, 5 * decade}) {
-            if (static_cast<double>(step) >= least || decade > INT64_MAX / 100) return step;
-        }
-    }
-}
 
 // In the unit that suits `largest`, so that all the labels of one ruler share it.
 QString tickLabel(std::int64_t nanos, std::int64_t step, std::int64_t largest) {

@@ -185,6 +185,7 @@ void CompareView::showWords(const Comparison& comparison) {
     RichText words = rich::paragraph(rich::text(strong(compareHeadline(comparison))), 0);
     for (const std::string& answer : compareAnswers(comparison))
         words += rich::paragraph(rich::text(answer));
+    words += rich::paragraph(rich::text(memoryChangeText(comparison)));
 
     std::vector<std::string> basis = compareBasis(comparison);
     if (document().query().window.range) {

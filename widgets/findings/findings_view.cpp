@@ -51,10 +51,10 @@ FindingsView::FindingsView(Document& document)
               [this](const QString& file) { setCategory(categoryOfFile(file, findingsFileName)); },
           .svgOf =
               [&document](const QString& file) {
+                  if (!document.isOpen()) return std::string();
+                  if (file == qt(kMemoryChartFile)) return memorySvg(document.unsearched());
                   const std::optional<Category> category = categoryOfFile(file, rooflineFileName);
-                  return category && document.isOpen()
-                             ? rooflineSvg(document.unsearched(), category)
-                             : "";
+                  return category ? rooflineSvg(document.unsearched(), category) : "";
               },
       })) {
     fillWithSurface(this);

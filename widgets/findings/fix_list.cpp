@@ -58,7 +58,7 @@ FixList::Line FixList::lineOf(const Breakdown& run, const Finding& finding) {
         line.share =
             shareOf(run, finding) * share(finding.stepSaving->middle(), timePerStep(run, finding));
     } else {
-        line.saves = qt("covers " + findingShareText(run, finding));
+        line.saves = qt((finding.coversNoTime ? "" : "covers ") + findingShareText(run, finding));
     }
     return line;
 }

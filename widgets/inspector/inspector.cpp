@@ -113,6 +113,7 @@ Inspector::Inspector(Document& document)
     section("Call stack", m_stack)->add(m_stackNote);
     section("What to change", m_advice);
     section("Longest ops", m_ops);
+    section("Memory", m_memory);
     section("Kernels", m_kernels);
     section("Triton source", m_source);
     section("Inputs", m_inputs);
@@ -152,6 +153,7 @@ void Inspector::showSelection() {
     showStacks();
     showSection(m_advice, finding ? rich::blocks(findingAdvice(*finding)) : RichText());
     showOps(groups);
+    showSection(m_memory, memoryFacts(*m_memory, document(), m_paths));
     showSection(m_kernels, kernelFacts(*m_kernels, document(), m_paths));
     showOneGroup(groups.size() == 1 && !finding ? groups.front() : nullptr);
     if (selection.empty()) showSection(m_about, runFacts(breakdown));
@@ -200,7 +202,12 @@ void Inspector::showHeading(Groups groups) {
 void Inspector::showFigures(Groups groups) {
     const Breakdown& breakdown = document().selectedBreakdown();
     std::vector<StatTiles::Tile> tiles;
-    if (const Finding* finding = selectedFinding()) {
+    const Finding* finding = selectedFinding();
+    if (finding && finding->coversNoTime) {
+        tiles.push_back({"Memory", qt(formatMemory(finding->memory->bytes)),
+                         qt(finding->memory->gist), qt(finding->memory->sentence.plain()),
+                         [this] { document().showView("memory"); }});
+    } else if (finding) {
         tiles.push_back({finding->coversIdle ? "Idle time" : "GPU time",
                          qt(formatTime(timePerStep(document().unsearched(), *finding))),
                          qt(findingShareText(document().unsearched(), *finding)),

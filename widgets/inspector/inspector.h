@@ -48,6 +48,7 @@ private:
     TextBlock* m_stackNote = new TextBlock("Call stack options");
     TextBlock* m_advice = new TextBlock("Evidence and advice");
     BarList* m_ops = new BarList("Longest ops");
+    TextBlock* m_memory = new TextBlock("Memory");
     TextBlock* m_kernels = new TextBlock("Kernels");
     TritonSourceView* m_source;
     TextBlock* m_inputs = new TextBlock("Inputs");

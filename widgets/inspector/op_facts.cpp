@@ -219,6 +219,24 @@ RichText aboutGroup(const OpGroup& group) {
          {"Id", rich::text(code(group.id))}});
 }
 
+RichText memoryFacts(TextBlock& block, Document& document, std::span<const PathId> paths) {
+    const MemoryUse& memory = document.selectedBreakdown().memory;
+    const std::optional<PathMemory> sum = memory.sumOf(paths);
+    if (paths.empty() || !sum) return {};
+    const RichText held = block.link(rich::text(formatMemory(sum->atPeak)),
+                                     [&document] { document.showView("memory"); });
+    const bool hasOnePeak = std::ranges::count_if(memory.pools, [&](const PoolUse& use) {
+                                return isMainPool(document.profile(), use.pool);
+                            }) == 1;
+    const std::string part =
+        hasOnePeak
+            ? ", " + formatPercent(share(sum->atPeak, memory.main()->peak.allocated)) + " of it"
+            : " over all GPUs";
+    return rich::facts(
+        {{"Allocated", rich::text(formatMemory(sum->allocated)) + rich::muted(" in all")},
+         {"At the peak", held + rich::muted(part)}});
+}
+
 RichText runFacts(const Breakdown& breakdown) {
     const Profile& profile = *breakdown.profile;
     rich::Facts facts{{"Showing", rich::text(scopeText(breakdown))},

@@ -10,6 +10,8 @@ RichText inputFacts(const OpGroup& group);
 RichText costFacts(const Breakdown& breakdown, const GroupStats& stats);
 RichText kernelFacts(TextBlock& block, Document& document, std::span<const PathId> paths);
 RichText aboutGroup(const OpGroup& group);
+// Empty without memory events.
+RichText memoryFacts(TextBlock& block, Document& document, std::span<const PathId> paths);
 RichText runFacts(const Breakdown& breakdown);
 
 }  // namespace roofwalk

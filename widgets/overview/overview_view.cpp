@@ -43,6 +43,7 @@ StatTiles::Tile figureTile(Document& document, const RunFigure& figure) {
             qt(figure.meaning),
             [&document, id = figure.id] {
                 if (id == RunFigure::Id::Time) return document.select({});
+                if (id == RunFigure::Id::Memory) return document.showView("memory");
                 document.showView(id == RunFigure::Id::Rate ? "roofline" : "timeline");
             },
             figure.id == RunFigure::Id::StepTime ? 2 : 1};

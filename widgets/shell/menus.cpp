@@ -155,7 +155,7 @@ private:
                 m_explorer.showView(view.name);
                 m_explorer.focusView();
             };
-            addRunAction(menu, view.title, show, Qt::Key_1 + row);
+            addRunAction(menu, view.title, show, viewKey(row));
         }
         menu->addSeparator();
         addRunAction(

@@ -2,6 +2,8 @@
 
 #include <QMouseEvent>
 
+#include "analysis/layout/memory_stack.h"
+#include "widgets/canvas/memory_marks.h"
 #include "widgets/timeline/derived_look.h"
 #include "widgets/timeline/span_text.h"
 
@@ -23,7 +25,13 @@ void TimelineCanvas::setTimeline(std::shared_ptr<const Timeline> timeline) {
     m_derived.clear();
     m_focused.reset();
     m_measuringFrom.reset();
+    m_moment.reset();
     m_timeline = std::move(timeline);
+    m_axisTops.clear();
+    if (m_timeline) {
+        for (const PoolId pool : m_timeline->profile->trace.pools.ids())
+            m_axisTops.add(axisTopOf(*m_timeline->profile, pool));
+    }
     m_folded = m_timeline ? quietSections(*m_timeline) : std::set<std::size_t>{};
     takeTheme();
     if (m_timeline) setBounds(m_timeline->profile->trace.extent);
@@ -57,6 +65,11 @@ void TimelineCanvas::revealDerivedTracks() {
 
 void TimelineCanvas::setMeasured(std::optional<TimeRange> range) {
     m_measured = range;
+    update();
+}
+
+void TimelineCanvas::setMoment(std::optional<MemoryPoint> moment) {
+    m_moment = moment;
     update();
 }
 
@@ -102,7 +115,7 @@ void TimelineCanvas::reveal(SpanRef span) {
 
 std::optional<SpanRef> TimelineCanvas::spanAt(QPointF point) const {
     const Band* found = bandAt(point.y());
-    if (!found || found->isHeading()) return std::nullopt;
+    if (!found || found->isHeading() || found->pool) return std::nullopt;
     if (point.x() < viewport().left() || point.x() > viewport().right()) return std::nullopt;
     if (found->derived) {
         const auto piece = pieceAt(point);
@@ -136,9 +149,15 @@ std::optional<QRectF> TimelineCanvas::boxOf(SpanRef span) const {
 }
 
 std::optional<BarCanvas::Hover> TimelineCanvas::hoverAt(QPointF point) const {
-    if (const auto piece = m_measuringFrom ? std::nullopt : pieceAt(point))
+    if (m_measuringFrom) return std::nullopt;
+    if (const std::optional<MemoryPoint> moment = momentAt(point)) {
+        const Band band = onScreen(*bandAt(point.y()));
+        return Hover{QRectF(point.x() - 1, band.top, 3, band.height),
+                     memoryCard(*m_timeline->profile, *moment, memoryTrackColor())};
+    }
+    if (const auto piece = pieceAt(point))
         return Hover{piece->second, derivedCard(*m_timeline, *m_palette, piece->first)};
-    const std::optional<SpanRef> span = m_measuringFrom ? std::nullopt : spanAt(point);
+    const std::optional<SpanRef> span = spanAt(point);
     if (!span) return std::nullopt;
     return Hover{boxOf(*span)->intersected(areaOf(*bandOf(span->track))),
                  spanCard(*m_timeline, *span, m_palette->color(*span))};
@@ -146,6 +165,8 @@ std::optional<BarCanvas::Hover> TimelineCanvas::hoverAt(QPointF point) const {
 
 void TimelineCanvas::click(QPointF point) {
     if (!m_timeline) return;
+    if (const std::optional<MemoryPoint> moment = momentAt(point))
+        return m_reports.pickedMoment(*moment);
     const Band* band = bandAt(point.y());
     if (!band || !band->isHeading()) {
         const std::optional<SpanRef> span = spanAt(point);
@@ -158,6 +179,7 @@ void TimelineCanvas::click(QPointF point) {
 void TimelineCanvas::doubleClick(QPointF point) {
     const Band* band = bandAt(point.y());
     if (band && band->isHeading()) return click(point);
+    if (momentAt(point)) return m_reports.askedForMemory();
     if (const auto piece = pieceAt(point)) return showRange(withMargin(piece->first.range, 0.1));
     const std::optional<SpanRef> span = spanAt(point);
     showRange(span ? withMargin(m_timeline->range(*span), 0.1) : viewport().bounds());
@@ -247,6 +269,13 @@ std::optional<std::pair<DerivedTrack::Piece, QRectF>> TimelineCanvas::pieceAt(QP
     return std::pair(
         piece,
         barBox(piece.range, band.laneTop(lane), band.barHeight()).intersected(areaOf(*found)));
+}
+
+std::optional<MemoryPoint> TimelineCanvas::momentAt(QPointF point) const {
+    const Band* band = bandAt(point.y());
+    if (!band || !band->pool || point.x() < viewport().left() || point.x() > viewport().right())
+        return std::nullopt;
+    return pointNear(*m_timeline->profile, *band->pool, viewport(), point.x());
 }
 
 // The heading that has scrolled away while its tracks are still in sight. It stays at the top.

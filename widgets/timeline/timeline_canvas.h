@@ -13,6 +13,8 @@ public:
     struct Reports {
         std::function<void(std::optional<SpanRef>)> picked;
         std::function<void(std::optional<TimeRange>)> measured;
+        std::function<void(MemoryPoint)> pickedMoment;
+        Callback askedForMemory;
     };
     explicit TimelineCanvas(Reports reports);
 
@@ -25,6 +27,7 @@ public:
     void setDerivedTracks(DerivedTracks tracks);  // of the timeline's run
     void revealDerivedTracks();
     void setMeasured(std::optional<TimeRange> range);
+    void setMoment(std::optional<MemoryPoint> moment);
     // The span with an outline, and arrows from its launch.
     std::optional<SpanRef> focused() const { return m_focused; }
     void setFocused(std::optional<SpanRef> span);
@@ -60,6 +63,7 @@ private:
     const Band* bandAt(double y) const;
     std::optional<std::pair<DerivedTrack::Piece, QRectF>> pieceAt(
         QPointF point) const;  // and its box
+    std::optional<MemoryPoint> momentAt(QPointF point) const;
     const Band* stuckHeading() const;
     // A frame goes by its place among all the frames, whichever of its thread's tracks shows it.
     SpanRef asDrawn(SpanRef span) const;
@@ -71,15 +75,19 @@ private:
     void paintHeading(QPainter& painter, BarPainter& bars, const Band& band) const;
     void paintTrack(QPainter& painter, BarPainter& bars, const Band& band) const;
     void paintDerived(QPainter& painter, BarPainter& bars, const Band& band) const;
+    void paintMemory(QPainter& painter, const Band& band) const;
+    void paintMoment(QPainter& painter) const;
     void paintLaunchArrow(QPainter& painter, SpanRef launch, SpanRef work) const;
 
     Reports m_reports;
     std::shared_ptr<const Timeline> m_timeline;
     std::optional<SpanPalette> m_palette;
+    Table<PoolId, Bytes> m_axisTops;
     Spotlight m_spotlight;
     DerivedTracks m_derived;
     std::optional<SpanRef> m_focused;
     std::optional<TimeRange> m_measured;
+    std::optional<MemoryPoint> m_moment;
     std::optional<Nanos> m_measuringFrom;  // while the user drags a range
     Nanos m_measuringTo{};
 

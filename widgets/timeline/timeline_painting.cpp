@@ -3,6 +3,7 @@
 #include <QPainterPath>
 
 #include "model/qt_text.h"
+#include "widgets/canvas/memory_marks.h"
 #include "widgets/canvas/ruler.h"
 #include "widgets/timeline/derived_look.h"
 #include "widgets/timeline/timeline_canvas.h"
@@ -28,6 +29,11 @@ void paintRisingArrow(QPainter& painter, QPointF from, QPointF to) {
     painter.drawEllipse(from, 2.5, 2.5);
 }
 
+QRect curveArea(const Band& band, const Viewport& viewport) {
+    return {qRound(viewport.left()), band.top + Band::kPadding, qRound(viewport.width()),
+            band.height - Band::kPadding - 1};
+}
+
 std::vector<EventId> eventsToPointAt(const Timeline& timeline, SpanRef span) {
     const TrackKind kind = timeline.tracks[span.track].kind;
     const CallId call = callOf(timeline, span);
@@ -50,6 +56,8 @@ void TimelineCanvas::paintBars(QPainter& painter, BarPainter& bars) {
         bars.setClip(area.top(), area.bottom() + 1);
         if (band.derived) {
             paintDerived(painter, bars, band);
+        } else if (band.pool) {
+            paintMemory(painter, band);
         } else {
             band.isHeading() ? paintHeading(painter, bars, band) : paintTrack(painter, bars, band);
         }
@@ -120,6 +128,41 @@ void TimelineCanvas::paintDerived(QPainter& painter, BarPainter& bars, const Ban
               qt(band.derived->title()), theme().text);
 }
 
+void TimelineCanvas::paintMemory(QPainter& painter, const Band& band) const {
+    const Profile& profile = *m_timeline->profile;
+    const PoolId pool = *band.pool;
+    const QRect area = curveArea(band, viewport());
+    const auto yOf = [&](Bytes bytes) {
+        return area.bottom() + 1 - qRound(area.height() * share(bytes, m_axisTops[pool]));
+    };
+    std::vector<int> reserved;
+    for (int x = area.left(); x <= area.right(); ++x) {
+        const std::optional<MemoryPoint> point = highestIn(profile, pool, sliceAt(viewport(), x));
+        const int y = yOf(point ? allocatedAt(profile, *point) : allocatedAtStart(profile, pool));
+        painter.fillRect(x, y, 1, area.bottom() + 1 - y, memoryTrackColor());
+        if (const auto bytes = reservedAt(profile, point.value_or(MemoryPoint{pool})))
+            reserved.push_back(yOf(*bytes) - 1);
+    }
+    if (std::ssize(reserved) == area.width())
+        paintStairs(painter, area.left(), reserved, theme().faint);
+    painter.fillRect(0, band.bottom() - 1, width(), 1, theme().grid);
+    painter.setFont(uiFont(0.9));
+    const QRectF title(em(1.4), band.laneTop(0), viewport().left() - em(1.6), band.barHeight());
+    paintText(painter, title, "Memory", theme().muted);
+    paintText(painter, title.translated(0, band.barHeight()), qt(poolName(profile, pool)),
+              theme().muted);
+}
+
+void TimelineCanvas::paintMoment(QPainter& painter) const {
+    const auto band = std::ranges::find(m_layout.bands, std::optional(m_moment->pool), &Band::pool);
+    if (band == m_layout.bands.end()) return;
+    painter.save();
+    painter.setClipRect(areaOf(*band), Qt::IntersectClip);
+    paintMomentMark(painter, *m_timeline->profile, *m_moment, viewport(),
+                    curveArea(onScreen(*band), viewport()), m_axisTops[m_moment->pool]);
+    painter.restore();
+}
+
 void TimelineCanvas::paintOverlay(QPainter& painter) const {
     if (!m_timeline) return;
     std::optional<TimeRange> range = m_measured;
@@ -128,6 +171,7 @@ void TimelineCanvas::paintOverlay(QPainter& painter) const {
                  std::max(*m_measuringFrom, m_measuringTo)};
     }
     if (range) paintMeasure(painter, viewport(), *range, rulerHeight(), height());
+    if (m_moment) paintMoment(painter);
 
     const Band* band = m_focused ? bandOf(asDrawn(*m_focused).track) : nullptr;
     if (!band) return;

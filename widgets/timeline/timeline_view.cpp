@@ -28,6 +28,11 @@ TimelineView::TimelineView(Document& document)
       m_canvas(new TimelineCanvas({
           .picked = [this](std::optional<SpanRef> span) { pick(span); },
           .measured = [&document](std::optional<TimeRange> range) { document.setRange(range); },
+          .pickedMoment =
+              [&document](MemoryPoint moment) {
+                  document.select(selectionOfMoment(document.breakdown(), moment));
+              },
+          .askedForMemory = [&document] { document.showView("memory"); },
       })),
       m_minimap(new Minimap(*m_canvas)) {
     fillWithSurface(this);
@@ -175,6 +180,7 @@ void TimelineView::showSelection() {
         if (focused) m_canvas->reveal(*focused);
     }
     focusOn(focused);
+    m_canvas->setMoment(selection.moment);
     m_lighting.start(
         [timeline = m_timeline, snapshot = document().snapshot(), selection,
          withPath = showsPath()](const Job& job) -> Lighting {

@@ -5,16 +5,27 @@
 namespace roofwalk {
 namespace {
 
-void insertDerivedBands(TrackLayout& layout, const DerivedTracks& derived, int laneHeight) {
+void insertAfterGpus(TrackLayout& layout, Band band) {
+    band.section = SIZE_MAX;
+    band.top = layout.gpuHeight;
+    const auto next = std::ranges::lower_bound(layout.bands, band.top, {}, &Band::top);
+    for (Band& later : std::span(next, layout.bands.end())) later.top += band.height;
+    layout.bands.insert(next, band);
+    layout.gpuHeight += band.height;
+    layout.height += band.height;
+}
+
+void insertUnsectioned(TrackLayout& layout, const Profile& profile, const DerivedTracks& derived,
+                       int laneHeight) {
     for (const auto& track : derived) {
         const int height =
             static_cast<int>(track->lanes().size()) * laneHeight + 2 * Band::kPadding;
-        const auto next = std::ranges::lower_bound(layout.bands, layout.gpuHeight, {}, &Band::top);
-        for (Band& later : std::span(next, layout.bands.end())) later.top += height;
-        layout.bands.insert(
-            next, {SIZE_MAX, kNone<TrackId>, layout.gpuHeight, height, laneHeight, track.get()});
-        layout.gpuHeight += height;
-        layout.height += height;
+        insertAfterGpus(layout,
+                        {.height = height, .laneHeight = laneHeight, .derived = track.get()});
+    }
+    for (const PoolId pool : profile.trace.pools.ids()) {
+        if (isMainPool(profile, pool))
+            insertAfterGpus(layout, {.height = em(2.6), .laneHeight = laneHeight, .pool = pool});
     }
 }
 
@@ -53,7 +64,7 @@ TrackLayout layOutTracks(const Timeline& timeline, const std::set<std::size_t>& 
             layout.gpuHeight = layout.height;
         }
     }
-    insertDerivedBands(layout, derived, laneHeight);
+    insertUnsectioned(layout, *timeline.profile, derived, laneHeight);
     return layout;
 }
 

@@ -11,16 +11,17 @@ enum class PythonFrames : std::uint8_t { Folded, All, Own, Hidden };
 
 bool isTrackShown(TrackKind kind, PythonFrames frames);
 
-// A section's heading, one of its tracks, or a derived track.
+// A section's heading, one of its tracks, a derived track, or a pool's memory.
 struct Band {
-    std::size_t section = 0;         // none of them, for a derived track
+    std::size_t section = 0;         // none of them, for a derived track or a pool
     TrackId track = kNone<TrackId>;  // none for the heading
     int top = 0;
     int height = 0;
     int laneHeight = 0;  // from one lane's top to the next one's
     const DerivedTrack* derived = nullptr;
+    std::optional<PoolId> pool;
 
-    bool isHeading() const { return track == kNone<TrackId> && !derived; }
+    bool isHeading() const { return track == kNone<TrackId> && !derived && !pool; }
     int bottom() const { return top + height; }
     int laneTop(std::size_t lane) const {
         return top + kPadding + static_cast<int>(lane) * laneHeight;
@@ -37,7 +38,7 @@ struct TrackLayout {
     int height = 0;
 };
 
-// The derived tracks come after the last GPU, and never fold.
+// Memory and the derived tracks come after the last GPU, and never fold.
 TrackLayout layOutTracks(const Timeline& timeline, const std::set<std::size_t>& folded,
                          PythonFrames frames, const DerivedTracks& derived);
 

@@ -1,5 +1,6 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/idle_cover.h"
+#include "analysis/findings/memory_cover.h"
 #include "analysis/findings/wording.h"
 
 namespace roofwalk {
@@ -60,7 +61,8 @@ Prose cheaperLaunchesAdvice(const RuleInput& input) {
     const TimeSplit& steady = input.breakdown.pace.steady;
     if (share(steady.computing(), steady.judged()) < kMostlyIdle &&
         hasSmallBatch(input, input.breakdown.groups.front()))
-        advice += " A larger batch would do more work in nearly the same time.";
+        advice += " A larger batch would do more work in nearly the same time." +
+                  roomForBatch(input.breakdown);
     return advice;
 }
 

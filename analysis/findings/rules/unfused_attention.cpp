@@ -3,6 +3,7 @@
 #include "analysis/base/text.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/kernel_maths.h"
+#include "analysis/findings/memory_cover.h"
 #include "analysis/findings/patterns/attention.h"
 #include "analysis/findings/patterns/cover_pattern.h"
 
@@ -99,6 +100,23 @@ Prose attentionTitle(const RuleInput& input, const Finding& finding,
                              : Prose{});
 }
 
+// What the blocks' ops write, where that has the shape of their scores.
+TensorsByPath scoreTensors(const RuleInput& input, std::span<const Occurrence> blocks) {
+    TensorsByPath tensors;
+    for (const Occurrence& block : blocks) {
+        const Tensor* scores = input.ops.outline(block.anchor).main;
+        if (!scores) continue;
+        for (const CallId call : block.calls) {
+            const OpOutline& op = input.ops.outline(call);
+            const bool writesScores =
+                op.matmul ? std::ranges::count(scoresWrittenBy(*op.matmul), scoresIn(*scores)) > 0
+                          : op.elements == scores->elements();
+            if (writesScores) addTensorsOf(tensors, input.profile, call, scores->elements());
+        }
+    }
+    return tensors;
+}
+
 Found attentionInTrace(const RuleInput& input) {
     const std::vector<Occurrence> blocks = attentionBlocks(input);
     if (blocks.empty()) return {};
@@ -109,6 +127,8 @@ Found attentionInTrace(const RuleInput& input) {
     finding.evidence = {
         prose("The scores go to memory and back between {}. A fused kernel keeps them on chip.",
               listOps(input.ops, finding.example))};
+    if (input.profile.supports(Capability::Memory))
+        addPeakRelief(finding, input.breakdown, scoreTensors(input, blocks), "Attention scores");
     fuseOccurrences(finding, input.breakdown, blocks, kFusedAttentionReach);
     finding.pathA =
         attentionAdvice(input, finding, input.profile.calls[finding.example.front()].path);
@@ -197,7 +217,8 @@ const FindingRule kUnfusedAttentionRule{
     .uses = {Capability::Timestamps, Capability::Ops, Capability::Shapes},
     .usesWithoutOrder = {Capability::Stacks},
     .outranks = {&kUnfusedSoftmaxRule, &kFusableChainRule, &kSlowReductionRule,
-                 &kMisalignedGemmRule, &kSlowGemmRule, &kSlowElementwiseRule},
+                 &kMisalignedGemmRule, &kSlowGemmRule, &kSlowElementwiseRule,
+                 &kSavedActivationsRule},
     .find = unfusedAttention,
 };
 

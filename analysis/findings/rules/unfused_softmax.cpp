@@ -1,3 +1,4 @@
+#include "analysis/findings/memory_cover.h"
 #include "analysis/findings/patterns/backward.h"
 #include "analysis/findings/patterns/cover_pattern.h"
 
@@ -48,6 +49,18 @@ std::vector<pattern::Form> softmaxForms() {
     };
 }
 
+// A fused softmax still writes its result, as the last op does.
+TensorsByPath intermediateTensors(const RuleInput& input, std::span<const Occurrence> softmaxes) {
+    TensorsByPath tensors;
+    for (const Occurrence& softmax : softmaxes) {
+        const double elements = input.ops.outline(softmax.anchor).elements;
+        if (softmax.isBackward || elements == 0) continue;
+        for (const CallId call : std::span(softmax.calls).first(softmax.calls.size() - 1))
+            addTensorsOf(tensors, input.profile, call, elements);
+    }
+    return tensors;
+}
+
 Found unfusedSoftmax(const RuleInput& input) {
     std::vector<Occurrence> softmaxes = occurrencesOf(input, softmaxForms());
     if (softmaxes.empty()) return {};
@@ -67,6 +80,9 @@ Found unfusedSoftmax(const RuleInput& input) {
     finding.evidence = {
         prose("{} each pass over the tensor. A fused kernel reads it once and writes it once.",
               listOps(input.ops, finding.example))};
+    if (input.profile.supports(Capability::Memory))
+        addPeakRelief(finding, input.breakdown, intermediateTensors(input, softmaxes),
+                      "The softmax's intermediate tensors");
     fuseOccurrences(finding, input.breakdown, softmaxes, kFusedSoftmaxReach);
     finding.pathA =
         prose(takesLog ? "Call `torch.log_softmax`, or `torch.nn.functional.cross_entropy` if this "

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Nanos kLongestEvent = std::chrono::hours(24);
 
-std::int64_t parseId(std::string_view number) {
+std::int64_t parseId(std::string_view number, std::int64_t otherwise = kNoNumber) {
     constexpr std::size_t kSafeDigits = 18;
     std::int64_t id = 0;
     std::size_t at = 0;
@@ -23,7 +23,7 @@ std::int64_t parseId(std::string_view number) {
 
     if (number.starts_with('"')) number = number.substr(1, number.size() - 2);
     if (number.ends_with(".0")) number.remove_suffix(2);  // a trace re-saved through a data frame
-    return parseInteger(number).value_or(kNoNumber);
+    return parseInteger(number).value_or(otherwise);
 }
 
 // MTIA files all that its device does under one category, waits for events included.
@@ -89,6 +89,44 @@ bool readTimes(EventFields& fields, std::size_t offset, Defects& defects) {
     return true;
 }
 
+void readMemoryArgument(std::string_view key, std::string_view json, MemoryArguments& memory) {
+    if (key == "Bytes") memory.bytes = parseId(json, MemoryArguments::kAbsent);
+    if (key == "Total Allocated") memory.allocated = std::max(parseId(json), kNoNumber);
+    if (key == "Total Reserved") memory.reserved = std::max(parseId(json), kNoNumber);
+    if (key == "Device Type") memory.deviceType = parseId(json);
+    if (key == "Device Id") memory.device = parseId(json);
+    // It only has to tell blocks apart, however it is written.
+    if (key == "Addr" && json != "null") memory.address = static_cast<std::int64_t>(hashText(json));
+}
+
+// Every GPU has a type of its own: 1 for CUDA, 6 for HIP, 12 for XPU.
+std::optional<std::int64_t> gpuOfMemory(const MemoryArguments& memory) {
+    constexpr std::int64_t kCpuType = 0;
+    if (memory.deviceType == kCpuType || memory.device < 0) return std::nullopt;
+    return memory.device;
+}
+
+bool readMemoryEvent(EventFields& fields, std::size_t offset, EventBatch& batch) {
+    const MemoryArguments& memory = fields.memory;
+    const std::optional<Nanos> time = parseMicros(fields.start);
+    if (!time) {
+        batch.defects.add(Defect::BadTime, offset);
+        return false;
+    }
+    fields.event.kind = RawKind::Memory;
+    batch.memory.push_back({*time, gpuOfMemory(memory), memory.bytes, memory.address,
+                            memory.allocated, memory.reserved,
+                            fields.event.name.text == "[OutOfMemory]"});
+    fields.event.memory = &batch.memory.back();
+    return true;
+}
+
+// By name, as the files of 2021 give these no category.
+bool isMemoryEvent(const EventFields& fields) {
+    return fields.memory.bytes != MemoryArguments::kAbsent &&
+           isOneOf(fields.event.name.text, {"[memory]", "[OutOfMemory]"});
+}
+
 }  // namespace
 
 void readArgument(std::string_view key, std::string_view json, EventFields& fields,
@@ -112,7 +150,7 @@ void readArgument(std::string_view key, std::string_view json, EventFields& fiel
         event.awaitedRecord = parseId(json);
     } else {
         if (key == "Input dims") key = "Input Dims";
-        if (!isFactArgument(key)) return;
+        if (!isFactArgument(key)) return readMemoryArgument(key, json, fields.memory);
         keptArgs += keptArgs.empty() ? '{' : ',';
         keptArgs += '"';
         keptArgs.append(key).append("\":").append(json);
@@ -121,7 +159,9 @@ void readArgument(std::string_view key, std::string_view json, EventFields& fiel
 
 void addEvent(EventFields& fields, std::string& keptArgs, std::size_t offset, EventBatch& batch) {
     RawEvent& event = fields.event;
-    if (fields.phase == "X" || fields.phase.empty()) {
+    if (isMemoryEvent(fields)) {
+        if (!readMemoryEvent(fields, offset, batch)) return;
+    } else if (fields.phase == "X" || fields.phase.empty()) {
         event.kind = kindOfCategory(fields);
         // A sync record's times are those of its call.
         const bool isTimed = event.kind != RawKind::Ignored && event.kind != RawKind::Sync;

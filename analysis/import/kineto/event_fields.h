@@ -7,6 +7,18 @@
 // What the profiler's keys and categories mean, in all the spellings it has used.
 namespace roofwalk {
 
+// The arguments of a "[memory]" event.
+struct MemoryArguments {
+    static constexpr std::int64_t kAbsent = INT64_MIN;
+
+    Bytes bytes = kAbsent;
+    std::int64_t address = kNoNumber;
+    Bytes allocated = kNoNumber;
+    Bytes reserved = kNoNumber;
+    std::int64_t deviceType = kNoNumber;
+    std::int64_t device = kNoNumber;
+};
+
 // An event's members as text, collected in whatever order they come.
 struct EventFields {
     RawEvent event;
@@ -15,6 +27,7 @@ struct EventFields {
     std::string_view start;
     std::string_view duration;
     std::string_view argsName;
+    MemoryArguments memory;
 };
 
 // Takes one member of `args`. Those that analysis reads later are appended to `keptArgs`.

@@ -179,6 +179,7 @@ struct EventParser::State {
 
 void EventBatch::clear() {
     events.clear();
+    memory.clear();
     defects = {};
     text.clear();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,6 +15,7 @@ constexpr std::size_t kParserPadding = 64;
 
 struct EventBatch {
     std::vector<RawEvent> events;
+    std::deque<MemoryEvent> memory;
     Defects defects;  // offsets count from the start of the text that was parsed
     TextArena text;
 

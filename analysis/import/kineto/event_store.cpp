@@ -57,6 +57,7 @@ void EventStore::add(const RawEvent& event) {
                                  event.awaitedStream, event.awaitedRecord});
     case RawKind::ProfilerWork: return m_writer.addProfilerWork(event.range);
     case RawKind::ModuleLoad: return m_writer.addModuleLoad(event.range);
+    case RawKind::Memory: return m_writer.addMemoryEvent(event.pid, event.tid, *event.memory);
     case RawKind::ThreadName: return m_writer.nameThread(event.pid, event.tid, name);
     case RawKind::Ignored: return m_writer.ignore(name);
     }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "analysis/trace/trace.h"
+#include "analysis/trace/trace_writer.h"
 
 namespace roofwalk {
 
@@ -18,6 +18,7 @@ enum class RawKind : std::uint8_t {
     Sync,
     ProfilerWork,
     ModuleLoad,
+    Memory,
     ThreadName,
 };
 
@@ -43,6 +44,7 @@ struct RawEvent {
     std::int64_t stream = kNoNumber;
     std::int64_t awaitedStream = kNoNumber;
     std::int64_t awaitedRecord = kNoNumber;
+    const MemoryEvent* memory = nullptr;  // in its batch, so that other events stay small
 };
 
 }  // namespace roofwalk

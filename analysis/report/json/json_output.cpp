@@ -6,6 +6,7 @@
 #include "analysis/import/kineto/inputs.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/report/json/json_document.h"
+#include "analysis/report/json/memory_json.h"
 #include "analysis/report/json/steps_json.h"
 #include "analysis/report/json/whatif_json.h"
 #include "analysis/schedule/whatif/critical_path.h"
@@ -192,6 +193,7 @@ OutputJson opJson(const Breakdown& breakdown, const GroupStats& stats) {
     });
     op["triton_source"] = group.source ? sourceReadingJson(*group.source) : OutputJson();
     addContextJson(op, breakdown, stats);
+    addPathMemory(op, breakdown, stats.paths);
     return op;
 }
 
@@ -235,6 +237,11 @@ OutputJson findingJson(const Breakdown& breakdown, const Findings& findings, std
             {"limited_by",
              orNull(finding.prediction,
                     [](const Prediction& after) { return stepLimitKey(after.limitedBy); })},
+            {"memory", orNull(finding.memory,
+                              [](const FindingMemory& memory) {
+                                  return OutputJson{{"bytes", memory.bytes},
+                                                    {"peak_after_bytes", orNull(memory.peakAfter)}};
+                              })},
             {"unnoticed", finding.hiddenBy.has_value()},
             {"ops", listOf(finding.groups, [&](GroupId id) { return profile.groups[id].id; })},
             {"call_sites", listOf(finding.sites,
@@ -251,12 +258,14 @@ OutputJson treeRowsJson(const Breakdown& breakdown, const Tree& tree, NodeId par
     if (depth == 0) return OutputJson::array();
     return listOf(tree.nodes[parent].children, [&](NodeId id) {
         const TreeNode& node = tree.nodes[id];
-        return OutputJson{{"name", tree.label(id)},
-                          {"time_us", toMicros(node.time)},
-                          {"cpu_time_us", toMicros(node.cpuTime)},
-                          {"calls", countOf(node)},
-                          {"children_left_out", depth == 1 ? node.children.size() : 0},
-                          {"children", treeRowsJson(breakdown, tree, id, depth - 1)}};
+        OutputJson row{{"name", tree.label(id)},
+                       {"time_us", toMicros(node.time)},
+                       {"cpu_time_us", toMicros(node.cpuTime)},
+                       {"calls", countOf(node)}};
+        addPathMemory(row, breakdown, tree.pathsOf(id));
+        row["children_left_out"] = depth == 1 ? node.children.size() : 0;
+        row["children"] = treeRowsJson(breakdown, tree, id, depth - 1);
+        return row;
     });
 }
 
@@ -287,6 +296,9 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     addStepsJson(summary, breakdown);
     summary["tflops_per_s"] = orNull(breakdown.flopRate, [](double rate) { return rate / kTera; });
     summary["share_of_peak"] = orNull(breakdown.peakShare);
+    const PoolUse* memory = breakdown.memory.main();
+    summary["peak_allocated_bytes"] =
+        memory && !memory->isLeast ? OutputJson(memory->peak.allocated) : OutputJson();
     summary["modelled_us"] = toMicros(breakdown.modelledTime);
     summary["capture"] = orNull(profile.capture, [](const CaptureMatch& match) {
         return OutputJson{{"name", match.name},

@@ -109,6 +109,7 @@ doc::Blocks comparePage(const Comparison& comparison, std::size_t mostRows,
                          paragraphEach(compareBasis(comparison)) + totalsTable(comparison)) +
             doc::section("Fused kernels, graphs and collectives",
                          paragraphEach(compareAnswers(comparison))) +
+            doc::section("Memory", doc::paragraph(memoryChangeText(comparison))) +
             doc::section("Findings", findingChangesTable(comparison)) +
             doc::section("By category", categoryChangesTable(comparison)) +
             doc::section("By module", moduleChangesTable(comparison, mostRows)) +

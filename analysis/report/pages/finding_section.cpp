@@ -81,6 +81,7 @@ doc::Blocks stackBlocks(const ReportedRun& run, std::size_t row) {
 }
 
 Prose sizeSentence(const Breakdown& breakdown, const Finding& finding) {
+    if (finding.coversNoTime) return {};
     const Prose size = prose("It covers {}.", findingSizeText(breakdown, finding));
     if (timePerStep(breakdown, finding) == finding.time) return size;
     return size +

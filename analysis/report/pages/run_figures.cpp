@@ -5,6 +5,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/breakdown/caveats.h"
+#include "analysis/memory/memory_text.h"
 #include "analysis/report/pages/step_notes.h"
 
 namespace roofwalk {
@@ -68,6 +69,19 @@ std::optional<RunFigure> rateFigure(const Breakdown& breakdown) {
         .caveat = rateCaveat(breakdown)};
 }
 
+std::optional<RunFigure> memoryFigure(const Breakdown& breakdown) {
+    const PoolUse* use = breakdown.memory.main();
+    if (!use) return std::nullopt;
+    return RunFigure{.id = RunFigure::Id::Memory,
+                     .name = "Peak memory",
+                     .value = peakText(*use),
+                     .basis = breakdown.profile->trace.pools[use->pool].device
+                                  ? "on " + poolName(*breakdown.profile, use->pool)
+                                  : "on the host",
+                     .note = capacityText(*use),
+                     .meaning = "The most that was allocated at once."};
+}
+
 void addFigureRows(std::vector<doc::Facts::Row>& rows, const RunFigure& figure) {
     const Prose amount = joinProse({figure.value, figure.basis}, " ");
     rows.push_back(
@@ -122,7 +136,7 @@ std::vector<TimePart> partsOfStep(const Breakdown& breakdown) {
 
 std::vector<RunFigure> runFigures(const Breakdown& breakdown) {
     std::vector<RunFigure> figures = stepFigures(breakdown);
-    for (const auto figureOf : {timeFigure, spanFigure, rateFigure}) {
+    for (const auto figureOf : {timeFigure, spanFigure, rateFigure, memoryFigure}) {
         if (std::optional<RunFigure> figure = figureOf(breakdown))
             figures.push_back(std::move(*figure));
     }

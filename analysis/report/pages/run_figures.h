@@ -23,7 +23,7 @@ std::vector<TimePart> partsOf(const TimeSplit& split, std::int64_t steps, bool k
 std::vector<TimePart> partsOfStep(const Breakdown& breakdown);
 
 struct RunFigure {
-    enum class Id : std::uint8_t { StepTime, Time, Span, Rate };
+    enum class Id : std::uint8_t { StepTime, Time, Span, Rate, Memory };
 
     Id id = Id::Time;
     std::string name;     // "Step time"

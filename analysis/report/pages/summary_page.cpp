@@ -8,6 +8,7 @@
 #include "analysis/findings/thresholds.h"
 #include "analysis/layout/roofline.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/memory_page.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/whatif_page.h"
@@ -140,8 +141,8 @@ doc::Blocks summaryPage(const ReportedRun& run) {
             doc::section(breakdown.pace.step() ? "The step" : "The span", stepBlocks(breakdown)) +
             criticalPathSection(breakdown.stepModel) +
             doc::section("Where the time goes", totalSentences(breakdown) + categoriesTable(run)) +
-            doc::section("The whole run", systemFindings(run)) + allRanksSection(run.profile()) +
-            summaryLimits(run));
+            memorySection(run) + doc::section("The whole run", systemFindings(run)) +
+            allRanksSection(run.profile()) + summaryLimits(run));
 }
 
 }  // namespace roofwalk

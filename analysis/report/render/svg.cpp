@@ -7,52 +7,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 
 namespace roofwalk::svg {
 namespace {
 
-// In pixels.
-constexpr double kWidth = 800;
-constexpr double kPlotLeft = 96;
-constexpr double kPlotRight = kWidth - 32;
-constexpr double kPlotTop = 44;
-constexpr double kPlotBottom = 380;
-constexpr double kLineHeight = 16;
-constexpr double kCharacterWidth =
-    7;                           // generous for 12-pixel text, as the font is not ours to pick
-constexpr double kSmallDot = 5;  // labels may cover dots below this radius
-constexpr std::size_t kNoteWidth = 115;  // characters
-
-constexpr std::string_view kInk = "#1f2328";
-constexpr std::string_view kMutedInk = "#59636e";
-
-std::string textElement(Point at, std::string_view anchor, std::string_view ink,
-                        std::string_view plain, std::string_view more = {}) {
-    return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}"{}>{}</text>)"
-                       "\n",
-                       at.x, at.y, anchor, ink, more, escaped(plain));
-}
-
-std::string gridLine(Point from, Point to) {
-    return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="#e4e7eb"/>)"
-                       "\n",
-                       from.x, from.y, to.x, to.y);
-}
-
-std::vector<std::string> wrapped(const std::vector<std::string>& notes) {
-    std::vector<std::string> lines;
-    for (const std::string& note : notes) {
-        lines.emplace_back();
-        for (const std::string_view word : split(note, ' ')) {
-            if (characterCount(lines.back()) + characterCount(word) >= kNoteWidth)
-                lines.emplace_back();
-            (lines.back() += lines.back().empty() ? "" : " ") += word;
-        }
-    }
-    return lines;
-}
+constexpr double kSmallDot = 5;  // pixels; labels may cover dots below this radius
 
 // Decades between ticks, so that their labels never collide.
 int tickStep(const LogAxis& axis) {
@@ -60,20 +20,6 @@ int tickStep(const LogAxis& axis) {
 }
 
 }  // namespace
-
-std::string escaped(std::string_view plain) {
-    std::string text;
-    for (const char c : visibleLine(plain)) {
-        switch (c) {
-        case '&': text += "&amp;"; break;
-        case '<': text += "&lt;"; break;
-        case '>': text += "&gt;"; break;
-        case '"': text += "&quot;"; break;
-        default: text += c;
-        }
-    }
-    return text;
-}
 
 LogAxis axisAround(const std::vector<double>& values, std::string title,
                    std::string (*tickText)(double)) {
@@ -206,25 +152,14 @@ std::string LogChart::grid() const {
 
 std::string LogChart::document(std::string_view title,
                                const std::vector<std::string>& notes) const {
-    std::string captions =
-        textElement({16, 22}, "start", kInk, title, R"( font-size="14" font-weight="bold")");
-    double bottom = kPlotBottom + 46;
-    for (const std::string& line : wrapped(notes)) {
-        captions += textElement({16, bottom += kLineHeight}, "start", kMutedInk, line);
-    }
-    // The white ground keeps it legible on a dark page.
-    return fmt::format(
-        R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" font-family="sans-serif" font-size="12">
-<title>{2}</title>
-<rect width="{0}" height="{1}" fill="#fff"/>
-{3}<g fill="none" stroke="{4}">
-{5}</g>
+    return figure(title,
+                  fmt::format(R"svg({}<g fill="none" stroke="{}">
+{}</g>
 <g fill-opacity="0.75" stroke="#fff">
-{6}</g>
-{7}{8}</svg>
-)svg",
-        kWidth, bottom + 14, escaped(title), grid(), kMutedInk, m_lines, m_dots, m_labels,
-        captions);
+{}</g>
+{})svg",
+                              grid(), kMutedInk, m_lines, m_dots, m_labels),
+                  kPlotBottom + 46, notes);
 }
 
 }  // namespace roofwalk::svg

@@ -4,16 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/report/render/svg_parts.h"
+
 // Drawing a log-log chart as SVG.
 namespace roofwalk::svg {
-
-// Text from a trace, safe between tags and in attributes.
-std::string escaped(std::string_view plain);
-
-struct Point {
-    double x = 0;
-    double y = 0;
-};
 
 // Whole decades that hold every value given.
 struct LogAxis {

@@ -1,6 +1,6 @@
 // Times the real window on a trace: bench_window TRACE, or a folder of ranks. Every figure includes
 // painting. With --expand, it prints only the CPU seconds that `*` takes in the tree of call
-// stacks.
+// stacks. With --memory, it times only the views that draw memory.
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -160,6 +160,17 @@ public:
         m_document.select({});
     }
 
+    void measureMemory() {
+        constexpr int kTurns = 30;
+        measureBars("memory", "memory chart");
+        const std::size_t events = m_document.profile().trace.pools.front().size();
+        measure("selection of a moment", kFrameBudget, kTurns, [&](int turn) {
+            const MemoryPoint moment{PoolId{}, static_cast<std::uint32_t>(events * turn / kTurns)};
+            m_document.select(selectionOfMoment(m_document.breakdown(), moment));
+        });
+        m_document.select({});
+    }
+
     void measureQueries() {
         m_document.showView("overview");
         const TimeRange all = m_document.profile().trace.extent;
@@ -205,8 +216,9 @@ double peakMegabytes() {
 int main(int argc, char** argv) {
     using namespace roofwalk;
     const bool expands = argc == 3 && std::string_view(argv[1]) == "--expand";
-    if (argc != 2 && !expands) {
-        fmt::print(stderr, "Usage: bench_window [--expand] TRACE\n");
+    const bool isOfMemory = argc == 3 && std::string_view(argv[1]) == "--memory";
+    if (argc != 2 && !expands && !isOfMemory) {
+        fmt::print(stderr, "Usage: bench_window [--expand|--memory] TRACE\n");
         return 2;
     }
     QElapsedTimer sinceStart;
@@ -226,6 +238,12 @@ int main(int argc, char** argv) {
     if (!document.isOpen()) return 1;
     if (expands) {
         fmt::print("{}\n", bench.cpuSecondsToExpandStacks());
+        return 0;
+    }
+
+    if (isOfMemory) {
+        bench.measureMemory();
+        bench.measureBars("timeline", "timeline tracks");
         return 0;
     }
 

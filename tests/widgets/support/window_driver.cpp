@@ -228,7 +228,8 @@ void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 
 void WindowDriver::showView(std::string_view name) {
     const auto view = std::ranges::find(viewList(), name, &ViewEntry::name);
-    press(static_cast<Qt::Key>(Qt::Key_1 + (view - viewList().begin())));
+    const QKeyCombination key = viewKey(view - viewList().begin());
+    press(key.key(), key.keyboardModifiers());
 }
 
 void WindowDriver::search(const QString& text) {

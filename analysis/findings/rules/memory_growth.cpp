@@ -1,0 +1,129 @@
+#include "analysis/findings/memory_cover.h"
+#include "analysis/findings/wording.h"
+#include "analysis/memory/memory_text.h"
+
+namespace roofwalk {
+namespace {
+
+constexpr std::size_t kLeastGrowingSteps = 3;
+constexpr Bytes kLeastGrowth = 1'000'000;  // a step
+// Of the median. Batches of uneven sizes move the total too, but not by like amounts.
+constexpr double kLeastOfUsualGrowth = 0.5;
+
+// The pool just before a step, and at its end.
+struct StepEnds {
+    MemoryPoint before;
+    MemoryPoint after;
+};
+
+std::vector<StepEnds> warmStepEnds(const Breakdown& breakdown, PoolId pool) {
+    const Profile& profile = *breakdown.profile;
+    std::vector<StepEnds> ends;
+    for (const StepTiming& timing : breakdown.pace.steps) {
+        const Step& step = profile.steps[timing.row];
+        const auto before = pointAt(profile, pool, step.range.start - Nanos{1});
+        if (timing.state == StepState::Warm && step.process == profile.trace.pools[pool].process &&
+            before)
+            ends.push_back({*before, *pointAt(profile, pool, step.range.end - Nanos{1})});
+    }
+    return ends;
+}
+
+// The median, if every step adds about that much.
+std::optional<Bytes> steadyGrowth(const Profile& profile, std::span<const StepEnds> steps) {
+    if (steps.size() < kLeastGrowingSteps) return std::nullopt;
+    std::vector<Bytes> added;
+    for (const StepEnds& step : steps)
+        added.push_back(allocatedAt(profile, step.after) - allocatedAt(profile, step.before));
+    std::ranges::sort(added);
+    const Bytes usual = added[added.size() / 2];
+    if (usual < kLeastGrowth || share(added.front(), usual) < kLeastOfUsualGrowth)
+        return std::nullopt;
+    return usual;
+}
+
+OriginTallies gainedBetween(const Profile& profile, MemoryPoint from, MemoryPoint to) {
+    const OriginTallies before = aliveAt(profile, from);
+    OriginTallies gained = aliveAt(profile, to);
+    for (const OriginId id : gained.ids()) {
+        gained[id].bytes -= before[id].bytes;
+        gained[id].blocks = std::max<std::int64_t>(gained[id].blocks - before[id].blocks, 0);
+    }
+    return gained;
+}
+
+// Generating text adds a token's keys and values to each layer's cache, by joining them on.
+bool isGrowingCache(const RuleInput& input, const OriginTallies& gained, Bytes growth) {
+    Bytes joined = 0;
+    for (const OriginId id : gained.ids()) {
+        if (traitsOf(input.profile.text(input.profile.memory.origins[id].op)).has(Trait::Join))
+            joined += gained[id].bytes;
+    }
+    return !input.run.trains && joined * 2 > growth;
+}
+
+void adviseOnGrowth(Finding& finding, const RuleInput& input, bool isCache) {
+    finding.onlyInforms = isCache;
+    if (isCache) {
+        finding.pathA =
+            "If this is a cache of keys and values, it is meant to grow until the sequence ends. "
+            "Allocating "
+            "it once, at its full length, would spare the copies.";
+    } else if (input.run.tracksGradients) {
+        finding.pathA = prose(
+            "Find what keeps these tensors. A loss or an output that is stored or summed keeps all "
+            "that "
+            "autograd saved for it: store `loss.detach()`, and move results to the host.");
+    } else {
+        finding.pathA =
+            "Find what keeps these tensors, such as a list of results, and move them to the host "
+            "or let them go.";
+    }
+    finding.pathB = prose(
+        "`torch.cuda.memory._record_memory_history()` records the stack of every block over a "
+        "longer run.");
+}
+
+Found memoryGrowth(const RuleInput& input) {
+    const Profile& profile = input.profile;
+    const PoolUse* use = input.breakdown.memory.main();
+    if (!use) return {};
+    const std::vector<StepEnds> steps = warmStepEnds(input.breakdown, use->pool);
+    const std::optional<Bytes> growth = steadyGrowth(profile, steps);
+    if (!growth) return {};
+    const Bytes first = allocatedAt(profile, steps.front().before);
+    const Bytes last = allocatedAt(profile, steps.back().after);
+    // What the warm steps add, the steps between them may release.
+    if (share(last - first, *growth * std::ssize(steps)) < kLeastOfUsualGrowth) return {};
+
+    const OriginTallies gained = gainedBetween(profile, steps.front().before, steps.back().after);
+    Finding finding = coverBlocks(profile, gained, steps.back().after, last - first);
+    finding.subject = "Growing memory";
+    finding.title = prose("Memory on {} grows by {} a step", poolName(profile, use->pool),
+                          formatMemory(*growth));
+    finding.memory->bytes = *growth;
+    finding.memory->gist = formatMemory(*growth) + " a step";
+    finding.memory->sentence = asSentence(finding.title);
+    finding.evidence = {
+        prose("Each of {} warm steps ends with more than it began with, {} more in all (threshold "
+              "{} a step).",
+              std::ssize(steps), formatMemory(last - first), formatMemory(kLeastGrowth))};
+    if (use->capacity && !use->isLeast && *use->capacity > use->peak.allocated) {
+        finding.evidence.push_back(prose(
+            "At that rate, the GPU's {} would be full within {}.", formatMemory(*use->capacity),
+            counted((*use->capacity - use->peak.allocated) / *growth + 1, "more step")));
+    }
+    adviseOnGrowth(finding, input, isGrowingCache(input, gained, last - first));
+    finding.limits = {prose("The program may release it all later, as at the end of an epoch.")};
+    return {finding};
+}
+
+}  // namespace
+
+const FindingRule kMemoryGrowthRule{
+    .name = "memory-growth",
+    .needs = {Capability::Memory, Capability::Steps},
+    .find = memoryGrowth,
+};
+
+}  // namespace roofwalk
