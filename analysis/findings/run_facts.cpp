@@ -61,8 +61,9 @@ RunFacts runFactsOf(const Profile& profile) {
     facts.tracksGradients = std::ranges::any_of(profile.trace.threads, [&](const Thread& thread) {
         return buildsAutogradGraph(profile, thread.ops);
     });
+    facts.replaysGraphs = replaysGraphs(profile);
     facts.onlyCaptures =
-        !captureWindows(profile.trace, profile.roles).empty() && !replaysGraphs(profile);
+        !captureWindows(profile.trace, profile.roles).empty() && !facts.replaysGraphs;
     // Since 1.10, the engine wraps each node in an op of its own.
     facts.predatesTorch2 = hasNodes && !wrapsNodes;
     facts.usesTorch |= !profile.trace.recorder.recordsAnyProgram || facts.compiles;

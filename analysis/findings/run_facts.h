@@ -11,7 +11,8 @@ struct RunFacts {
     bool tracksGradients = false;  // autograd built a graph
     bool compiles = false;         // some of it, with Inductor
     bool autotunes = false;
-    bool serves = false;        // under an inference engine
+    bool serves = false;  // under an inference engine
+    bool replaysGraphs = false;
     bool onlyCaptures = false;  // graphs, and replays none
     bool predatesTorch2 = false;
     bool usesTorch = false;

@@ -79,7 +79,7 @@ Prose largestHolderSentence(const Profile& profile, const MemoryMoment& moment) 
     if (moment.earlier == 0 || (largest != byName.end() && largest->second >= moment.earlier))
         return ofBlocks;
     return joinProse(
-        {prose("{} of it is from before recording, as weights are.", sizeOf(moment.earlier)),
+        {prose("{} of it is from before recording, such as weights.", sizeOf(moment.earlier)),
          ofBlocks},
         " ");
 }

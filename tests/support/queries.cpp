@@ -13,6 +13,10 @@ std::vector<std::string> warningKinds(std::span<const Warning> warnings) {
     return kinds;
 }
 
+const OpGroup& longestGroupOf(const Breakdown& breakdown) {
+    return breakdown.group(breakdown.groups.front());
+}
+
 const GroupStats& groupNamed(const Breakdown& breakdown, std::string_view name) {
     for (const GroupStats& stats : breakdown.groups) {
         if (breakdown.group(stats).name == name) return stats;

@@ -8,6 +8,7 @@ namespace roofwalk::test {
 
 std::vector<std::string> warningKinds(std::span<const Warning> warnings);
 
+const OpGroup& longestGroupOf(const Breakdown& breakdown);
 // The longest group of this name. Throws if there is none.
 const GroupStats& groupNamed(const Breakdown& breakdown, std::string_view name);
 

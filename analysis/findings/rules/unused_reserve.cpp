@@ -9,13 +9,6 @@ namespace {
 constexpr Bytes kReserveFactor = 2;
 constexpr Bytes kLeastUnused = 1'000'000'000;
 
-bool replaysGraphs(const Profile& profile) {
-    for (const EventId event : profile.trace.gpu.ids()) {
-        if (profile.launchRoleOf(event) == RuntimeRole::GraphLaunch) return true;
-    }
-    return false;
-}
-
 Found unusedReserve(const RuleInput& input) {
     const Profile& profile = input.profile;
     const PoolUse* use = measuredPool(input.breakdown);
@@ -23,7 +16,7 @@ Found unusedReserve(const RuleInput& input) {
     const Bytes unused = *use->peakReserved - use->peak.allocated;
     // A graph's tensors lie in reserved memory and count as released, so it is not unused.
     if (*use->peakReserved < kReserveFactor * use->peak.allocated || unused < kLeastUnused ||
-        replaysGraphs(profile))
+        input.run.replaysGraphs)
         return {};
 
     Finding finding = coverBlocks(profile, {}, use->peak.point, 0);

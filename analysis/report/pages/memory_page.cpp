@@ -16,6 +16,14 @@ doc::Blocks poolBlocks(const ReportedRun& run, const PoolUse& use, std::size_t m
            doc::table(momentTable(profile, use.peak, mostRows));
 }
 
+// Beside a GPU's, the host's few scalars are only noise.
+std::string asideText(const Profile& profile, const PoolUse& use) {
+    constexpr Bytes kLeastTold = 1'000'000;
+    return isMainPool(profile, use.pool) || use.peak.allocated >= kLeastTold
+               ? peakSentences(profile, use)
+               : "";
+}
+
 }  // namespace
 
 Prose whyNoMemory(const Breakdown& breakdown) {
@@ -29,8 +37,8 @@ Prose whyNoMemory(const Breakdown& breakdown) {
             "`profile_memory=True`.");
     if (!profile.trace.pools.empty())
         return prose(
-            "This trace has memory events of the host only, so nothing was allocated on a GPU "
-            "through PyTorch while it was recorded.");
+            "This trace has memory events of the host only. A GPU's come from PyTorch's caching "
+            "allocator, so a run has none if it turns that off, or only replays graphs.");
     return prose("This trace has no memory events. {}", profile.howToGet(Capability::Memory));
 }
 
@@ -52,7 +60,7 @@ doc::Blocks memoryPage(const ReportedRun& run, std::size_t mostRows) {
                                      filtersText(breakdown.query)));
     for (const PoolUse& use : breakdown.memory.pools) {
         const bool isAside = breakdown.memory.main() && !isMainPool(run.profile(), use.pool);
-        page += isAside ? doc::paragraph(peakSentences(run.profile(), use))
+        page += isAside ? doc::paragraph(asideText(run.profile(), use))
                         : poolBlocks(run, use, mostRows);
     }
     return page;
@@ -64,7 +72,7 @@ doc::Blocks memorySection(const ReportedRun& run) {
     if (!memory.main()) return {};
     std::vector<Prose> notes;
     for (const PoolUse& use : memory.pools) {
-        if (&use != memory.main()) notes.emplace_back(peakSentences(run.profile(), use));
+        if (&use != memory.main()) notes.emplace_back(asideText(run.profile(), use));
     }
     for (const Warning& warning : memoryWarnings(run.profile(), memory))
         notes.emplace_back(warning.message);

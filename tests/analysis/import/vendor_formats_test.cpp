@@ -24,7 +24,7 @@ namespace {
 
 void addRandomWork(TraceBuilder& run, std::mt19937& random) {
     const Nanos time = std::chrono::microseconds(1 + random() % 300);
-    const auto rows = static_cast<std::int64_t>(8 << random() % 4);
+    const auto rows = std::int64_t{8} << random() % 4;
     switch (random() % 9) {
     case 0:
         return run.op("aten::mm", {bf16({rows, 64}), bf16({64, 32})}, {{"nvjet_tst_64x8", time}});

@@ -40,10 +40,6 @@ Breakdown inOneStep(const char* mark, const std::function<void(TraceBuilder&)>& 
     return breakDown(trace.profile());
 }
 
-const OpGroup& longestGroupOf(const Breakdown& run) {
-    return run.group(run.groups.front());
-}
-
 // 8 experts of width 64 and inner size 32, with a gate: 6,144 weights each.
 Breakdown fusedExpertsRun(std::int64_t tokens, const std::vector<Work>& kernels,
                           const Arg& more = none()) {

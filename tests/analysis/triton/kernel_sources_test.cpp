@@ -48,10 +48,6 @@ struct SourcedRun {
     }
 };
 
-const OpGroup& longestGroupOf(const Breakdown& breakdown) {
-    return breakdown.group(breakdown.groups.front());
-}
-
 std::string sourceWarningOf(const Breakdown& breakdown) {
     const auto found = std::ranges::find(breakdown.warnings, "triton-source", &Warning::kind);
     return found == breakdown.warnings.end() ? "" : found->message;
