@@ -5,6 +5,9 @@
 // What rules share when they speak of memory. All of it is of the GPU with the highest peak.
 namespace roofwalk {
 
+// However large their share, fewer bytes than this are not worth a finding.
+constexpr Bytes kLeastHeldBytes = 100'000'000;
+
 // Null unless the run has that GPU's totals.
 const PoolUse* measuredPool(const Breakdown& breakdown);
 // Twice the peak would still fit, so memory is not what limits the run.

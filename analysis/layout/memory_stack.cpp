@@ -41,6 +41,24 @@ Bytes axisTopOf(const Profile& profile, PoolId id) {
     return top + top / 16;
 }
 
+TimeRange livelyRangeOf(const Profile& profile, const PoolUse& use) {
+    constexpr std::ptrdiff_t kOneStrayIn = 50;
+    constexpr int kSmallPart = 3;  // one in this many
+    const TimeRange whole = hull(use.ranges.front(), use.ranges.back());
+    const std::vector<Nanos>& times = profile.trace.pools[use.pool].time;
+    const auto first = std::ranges::lower_bound(times, whole.start);
+    const std::ptrdiff_t count = std::ranges::lower_bound(times, whole.end) - first;
+    if (count < kOneStrayIn) return whole;
+    const Nanos peak = timeOf(profile, use.peak.point);
+    const TimeRange most =
+        hull({first[count / kOneStrayIn], first[count - 1 - count / kOneStrayIn]},
+             {peak, peak + Nanos{1}});
+    const Nanos margin = most.duration() / 4;
+    return most.duration() * kSmallPart > whole.duration()
+               ? whole
+               : clipped({most.start - margin, most.end + margin}, whole);
+}
+
 MemoryStack::MemoryStack(std::shared_ptr<const Profile> profile, PoolId pool, StackBy by,
                          const Job& job)
     : m_profile(std::move(profile)),

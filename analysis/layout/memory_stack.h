@@ -15,6 +15,10 @@ StackBy usualStacking(const Profile& profile);
 // them.
 Bytes axisTopOf(const Profile& profile, PoolId pool);
 
+// The part of its ranges that is worth looking at first: all, unless nearly all the events and the
+// peak lie in a small part.
+TimeRange livelyRangeOf(const Profile& profile, const PoolUse& use);
+
 class MemoryStack {
 public:
     // The first band is the memory from before recording, and the last may gather the smallest.

@@ -93,31 +93,27 @@ std::vector<Warning> gapWarnings(const Profile& profile, PoolId pool) {
             {"no-memory-totals",
              fmt::format(
                  "{}: the events have no totals, as PyTorch wrote them until late 2021. They show "
-                 "how "
-                 "memory changed, and not what was in use before, so the peak is only known to be "
-                 "at "
-                 "least this.{}",
+                 "how memory changed, and not what was in use before, so the true peak may be "
+                 "higher.{}",
                  name,
                  gaps.lacksAddresses ? " Releases are paired with blocks by size alone." : "")});
     }
     // The host's totals leave out what came before, and often do not add up.
     if (!profile.trace.pools[pool].device) return warnings;
     if (gaps.breaks > 0) {
-        warnings.push_back(
-            {"lost-memory-events",
-             fmt::format("{}: {} not follow from the one before, so events were lost. The totals "
-                         "are as recorded, "
-                         "but a peak may be missing, and the blocks listed may be off by up to {}.",
-                         name, counted(gaps.breaks, "total does", "totals do"),
-                         formatMemory(gaps.unexplained)),
-             gaps.breaks});
+        warnings.push_back({"lost-memory-events",
+                            fmt::format("{}: {} not follow from the one before, so events were "
+                                        "lost. The totals are as recorded, but a peak may be "
+                                        "missing, and the blocks listed may be off by up to {}.",
+                                        name, counted(gaps.breaks, "total does", "totals do"),
+                                        formatMemory(gaps.unexplained)),
+                            gaps.breaks});
     }
     if (gaps.earlierReleases > 0) {
         warnings.push_back(
             {"earlier-blocks-released",
              fmt::format("{}: {} released ({}) whose allocation was not recorded. That memory has "
-                         "no op, and "
-                         "counts as from before recording.",
+                         "no op, and counts as from before recording.",
                          name, counted(gaps.earlierReleases, "block is", "blocks are"),
                          formatMemory(gaps.releasedEarlier)),
              gaps.earlierReleases});

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "analysis/base/files.h"
+#include "analysis/report/ownership.h"
 #include "tests/support/catch.h"
 #include "tests/support/command_line.h"
 #include "tests/support/memory_runs.h"

@@ -30,7 +30,7 @@ TEST_CASE_METHOD(WindowDriver, "a click on the curve lists and selects the block
     auto& chart = find<MemoryChart>("memory chart");
     click(chart, {xDuringSum(chart), chart.height() / 2});
     CHECK_CONTAINS(textOf("memory words"), "Allocated: 301 MB");
-    CHECK(selectedOps() == std::vector<std::string>{"aten::relu", "aten::sum"});
+    CHECK(selectedOps() == std::vector<std::string>{"aten::sum", "aten::relu"});
 
     clickRow("holder table", "aten::relu");
     CHECK(selectedOps() == std::vector<std::string>{"aten::relu"});
@@ -65,7 +65,7 @@ TEST_CASE_METHOD(WindowDriver, "the timeline has the curve as a track, which tak
     };
     while (point.y() < canvas.height() && !isOnCurve()) ++point.ry();
     click(canvas, point);
-    CHECK(selectedOps() == std::vector<std::string>{"aten::relu", "aten::sum"});
+    CHECK(selectedOps() == std::vector<std::string>{"aten::sum", "aten::relu"});
     showView("memory");
     CHECK_CONTAINS(textOf("memory words"), "Allocated: 301 MB");
 }

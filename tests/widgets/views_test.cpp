@@ -5,6 +5,7 @@
 #include "analysis/report/render/terminal.h"
 #include "model/op_table_model.h"
 #include "model/settings.h"
+#include "model/tree_model.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/view_list.h"
 
@@ -111,7 +112,7 @@ TEST_CASE_METHOD(WindowDriver, "a narrow tree still shows its shares", "[tree]")
     window.resize(900, 600);
     open(transformerRun());
     const auto& tree = find<QTreeView>("tree");
-    const int last = tree.model()->columnCount() - 1;
+    const int last = TreeModel::ShareColumn;
     CHECK(tree.model()->index(0, last).data() == "50%");
     CHECK(tree.viewport()->rect().contains(tree.visualRect(tree.model()->index(0, last))));
 }

@@ -152,8 +152,10 @@ void MemoryView::restack(PoolId pool) {
             return std::make_shared<const MemoryStack>(profile, pool, by, job);
         },
         [this](std::shared_ptr<const MemoryStack> stack) {
-            m_stack = std::move(stack);
+            const bool isFirst = std::exchange(m_stack, std::move(stack)) == nullptr;
             m_chart->setStack(m_stack);
+            if (const PoolUse* use = shownUse(); use && isFirst)
+                m_chart->showRange(livelyRangeOf(document().profile(), *use));
             showAgain();
         });
 }

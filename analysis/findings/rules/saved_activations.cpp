@@ -71,7 +71,7 @@ Found savedActivations(const RuleInput& input) {
     if (!use || !input.run.trains) return {};
     const PeakRelief saved = activationsOf(input.profile, *use);
     const double part = share(saved.heldBytes, saved.peak);
-    if (part < kActivationShare) return {};
+    if (part < kActivationShare || saved.heldBytes < kLeastHeldBytes) return {};
 
     Finding finding = coverBlocks(input.profile, saved.held, use->peak.point, saved.peak);
     finding.onlyInforms = hasAmpleRoom(*use);

@@ -57,7 +57,8 @@ Found unfusedLoss(const RuleInput& input) {
             tensors[path] = *elements;
     }
     const PeakRelief relief = reliefOfTensors(profile, *use, tensors);
-    if (share(relief.heldBytes, relief.peak) < kLogitsShare) return {};
+    if (share(relief.heldBytes, relief.peak) < kLogitsShare || relief.heldBytes < kLeastHeldBytes)
+        return {};
 
     Finding finding = coverBlocks(profile, relief.held, use->peak.point, relief.peak);
     finding.memory = memoryOfRelief(profile, *use, relief,

@@ -20,7 +20,7 @@ public:
         : m_profile(*breakdown.profile),
           m_use(use),
           m_stack(breakdown.profile, use.pool, usualStacking(m_profile)),
-          m_range(hull(use.ranges.front(), use.ranges.back())),
+          m_range(livelyRangeOf(m_profile, use)),
           m_top(m_stack.axisTop()) {
         for (int column = 0; column < kColumns; ++column) {
             const Nanos start = timeOfColumn(column);
@@ -54,6 +54,9 @@ public:
                                 "#cf222e") +
                      svg::textElement({svg::kPlotRight, y - 4}, "end", "#cf222e", "Capacity");
         }
+        if (m_range != hull(m_use.ranges.front(), m_use.ranges.back()))
+            notes.emplace_back(
+                "This is the part of the run that has nearly all of its memory events.");
         if (m_profile.trace.synthetic) notes.emplace_back("Synthetic data.");
         double bottom = svg::kPlotBottom + 44;
         drawn += legend(bottom);
@@ -102,9 +105,12 @@ private:
         }
         const Nanos timeStep{
             roundStep(static_cast<double>(m_range.duration().count()) / kMostTicks)};
-        for (Nanos time{}; time <= m_range.duration(); time += timeStep) {
-            const double x =
-                std::lerp(svg::kPlotLeft, svg::kPlotRight, share(time, m_range.duration()));
+        const Nanos skipped = m_range.start - extentWithMemory(m_profile).start;
+        for (Nanos time = skipped / timeStep * timeStep; time <= skipped + m_range.duration();
+             time += timeStep) {
+            if (time < skipped) continue;
+            const double x = std::lerp(svg::kPlotLeft, svg::kPlotRight,
+                                       share(time - skipped, m_range.duration()));
             drawn += svg::gridLine({x, svg::kPlotTop}, {x, svg::kPlotBottom + 4}) +
                      svg::textElement({x, svg::kPlotBottom + 17}, "middle", svg::kMutedInk,
                                       time == Nanos{} ? "0" : formatTime(time));

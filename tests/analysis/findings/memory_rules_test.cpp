@@ -103,6 +103,7 @@ TEST_CASE("saved activations are found when they dominate the peak", "[findings]
     CHECK(roomy.onlyInforms);
     CHECK_CONTAINS(roomy.pathA.plain(), "has room");
 
+    CHECK_FALSE(findingOf(trainingRun(2 * kMegabyte, 5 * kMegabyte), "saved-activations"));
     CHECK_FALSE(findingOf(trainingRun(6 * kGigabyte, 5 * kGigabyte), "saved-activations"));
     CHECK_FALSE(findingOf(trainingRun(2 * kGigabyte, 5 * kGigabyte, false), "saved-activations"));
 }

@@ -57,7 +57,9 @@ std::optional<Capability> lackOf(const Findings& findings, std::string_view rule
 }  // namespace
 
 TEST_CASE("a rule is not run when it lacks what it needs, and the reason is given", "[findings]") {
-    const TraceBuilder trace = manySidedRun();
+    TraceBuilder trace = manySidedRun();
+    CHECK(lackOf(findingsOf(breakDown(trace.profile())), "memory-growth") == Capability::Memory);
+    trace.allocate(512);
     CHECK(notRunText(findingsOf(breakDown(trace.profile()))).empty());
 
     const Findings shapeless = findingsOf(recordedWithout(trace, Capability::Shapes));
