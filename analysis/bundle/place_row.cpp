@@ -1,8 +1,8 @@
 #include "analysis/bundle/place_row.h"
 
 #include "analysis/base/text.h"
-#include "analysis/import/kineto/arguments.h"
 #include "analysis/ops/traits.h"
+#include "analysis/trace/copy_name.h"
 
 namespace roofwalk::bundle {
 namespace {

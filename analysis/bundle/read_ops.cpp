@@ -13,7 +13,7 @@
 #include "analysis/bundle/csv.h"
 #include "analysis/bundle/place_row.h"
 #include "analysis/bundle/python_literal.h"
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 
 namespace roofwalk::bundle {
 namespace {

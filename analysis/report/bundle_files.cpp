@@ -11,7 +11,7 @@
 #include "analysis/bundle/csv.h"
 #include "analysis/bundle/metadata.h"
 #include "analysis/bundle/python_literal.h"
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 #include "analysis/report/caution.h"
 
 namespace roofwalk {

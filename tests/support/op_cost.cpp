@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 
 namespace roofwalk::test {
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/format.h"
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 
 namespace roofwalk::test {
 

@@ -12,7 +12,4 @@ bool isFactArgument(std::string_view key);
 OpFacts parseOpFacts(std::string_view arguments);
 LaunchFacts parseLaunchFacts(std::string_view name, std::string_view arguments);
 
-// From the profiler's name for a copy: "Memcpy HtoD (Pageable -> Device)".
-Copy copyNamed(std::string_view name);
-
 }  // namespace roofwalk

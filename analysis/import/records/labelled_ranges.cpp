@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/text.h"
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 
 namespace roofwalk {
 namespace {

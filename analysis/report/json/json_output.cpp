@@ -3,7 +3,7 @@
 #include "analysis/base/json_fields.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/hardware/gpu_table.h"
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/report/json/json_document.h"
 #include "analysis/report/json/memory_json.h"

@@ -4,7 +4,7 @@
 
 #include "analysis/base/glob.h"
 #include "analysis/classify/rule_list.h"
-#include "analysis/import/kineto/arguments.h"
+#include "analysis/trace/copy_name.h"
 #include "tests/support/catch.h"
 #include "tests/support/op_cost.h"
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 #include "tests/support/catch.h"
 #include "tests/support/op_cost.h"
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/files.h"
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 #include "analysis/ops/cost/model.h"
 #include "tests/support/catch.h"
 #include "tests/support/op_cost.h"

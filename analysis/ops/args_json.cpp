@@ -1,4 +1,4 @@
-#include "analysis/import/kineto/inputs.h"
+#include "analysis/ops/args_json.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,10 +4,10 @@
 
 #include "analysis/ops/op_args.h"
 
-// An op's inputs as the profiler writes them. Bundles and our JSON output use the same form.
+// An op's inputs as PyTorch spells them, which is also the form of bundles and of our JSON.
 namespace roofwalk {
 
-// From an event's args: "Input Dims", "Input type", "Input Strides" and "Concrete Inputs".
+// From an object with "Input Dims", "Input type", "Input Strides" and "Concrete Inputs".
 // Never throws; nonsense gives Shapes::Malformed.
 OpArgs parseOpArgs(const nlohmann::json& eventArgs);
 
