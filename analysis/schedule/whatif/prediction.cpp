@@ -73,7 +73,10 @@ public:
             }
         }
         if (share(std::max(host, communication), whole) < kVerdictShare) return StepLimit::Gpu;
-        return communication > host ? StepLimit::Communication : StepLimit::Host;
+        if (communication > host) return StepLimit::Communication;
+        // The path also runs through host code that a busy GPU hides.
+        const bool isBusy = share(whole - step.longestStream, whole) < kVerdictShare;
+        return isBusy && host * 2 < whole ? StepLimit::Gpu : StepLimit::Host;
     }
 
 private:

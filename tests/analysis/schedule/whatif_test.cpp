@@ -118,6 +118,20 @@ TEST_CASE("faster kernels do not help a step that waits for launches", "[whatif]
     }
 }
 
+TEST_CASE("a busy GPU is the limit unless the host has most of the path", "[whatif]") {
+    const auto limitWith = [](double hidden) {
+        ExactTrace trace;
+        trace.steps(5, 1000, [&] {
+            trace.kernel("a", 2, 10, hidden - 20);
+            trace.kernel("b", hidden, hidden + 8, 980 - hidden);
+            trace.call("cudaStreamSynchronize", hidden + 10, 980 - hidden);
+        });
+        return predicted(trace.run(), {}).limitedBy;
+    };
+    CHECK(limitWith(400) == StepLimit::Gpu);
+    CHECK(limitWith(700) == StepLimit::Host);
+}
+
 TEST_CASE("a host that is steps ahead limits a faster GPU all the same", "[whatif]") {
     ExactTrace trace;
     trace.unlaunched("earlier", 0, 5000);
