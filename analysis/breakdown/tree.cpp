@@ -359,11 +359,11 @@ std::optional<GroupingLack> lackFor(const Profile& profile, Grouping grouping) {
     const auto isAnnotated = [](const Path& path) { return path.annotations != kNone<StackId>; };
     if (grouping != Grouping::Annotation || std::ranges::any_of(profile.paths, isAnnotated))
         return std::nullopt;
-    return GroupingLack{
-        "annotated work",
-        profile.supports(Capability::Timestamps)
-            ? "Put torch.profiler.record_function(\"name\") around parts of the step."
-            : "Open the trace that it was made from."};
+    return GroupingLack{"annotated work", profile.supports(Capability::Timestamps)
+                                              ? prose("Record with {} around parts of the step.",
+                                                      profile.trace.recorder.ranges)
+                                                    .plain()
+                                              : "Open the trace that it was made from."};
 }
 
 Tree treeOf(const Breakdown& breakdown, const TreeOptions& options, const Job& job) {

@@ -97,6 +97,7 @@ void readOwnPart(Metadata& metadata, const json& own, const std::filesystem::pat
     if (countField(own, "format").value_or(kFormat) > kFormat) {
         throw Error(fmt::format("Cannot read {}: a newer Roofwalk wrote it.", quotedPath(file)));
     }
+    metadata.profiler = textField(own, "profiler");
     metadata.synthetic = field(own, "synthetic") == true;
     for (const json& stored : listField(own, "warnings")) {
         const Warning warning{textField(stored, "kind"), textField(stored, "message"),
@@ -163,6 +164,7 @@ std::string metadataText(const Metadata& metadata, Category category, std::strin
                          const Tally& total) {
     json own{{"format", kFormat},
              {"scope", metadata.scope},
+             {"profiler", metadata.profiler},
              {"synthetic", metadata.synthetic},
              {"warnings", json::array()}};
     for (const Warning& warning : metadata.warnings) {

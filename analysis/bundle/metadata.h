@@ -17,6 +17,7 @@ struct Metadata {
     // Only our own bundles have these.
     std::string source;  // the input's name
     std::string scope;
+    std::string profiler;  // a Recorder's key
     bool synthetic = false;
     std::vector<Warning> warnings;
 

@@ -196,7 +196,7 @@ Profile readBundle(const fs::path& path, const Rules& rules, const Job& job) {
     const std::vector<fs::path> paths = opsFilesOf(path);
     const bundle::Metadata metadata = bundle::readMetadata(metadataFilesOf(*folder, paths));
     Profile profile{.gpu = metadata.gpu, .warnings = metadata.warnings};
-    profile.trace.recorder = torchProfiler();
+    profile.trace.recorder = recorderWithKey(metadata.profiler);
     profile.trace.synthetic = metadata.synthetic;
     profile.bundleFolder = *folder;
     profile.stated = {.span = metadata.span,

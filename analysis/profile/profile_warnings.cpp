@@ -110,8 +110,8 @@ void warnOfMissingLaunches(const Profile& profile, WarningList& warnings) {
     warnings.addForCalls(
         "kernel-without-launch",
         "No launch call was recorded for {}, so that work counts but has no op, shapes or step.",
-        hasCalls ? "It was most likely launched before recording began: call "
-                   "torch.cuda.synchronize() first."
+        hasCalls ? prose("It was most likely launched before recording began: call {} first.",
+                         profile.trace.recorder.synchronize)
                  : profile.howToGet(Capability::Launches),
         [&](const Call& call) { return ownerOfCall(profile, call) == Owner::NoLaunch; });
 }
@@ -183,11 +183,11 @@ std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambigu
     }
     if (profile.capture) warnOfTwin(*profile.capture, warnings);
     const std::int64_t lost = countLaunches(profile).lost;
-    warnings.add(
-        "launch-without-kernel", lost,
-        fmt::format("No kernel was recorded for {}, so GPU time is too low. Call "
-                    "torch.cuda.synchronize() before the profiler stops, or record fewer steps.",
-                    counted(lost, "launch", "launches")));
+    warnings.add("launch-without-kernel", lost,
+                 fmt::format("No kernel was recorded for {}, so GPU time is too low. Call "
+                             "{} before the profiler stops, or record fewer steps.",
+                             counted(lost, "launch", "launches"),
+                             profile.trace.recorder.synchronize.plain()));
     warnings.add("shared-correlation", ambiguousLaunches,
                  fmt::format("Several launches share the correlation id of {}, as in merged ranks. "
                              "Totals hold; owners were chosen by external id and time. Open the "

@@ -213,6 +213,7 @@ bundle::Metadata metadataOf(const Breakdown& breakdown) {
     bundle::Metadata metadata{.gpu = profile.gpu,
                               .source = profile.name,
                               .scope = scopeText(breakdown),
+                              .profiler = std::string(profile.trace.recorder.key),
                               .synthetic = profile.trace.synthetic,
                               .warnings = breakdown.warnings};
     metadata.gpu.spec = breakdown.gpu;

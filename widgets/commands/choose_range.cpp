@@ -37,7 +37,7 @@ void addStepChoices(QMenu* menu, QWidget* parent, Document& document) {
     std::set<std::int64_t> numbers;
     for (const Step& step : document.profile().steps) numbers.insert(step.number);
     if (numbers.empty()) {
-        menu->addAction("No steps found: call prof.step() in the loop")->setEnabled(false);
+        menu->addAction("No steps found")->setEnabled(false);
         return;
     }
     // Without GPU work there is nothing to tell a warm step by.
