@@ -46,22 +46,41 @@ private:
             if (found.size() == kMostSites ||
                 (!found.empty() && !isWorthListing(share.time, whole)))
                 break;
-            const StackId stack = m_profile.paths[share.path].siteStack();
-            if (share.site.empty()) {
-                // With no Python frames, the outermost op or annotation is all that says where.
-                const auto roots =
-                    m_profile.stacks.outermost([](const StackNode&) { return true; });
-                share.site.frame = m_profile.text(m_profile.stacks[roots[stack]].name);
-                share.time = {};
-                for (const PathId path : withStack) {
-                    if (roots[m_profile.paths[path].siteStack()] == roots[stack])
-                        share.time += m_tallies[path].time;
-                }
+            if (!share.site.empty()) {
+                found.push_back(
+                    {std::move(share.site), m_profile.paths[share.path].siteStack(), share.time});
+            } else if (FindingSite range = longestRange(withStack); range.time * 10 >= whole) {
+                found.push_back(std::move(range));
             }
-            found.push_back({std::move(share.site), stack, share.time});
         }
         std::ranges::stable_sort(found, std::greater(), &FindingSite::time);
         return found;
+    }
+
+    // With no Python frames, only the nearest annotation around the op says where, or else the op.
+    FindingSite longestRange(std::vector<PathId> paths) const {
+        std::ranges::stable_sort(paths, std::greater(),
+                                 [&](PathId path) { return m_tallies[path].time; });
+        const Stacks& stacks = m_profile.stacks;
+        const auto roots = stacks.outermost([](const StackNode&) { return true; });
+        const auto ops =
+            stacks.outermost([](const StackNode& node) { return node.kind == FrameKind::Op; });
+        const auto ranges = stacks.innermost(
+            [](const StackNode& node) { return node.kind == FrameKind::Annotation; });
+        std::map<std::string_view, FindingSite> byName;
+        for (const PathId path : paths) {
+            if (!m_profile.callSite(path).empty()) continue;
+            const StackId stack = m_profile.paths[path].siteStack();
+            const StackId range = ranges[ops[stack] == kNone<StackId> ? stack : ops[stack]];
+            const std::string_view name =
+                m_profile.text(stacks[range == kNone<StackId> ? roots[stack] : range].name);
+            FindingSite& site = byName[name];
+            if (site.site.empty()) site = {{.frame = std::string(name)}, stack};
+            site.time += m_tallies[path].time;
+        }
+        return std::ranges::max_element(byName, {},
+                                        [](const auto& entry) { return entry.second.time; })
+            ->second;
     }
 
     const Profile& m_profile;

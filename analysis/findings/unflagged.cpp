@@ -119,9 +119,13 @@ std::vector<Prose> unflaggedTime(const Breakdown& breakdown, std::span<const Fin
         if (part < kWorthASentence ||
             std::ranges::count(findings, ruleOn(cause), &Finding::rule) > 0)
             continue;
-        sentences.push_back(prose("Idle ({}): {} of the {}. {}", toLower(idleCauseLabel(cause)),
-                                  formatPercent(part), breakdown.pace.step() ? "step" : "span",
-                                  idleCauseExplanation(cause)));
+        const Prose size =
+            prose("{} of the {}", formatPercent(part), breakdown.pace.step() ? "step" : "span");
+        sentences.push_back(
+            breakdown.supports(Capability::Launches)
+                ? prose("Idle ({}): {}. {}", toLower(idleCauseLabel(cause)), size,
+                        idleCauseExplanation(cause))
+                : prose("Idle: {}. Only a trace with launch calls can tell why.", size));
     }
     return sentences;
 }

@@ -113,7 +113,10 @@ StepsByProcess givenSteps(const Profile& profile, std::int64_t count) {
     StepsByProcess steps;
     for (const auto& [process, beats] : launchSequences(profile))
         steps[process] = splitIntoSteps(beats, count);
-    if (steps.empty()) throw UsageError("The trace has no launches for --step-count to split.");
+    if (steps.empty()) {
+        throw UsageError("The trace has no launches for --step-count to split. " +
+                         profile.howToGet(Capability::Launches).plain());
+    }
     return steps;
 }
 

@@ -28,6 +28,7 @@ std::string_view verdictInSentence(Verdict verdict) {
 }
 
 Verdict verdictOf(const TimeSplit& split, bool knowsCauses) {
+    if (split.onlyTransfers()) return Verdict::Unknown;
     const IdleTimes& idle = split.idle;
     const Nanos waiting = knowsCauses ? idle.onLaunches() + idle.onHost() : idle.total();
     const Nanos communication = split.exposedCommunication;

@@ -14,6 +14,9 @@ struct TimeSplit {
     Nanos computing() const {
         return whole - exposedCommunication - exposedTransfers - idle.total();
     }
+    bool onlyTransfers() const {
+        return exposedTransfers > Nanos{} && exposedTransfers + idle.total() == whole;
+    }
     // What the verdict's shares are of.
     Nanos judged() const { return whole - idle.setAside(); }
     TimeSplit& operator+=(const TimeSplit& more);
@@ -25,7 +28,7 @@ enum class Verdict : std::uint8_t {
     LaunchBound,
     HostBound,
     NoGpuWork,
-    Unknown,  // the GPU often waits, and the input cannot tell for what
+    Unknown,  // the GPU often waits, and the input cannot tell for what; or it only copies
 };
 std::string_view verdictKey(Verdict verdict);         // "gpu-bound"
 std::string_view verdictLabel(Verdict verdict);       // "GPU-bound"

@@ -106,6 +106,8 @@ Found hostStall(const RuleInput& input) {
     finding.explains = Verdict::HostBound;
     finding.subject = isData ? "Waiting for data" : "Waiting for the host";
     constexpr double kNearlyAllOfStall = 0.9;
+    if (isData && share(inLoader, idle) < kNearlyAllOfStall)
+        finding.subject += " and other host code";
     const bool coversAll = blamed && share(blamed->time, idle) >= kNearlyAllOfStall;
     if (isLine)
         finding.subject +=

@@ -52,6 +52,9 @@ std::string sourceNote(const Breakdown& breakdown) {
                    ? "No whole step with GPU work lies in this range, so the range stands in for "
                      "one."
                    : "No GPU work could be tied to a step, so the whole run stands in for one.";
+    if (!pace.step() && !profile.supports(Capability::Launches))
+        return "Steps cannot be told apart without launch calls, so the whole run stands in for "
+               "one.";
     if (!pace.step()) {
         return "No steps were found, so the whole run stands in for one. If it has several, say so "
                "with --step-count or --step-by.";
@@ -181,6 +184,12 @@ std::string queuedNote(const Breakdown& breakdown) {
         formatPercent(part));
 }
 
+std::string onlyTransfersNote(const Breakdown& breakdown) {
+    if (!breakdown.pace.steady.onlyTransfers()) return {};
+    return "The GPU only copies to or from the host here, and runs no kernel, so there is no "
+           "verdict.";
+}
+
 std::string profilingNote(const Breakdown& breakdown) {
     const Pace& pace = breakdown.pace;
     const bool blamesHost =
@@ -236,7 +245,7 @@ std::vector<std::string> stepNotes(const Breakdown& breakdown) {
     std::vector<std::string> notes;
     for (const auto noteOf :
          {cutShortNote, sourceNote, leftOutNote, emptyStepsNote, outsideStepsNote, slowStepsNote,
-          kindsNote, setAsideNote, queuedNote, profilingNote, devicesNote}) {
+          kindsNote, setAsideNote, queuedNote, onlyTransfersNote, profilingNote, devicesNote}) {
         if (std::string note = noteOf(breakdown); !note.empty()) notes.push_back(std::move(note));
     }
     return notes;

@@ -50,6 +50,44 @@ TEST_CASE("a cold start informs, and is neither the verdict nor a stall", "[find
     CHECK_FALSE(findingOf(cold, "dynamic-shapes"));
 }
 
+TEST_CASE("a wait is put down to data only as far as the loader covers it", "[findings]") {
+    const auto subjectWith = [](Nanos other) {
+        const TraceBuilder trace = stepsAfter([=](TraceBuilder& builder, int) {
+            builder.annotation("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__",
+                               [&] { builder.wait(7ms); });
+            builder.wait(other);
+        });
+        return findingOf(trace, "host-stall").value().subject;
+    };
+    CHECK(subjectWith(0ms) == "Waiting for data");
+    CHECK(subjectWith(3ms) == "Waiting for data and other host code");
+}
+
+TEST_CASE("a run that only copies has no verdict", "[findings]") {
+    TraceBuilder trace;
+    for (int copy = 0; copy < 2; ++copy) {
+        trace.launch({"Memcpy HtoD (Pageable -> Device)", 300us});
+        trace.wait(900us);
+    }
+    const Breakdown breakdown = breakDown(trace.profile());
+    CHECK(breakdown.pace.verdict == Verdict::Unknown);
+    CHECK_CONTAINS(stepNotes(breakdown).back(), "runs no kernel");
+}
+
+TEST_CASE("without Python frames, the call site is the nearest annotation", "[findings]") {
+    TraceBuilder trace;
+    trace.annotation("Epoch 2", [&] {
+        for (const char* batch : {"Batch 1", "Batch 2"}) {
+            trace.annotation(batch, [&] {
+                trace.annotation("Forward", [&] { trace.op("my::op", {}, {{"k", 1ms}}); });
+            });
+        }
+    });
+    const FindingSite site = findingOf(trace, "large-misc").value().sites.at(0);
+    CHECK(site.site.frame == "Forward");
+    CHECK(site.time == 2ms);
+}
+
 TEST_CASE("compiling in every step is no warm-up", "[findings]") {
     const TraceBuilder trace =
         stepsAfter([](TraceBuilder& builder, int) { compileFor(builder, 1s); });

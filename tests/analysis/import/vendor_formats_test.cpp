@@ -281,6 +281,8 @@ TEST_CASE("output names the file's own profiler's options, and none of its envir
           "[vendor]") {
     TraceBuilder run;
     run.unlaunched({"void k<1>()", 5us});
+    run.wait(20us);
+    run.unlaunched({"void k<1>()", 5us});
     const TempFolder folder;
     const std::string secret =
         "CREATE TABLE META_DATA_CAPTURE(name, value); INSERT INTO META_DATA_CAPTURE VALUES('ENV', "
@@ -299,6 +301,12 @@ TEST_CASE("output names the file's own profiler's options, and none of its envir
                        "No op or kernel of PyTorch's");
         CHECK_FALSE(
             containsAny(said, {"ProfilerActivity", "with_stack", "before recording began"}));
+        CHECK_FALSE(containsAny(said, {"queued", "--step-count"}));  // both take launches
+        const std::filesystem::path bundle = file.string() + ".out";
+        runCommandLine({"report", file, "-o", bundle});
+        const std::string reopened = runCommandLine({"findings", bundle}).out;
+        CHECK_CONTAINS(reopened, option);
+        CHECK_FALSE(contains(reopened, "ProfilerActivity"));
         const Trace trace = readTrace(file);
         for (std::uint32_t id = 0; id < trace.strings.size(); ++id)
             CHECK_FALSE(contains(trace.strings[StringId{id}], "SECRET"));
