@@ -77,6 +77,12 @@ std::string topFindingSentence(const Breakdown& breakdown, const Finding& top) {
 
 std::string nothingLargeSentence(const Breakdown& breakdown) {
     if (breakdown.categories.empty()) return {};
+    const TimeSplit& steady = breakdown.pace.steady;
+    if (const double idle = share(steady.idle.total(), steady.whole);
+        idle >= kVerdictShare && !breakdown.supports(Capability::Launches))
+        return fmt::format(
+            "The GPU idles for {} of the span, and only a trace with launch calls can tell why.",
+            formatPercent(idle));
     const CategoryStats& largest = breakdown.categories.front();
     // Where most of the time has no roof, silence is no proof of health.
     const bool isJudged = breakdown.gpu && breakdown.modelledTime * 2 > breakdown.total.time;

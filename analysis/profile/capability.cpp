@@ -30,8 +30,7 @@ Prose howToGet(Capability capability, const Recorder& recorder) {
         return prose("Record with {}, and attach the capture of any graph.", recorder.ops);
     case Capability::Shapes: return recordWith(recorder.shapes);
     case Capability::Stacks: return recordWith(recorder.stacks);
-    case Capability::Steps:
-        return prose("Record with {}, or give `--step-count` or `--step-by`.", recorder.steps);
+    case Capability::Steps: return recordWith(recorder.steps);
     case Capability::Memory:
         return recorder.memory.empty()
                    ? prose("They are read only from `torch.profiler`, with `profile_memory=True`.")

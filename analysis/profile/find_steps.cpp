@@ -86,6 +86,10 @@ StepsByProcess stepsFromMarks(const Profile& profile, Predicate fits) {
     return all;
 }
 
+[[noreturn]] void refuseWithoutLaunches(std::string_view option) {
+    throw UsageError(fmt::format("The trace has no launches for {} to split.", option));
+}
+
 [[noreturn]] void refusePattern(const Trace& trace, const std::string& pattern) {
     constexpr std::size_t kMostListed = 8;
     std::vector<std::string> names;
@@ -104,6 +108,7 @@ StepsByProcess annotatedSteps(const Profile& profile, const std::string& pattern
     const std::string lower = toLower(pattern);
     StepsByProcess steps = stepsFromMarks(
         profile, [&](std::string_view name) { return matchesGlob(lower, toLower(name)); });
+    if (steps.empty() && launchSequences(profile).empty()) refuseWithoutLaunches("--step-by");
     if (steps.empty()) refusePattern(profile.trace, pattern);
     return steps;
 }
@@ -113,10 +118,7 @@ StepsByProcess givenSteps(const Profile& profile, std::int64_t count) {
     StepsByProcess steps;
     for (const auto& [process, beats] : launchSequences(profile))
         steps[process] = splitIntoSteps(beats, count);
-    if (steps.empty()) {
-        throw UsageError("The trace has no launches for --step-count to split. " +
-                         profile.howToGet(Capability::Launches).plain());
-    }
+    if (steps.empty()) refuseWithoutLaunches("--step-count");
     return steps;
 }
 

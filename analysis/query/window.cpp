@@ -14,8 +14,9 @@ void requireSteps(const Profile& profile, StepRange wanted) {
     std::set<std::int64_t> numbers;
     for (const Step& step : profile.steps) numbers.insert(step.number);
     if (numbers.empty()) {
-        throw UsageError(fmt::format("'{}' has no steps. {}", profile.name,
-                                     profile.howToGet(Capability::Steps).plain()));
+        throw UsageError(fmt::format(
+            "'{}' has no steps. {}{}", profile.name, profile.howToGet(Capability::Steps).plain(),
+            profile.supports(Capability::Launches) ? " Or give --step-count or --step-by." : ""));
     }
     const auto first = numbers.lower_bound(wanted.first);
     if (first != numbers.end() && *first <= wanted.last) return;

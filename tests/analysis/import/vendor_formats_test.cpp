@@ -306,6 +306,7 @@ TEST_CASE("output names the file's own profiler's options, and none of its envir
         runCommandLine({"report", file, "-o", bundle});
         const std::string reopened = runCommandLine({"findings", bundle}).out;
         CHECK_CONTAINS(reopened, option);
+        CHECK_FALSE(contains(reopened, "Nothing large"));  // as the GPU mostly idles
         CHECK_FALSE(contains(reopened, "ProfilerActivity"));
         const Trace trace = readTrace(file);
         for (std::uint32_t id = 0; id < trace.strings.size(); ++id)
