@@ -131,17 +131,15 @@ void tallyCall(Breakdown& breakdown, CallId id) {
     }
 }
 
-void tallyCalls(Breakdown& breakdown) {
-    const Table<CallId, bool> matches = matchingCalls(*breakdown.profile, breakdown.query.filters);
+void tallyCalls(Breakdown& breakdown, const Table<CallId, bool>& matches) {
     for (const CallId id : breakdown.calls) {
         breakdown.wholeWeight += weightOfCall(breakdown, id);
         if (matches[id]) tallyCall(breakdown, id);
     }
 }
 
-void tallyStated(Breakdown& breakdown) {
+void tallyStated(Breakdown& breakdown, const Table<GroupId, bool>& matches) {
     const Profile& profile = *breakdown.profile;
-    const Table<GroupId, bool> matches = matchingGroups(profile, breakdown.query.filters);
     for (const PathId path : profile.paths.ids()) {
         breakdown.wholeWeight += profile.stated.paths[path].time;
         if (!matches[profile.paths[path].group]) continue;
@@ -241,7 +239,9 @@ Breakdown breakDown(std::shared_ptr<const Profile> shared, const Query& query, c
     addRunRates(breakdown);
 
     job.checkStop();
-    profile.supports(Capability::Timestamps) ? tallyCalls(breakdown) : tallyStated(breakdown);
+    profile.supports(Capability::Timestamps)
+        ? tallyCalls(breakdown, matchingCalls(profile, query.filters))
+        : tallyStated(breakdown, matchingGroups(profile, query.filters));
     sumGroups(breakdown, job);
     sumCategories(breakdown);
     addMemoryUse(breakdown);
@@ -267,6 +267,21 @@ Breakdown narrowedTo(const Breakdown& breakdown, const HostRun& run) {
     sumGroups(narrowed, {});
     sumCategories(narrowed);
     return narrowed;
+}
+
+Breakdown retallied(Breakdown breakdown, const Table<CallId, bool>& calls,
+                    const Table<GroupId, bool>& groups) {
+    breakdown.wholeWeight = breakdown.modelledTime = {};
+    breakdown.total = {};
+    breakdown.categories.clear();
+    breakdown.groups.clear();
+    std::ranges::fill(breakdown.paths, Tally{});
+    std::ranges::fill(breakdown.rowOfGroup, kNone<std::uint32_t>);
+    breakdown.supports(Capability::Timestamps) ? tallyCalls(breakdown, calls)
+                                               : tallyStated(breakdown, groups);
+    sumGroups(breakdown, {});
+    sumCategories(breakdown);
+    return breakdown;
 }
 
 Tally categoryTotal(const Breakdown& breakdown, Category category) {

@@ -110,6 +110,10 @@ Breakdown breakDown(std::shared_ptr<const Profile> profile, const Query& query =
 // not narrow but the whole weight.
 Breakdown narrowedTo(const Breakdown& breakdown, const HostRun& run);
 
+// With this work tallied in place of what its filters match: calls, or a bundle's groups.
+Breakdown retallied(Breakdown breakdown, const Table<CallId, bool>& calls,
+                    const Table<GroupId, bool>& groups);
+
 // All kinds of one category together.
 Tally categoryTotal(const Breakdown& breakdown, Category category);
 

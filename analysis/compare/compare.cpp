@@ -189,6 +189,7 @@ void addCollectiveChanges(Comparison& comparison, const std::vector<Piece>& befo
             change.collective =
                 piece.arguments +
                 (collective->groupSize ? ", " + counted(*collective->groupSize, "rank") : "");
+            change.type = *collective;
             change.*calls += piece.calls;
         }
     };
@@ -308,6 +309,7 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
             (before.profile->supports(Capability::GpuWork) ? after : before).profile->name));
     }
     Comparison comparison{alignRuns(before, after)};
+    filterByPairs(comparison);
     job.checkStop();
 
     const std::vector<Piece> first = piecesOf(comparison.before);
@@ -317,7 +319,8 @@ Comparison compareRuns(const Breakdown& before, const Breakdown& after, const Jo
     for (const Pairing& pairing : pairings) comparison.ops.push_back(opChangeOf(pairing));
     comparison.pairedShare = pairedShareOf(pairings);
     comparison.replacements = replacementsIn(pairings);
-    if (!areOneProgram(pairings)) {
+    comparison.isOneProgram = areOneProgram(pairings);
+    if (!comparison.isOneProgram) {
         std::erase_if(comparison.replacements,
                       [](const Replacement& swap) { return swap.site.empty(); });
     }

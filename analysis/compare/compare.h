@@ -46,7 +46,8 @@ std::string_view findingFateKey(FindingFate fate);
 struct FindingChange : TimePair {
     const FindingRule* rule = nullptr;
     FindingFate fate = FindingFate::Remains;
-    Prose title;               // of the latest run that has it
+    Prose title;  // of the latest run that has it, as is the next
+    std::string subject;
     bool onlyInforms = false;  // so more time is not worse
     // Of a resolved one: what the earlier run predicted for Comparison::stepTime().
     std::optional<Estimate<Nanos>> predicted;
@@ -64,6 +65,7 @@ struct CollectiveChange {
     std::string collective;  // "allreduce, 17.6 MB, 8 ranks"
     double beforeCalls = 0;
     double afterCalls = 0;
+    Collective type;
 };
 
 // The typical step of one kind: medians of the compared steps.
@@ -95,7 +97,8 @@ struct Comparison : ComparedRuns {
     TimePair launched;  // the same without work launched before recording began, which is chance
     std::optional<TimePair> span;  // as is the next: unknown for a bundle that does not state it
     std::optional<TimePair> idle;
-    double pairedShare = 0;  // of the time that has ops, in both runs together
+    double pairedShare = 0;    // of the time that has ops, in both runs together
+    bool isOneProgram = true;  // some of the work kept its sizes or its kernels
 
     std::vector<CategoryChange> categories;
     std::vector<ModuleChange> modules;  // none unless both runs record modules

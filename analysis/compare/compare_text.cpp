@@ -1,5 +1,7 @@
 #include "analysis/compare/compare_text.h"
 
+#include <map>
+
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
@@ -11,13 +13,19 @@ namespace roofwalk {
 namespace {
 
 constexpr double kAboutTheSame = 0.02;
-constexpr double kGrowthToldAsFactor = 9;
+constexpr double kMostToldAsPercent = 1;   // a doubling
+constexpr double kMostToldAsFactor = 999;  // beyond it, the time before was next to nothing
 constexpr std::size_t kMostReplacementsTold = 5;
 
-// Without a sign: "12%", or "19.1×" for a growth that few could read as a percentage.
+// Without a sign: "12%" or "19.1×".
 std::string growthSize(double growth) {
-    return growth < kGrowthToldAsFactor ? formatPercent(std::abs(growth))
+    return growth <= kMostToldAsPercent ? formatPercent(std::abs(growth))
                                         : formatNumber(growth + 1) + "×";
+}
+
+std::optional<double> growthWorthTelling(const TimePair& time) {
+    const std::optional<double> growth = time.growth();
+    return growth && *growth <= kMostToldAsFactor ? growth : std::nullopt;
 }
 
 // "fell by 12%, from 45.6 ms to 40.1 ms"
@@ -28,10 +36,10 @@ std::string movementText(const TimePair& time) {
         return fmt::format("is within noise, at {} before and {} after", formatTime(time.before),
                            formatTime(time.after));
     }
-    const std::optional<double> growth = time.growth();
+    const std::optional<double> growth = growthWorthTelling(time);
     return fmt::format(
         "{}{} from {} to {}", time.difference() < Nanos{} ? "fell" : "rose",
-        growth ? (*growth < kGrowthToldAsFactor ? " by " : " ") + growthSize(*growth) + "," : "",
+        growth ? (*growth <= kMostToldAsPercent ? " by " : " ") + growthSize(*growth) + "," : "",
         formatTime(time.before), formatTime(time.after));
 }
 
@@ -55,36 +63,54 @@ std::string replacementText(const Replacement& replacement) {
                        movementText(replacement));
 }
 
+// "allreduce on 4 ranks (2 × 1.00 MB and 17.6 MB)", for the calls that `more` has beyond `fewer`.
+std::string surplusCollectives(const Comparison& comparison, double CollectiveChange::*more,
+                               double CollectiveChange::*fewer) {
+    std::map<std::string, std::vector<std::string>> sizesByType;
+    for (const CollectiveChange& change : comparison.collectives) {
+        const double calls = change.*more - change.*fewer;
+        if (calls <= 0) continue;
+        const Collective& type = change.type;
+        sizesByType[type.name + (type.groupSize ? " on " + counted(*type.groupSize, "rank") : "")]
+            .push_back((calls == 1 ? "" : callCountText(calls) + " × ") +
+                       (type.bytes ? formatBytes(*type.bytes) : "size unknown"));
+    }
+    std::vector<std::string> types;
+    for (const auto& [type, sizes] : sizesByType)
+        types.push_back(fmt::format("{} ({})", type, listInWords(sizes, 3)));
+    return types.empty() ? "" : listInWords(types, 3);
+}
+
 std::string collectivesText(const Comparison& comparison) {
     if (comparison.collectives.empty())
         return "Both runs use the same collectives and message sizes.";
+    constexpr auto kBefore = &CollectiveChange::beforeCalls, kAfter = &CollectiveChange::afterCalls;
+    const std::string dropped = surplusCollectives(comparison, kBefore, kAfter);
+    const std::string added = surplusCollectives(comparison, kAfter, kBefore);
     std::vector<std::string> changes;
-    for (const CollectiveChange& change : comparison.collectives) {
-        changes.push_back(fmt::format("{} → {} of ({})", callCountText(change.beforeCalls),
-                                      callCountText(change.afterCalls), change.collective));
-    }
-    return fmt::format("The runs' collectives differ: {}.", listInWords(changes, 4));
+    if (!dropped.empty()) changes.push_back("drops " + dropped);
+    if (!added.empty()) changes.push_back("adds " + added);
+    return fmt::format("The collectives differ: the run after {}.", join(changes, ", and "));
 }
 
 std::string graphText(const Comparison& comparison) {
+    // The verdict is on all of a step, and a filter leaves only part of its GPU time.
+    if (!comparison.span || !comparison.isOneProgram ||
+        !comparison.after.breakdown.query.filters.empty())
+        return {};
     const double before = share(comparison.replayed.before, comparison.time.before);
     const double after = share(comparison.replayed.after, comparison.time.after);
     constexpr double kDifferentUse = 0.1;  // of GPU time
-    if (std::abs(after - before) < kDifferentUse || !comparison.span) return {};
-    const StepChange* step = comparison.isPerStep() ? &comparison.steps.front() : nullptr;
-    const TimePair& elapsed = step ? step->time : *comparison.span;
-    const double growth = elapsed.realGrowth();
-    const bool paidOff = (after > before ? -growth : growth) > kAboutTheSame;
-    return fmt::format(
-        "Graph mode {}: graphs replay {} of GPU time before and {} after, and the {} {}. Idle "
-        "time {}.",
-        paidOff ? "paid off" : "did not pay off", formatPercent(before), formatPercent(after),
-        step ? "step time" : "span", movementText(elapsed),
-        movementText(step ? step->idle : *comparison.idle));
-}
-
-std::string gpuNameOf(const ComparedRun& run) {
-    return run.breakdown.gpu ? run.breakdown.gpu->name : run.breakdown.profile->gpu.name;
+    if (std::abs(after - before) < kDifferentUse) return {};
+    const double growth = comparison.stepTime()->realGrowth();
+    const bool isShorter = growth<-kAboutTheSame, isLonger = growth> kAboutTheSame;
+    const char* verdict = isShorter ? "Graph mode paid off" : "Graph mode did not pay off";
+    if (after < before)
+        verdict = isLonger ? "Using graphs less cost time" : "Using graphs less cost nothing";
+    const char* length = isShorter ? "shorter" : "about as long";
+    return fmt::format("{}: graphs replay {} of GPU time before and {} after, and the {} is {}.",
+                       verdict, formatPercent(before), formatPercent(after),
+                       comparison.isPerStep() ? "step" : "span", isLonger ? "longer" : length);
 }
 
 std::string unlaunchedText(const Comparison& comparison) {
@@ -147,7 +173,11 @@ std::vector<ComparedTotal> perStepTotals(const Comparison& comparison) {
         totals.push_back({"Idle per " + stepNounOf(main), main.idle,
                           "The median of the time in a step in which the GPU ran nothing."});
     }
-    if (comparison.time.before != main.work.before || comparison.time.after != main.work.after) {
+    const auto isApart = [](Nanos mean, Nanos median) {
+        return std::chrono::abs(mean - median) * 100 > median;
+    };
+    if (isApart(comparison.time.before, main.work.before) ||
+        isApart(comparison.time.after, main.work.after)) {
         totals.push_back({"Mean " + stepWorkName(comparison, main), comparison.time,
                           "Every list below adds up to this difference."});
     }
@@ -170,11 +200,11 @@ std::string differenceText(Nanos difference) {
 }
 
 std::string growthText(const TimePair& time) {
-    const std::optional<double> growth = time.growth();
+    const std::optional<double> growth = growthWorthTelling(time);
     if (!growth) return {};
     if (time.isNoise && *growth != 0) return "noise";
     const std::string size = growthSize(*growth);
-    if (*growth == 0 || *growth >= kGrowthToldAsFactor || size.starts_with('<')) return size;
+    if (*growth == 0 || *growth > kMostToldAsPercent || size.starts_with('<')) return size;
     return (*growth < 0 ? "−" : "+") + size;
 }
 
@@ -207,37 +237,18 @@ std::string compareHeadline(const Comparison& comparison) {
 
 std::vector<std::string> compareAnswers(const Comparison& comparison) {
     std::vector<std::string> answers;
+    const bool canJudge =
+        otherDifferences(comparison).empty() && comparison.basis != Basis::UnlikeKinds;
     for (const Replacement& replacement : comparison.replacements) {
         const bool matters =
             share(std::max(replacement.before, replacement.after), comparison.time.before) >= 0.005;
-        if (matters && answers.size() < kMostReplacementsTold)
+        if (canJudge && matters && answers.size() < kMostReplacementsTold)
             answers.push_back(replacementText(replacement));
     }
-    answers.push_back(graphText(comparison));
+    if (canJudge) answers.push_back(graphText(comparison));
     if (comparison.hasCollectives) answers.push_back(collectivesText(comparison));
     std::erase(answers, "");
     return answers;
-}
-
-std::vector<std::string> compareBasis(const Comparison& comparison) {
-    std::vector<std::string> notes = basisNotes(comparison);
-    const std::string before = gpuNameOf(comparison.before);
-    const std::string after = gpuNameOf(comparison.after);
-    if (before != after && !before.empty() && !after.empty()) {
-        notes.push_back(fmt::format("The GPUs differ: {} before, {} after.", before, after));
-    }
-    if (comparison.pairedShare < 1) {
-        notes.push_back(
-            fmt::format("{} of the time that has ops is paired; the rest appeared or vanished.",
-                        formatPercent(comparison.pairedShare)));
-    }
-    if (!comparison.rulesNotCompared.empty()) {
-        notes.push_back(
-            fmt::format("Not compared, as the runs give these rules different things to go on: {}.",
-                        listInWords(comparison.rulesNotCompared)));
-    }
-    std::erase(notes, "");
-    return notes;
 }
 
 std::vector<Warning> compareWarnings(const Breakdown& before, const Breakdown& after) {
@@ -259,12 +270,17 @@ std::vector<Warning> compareWarnings(const Comparison& comparison) {
     return compareWarnings(comparison.before.breakdown, comparison.after.breakdown);
 }
 
+bool promisesGain(const Comparison& comparison, const std::optional<Estimate<Nanos>>& predicted) {
+    return predicted && share(predicted->low, comparison.stepTime()->before) < 1 - kAboutTheSame;
+}
+
 std::string predictedAgainstMeasured(const Comparison& comparison) {
-    if (!comparison.predicted) return {};
+    if (!promisesGain(comparison, comparison.predicted) || !otherDifferences(comparison).empty())
+        return {};
     const Estimate<Nanos>& predicted = *comparison.predicted;
-    std::vector<std::string> rules;
+    std::vector<std::string> subjects;
     for (const FindingChange& finding : comparison.findings) {
-        if (finding.predicted) rules.emplace_back(finding.rule->name);
+        if (finding.predicted) subjects.push_back("“" + finding.subject + "”");
     }
     const Nanos measured = comparison.stepTime()->after;
     const std::string_view standing = measured < predicted.low    ? "better than"
@@ -273,7 +289,7 @@ std::string predictedAgainstMeasured(const Comparison& comparison) {
     return fmt::format(
         "With {} fixed, the {} was predicted to take {}. It takes {}, which is {} that range. "
         "Whatever else changed is in that figure too.",
-        listInWords(rules), comparison.isPerStep() ? "step" : "run", estimateText(predicted),
+        listInWords(subjects), comparison.isPerStep() ? "step" : "run", estimateText(predicted),
         formatTime(measured), standing);
 }
 

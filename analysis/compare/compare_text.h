@@ -6,9 +6,10 @@
 namespace roofwalk {
 
 std::string differenceText(Nanos difference);  // "−1.20 ms", "+40.0 µs"
-std::string growthText(const TimePair& time);  // "−12%", "noise"; empty if there was no time before
-std::string changeText(const OpChange& op);    // "−12%", "noise", "appeared"
-std::string callsText(const OpChange& op);     // "24", "24 → 12"
+std::string growthText(
+    const TimePair& time);  // "−12%", "3.10×", "noise"; empty from next to nothing
+std::string changeText(const OpChange& op);  // "−12%", "noise", "appeared"
+std::string callsText(const OpChange& op);   // "24", "24 → 12"
 
 std::string stepTimeName(const StepChange& step);  // "Step time", "Decode step time"
 // "GPU time per step"
@@ -32,15 +33,25 @@ std::vector<std::string> compareAnswers(const Comparison& comparison);
 // Empty unless a run has memory events.
 std::string memoryChangeText(const Comparison& comparison);
 
-// What the figures rest on: which steps, or why whole runs.
-std::vector<std::string> basisNotes(const Comparison& comparison);
+// What besides the program differs between the runs, so that no verdict on a change can be given.
+std::vector<std::string> otherDifferences(const Comparison& comparison);
 
 // What to know before trusting the figures: the basis, the GPUs, how much was paired.
+struct BasisNote {
+    std::string text;
+    bool isCaution = false;  // the figures are misread without it
+};
+// `how` ends the advice "say what a step is …".
+std::vector<BasisNote> basisNotes(const Comparison& comparison, std::string_view how);
+// The same, for a reader on the command line.
 std::vector<std::string> compareBasis(const Comparison& comparison);
 
 // Both runs' warnings, each under its run's name, then the rules that neither run uses.
 std::vector<Warning> compareWarnings(const Breakdown& before, const Breakdown& after);
 std::vector<Warning> compareWarnings(const Comparison& comparison);
+
+// Whether a fix was predicted to take anything off the step, even at best.
+bool promisesGain(const Comparison& comparison, const std::optional<Estimate<Nanos>>& predicted);
 
 // What had been predicted for the resolved findings, against what was measured. May be empty.
 std::string predictedAgainstMeasured(const Comparison& comparison);

@@ -50,6 +50,7 @@ struct RuleTally {
     bool isIn[2]{};
     const FindingRule* rule = nullptr;
     Prose title;
+    std::string subject;
     bool onlyInforms = false;
     bool coversNoTime = false;
     std::optional<Change> fix;  // in the earlier run
@@ -75,6 +76,7 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
         tally.isIn[side] = true;
         tally.rule = finding->rule;
         tally.title = finding->title;
+        tally.subject = finding->subject;
         tally.onlyInforms = finding->onlyInforms;
         tally.coversNoTime = finding->coversNoTime;
         if (side == PairSum::Before && finding->prediction && !finding->partOf)
@@ -118,7 +120,8 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
             continue;
         }
         (tally.coversNoTime ? comparison.memoryFindings : comparison.findings)
-            .push_back({tally.time.total(), tally.rule, fate, tally.title, tally.onlyInforms});
+            .push_back({tally.time.total(), tally.rule, fate, tally.title, tally.subject,
+                        tally.onlyInforms});
         if (fate != FindingFate::Resolved || !tally.fix) continue;
         comparison.findings.back().predicted = predictedBy(comparison, *tally.fix);
         resolved = combined(resolved.value_or(Change{}), *tally.fix);

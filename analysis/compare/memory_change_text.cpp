@@ -27,13 +27,13 @@ std::string peakChangeSentence(const Comparison& comparison) {
 std::string memoryChangeText(const Comparison& comparison) {
     std::vector<Prose> sentences{peakChangeSentence(comparison)};
     for (const FindingFate fate : {FindingFate::Resolved, FindingFate::New}) {
-        std::vector<std::string> rules;
+        std::vector<std::string> subjects;
         for (const FindingChange& change : comparison.memoryFindings) {
-            if (change.fate == fate) rules.emplace_back(change.rule->name);
+            if (change.fate == fate) subjects.push_back("“" + change.subject + "”");
         }
-        if (!rules.empty())
+        if (!subjects.empty())
             sentences.push_back(
-                prose("{}: {}.", capitalised(findingFateKey(fate)), listInWords(rules)));
+                prose("{}: {}.", capitalised(findingFateKey(fate)), listInWords(subjects)));
     }
     return joinProse(sentences, " ").plain();
 }

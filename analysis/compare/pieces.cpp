@@ -251,6 +251,7 @@ std::vector<Piece> piecesOf(const ComparedRun& run) {
             pieces.push_back(
                 {.id = stats.id,
                  .group = &group,
+                 .siteId = profile.siteOf(site.path),
                  .site = std::move(site.site),
                  .arguments = arguments,
                  .kernel = kernel == kNone<KernelId> ? nullptr : &profile.nameOf(kernel),

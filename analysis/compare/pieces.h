@@ -11,6 +11,7 @@ constexpr double kLeastCallsChanged = 0.5;
 struct Piece {
     GroupId id{};
     const OpGroup* group = nullptr;
+    SiteId siteId{};
     CallSite site;
     std::string arguments;
     const KernelName* kernel = nullptr;      // the longest
@@ -43,6 +44,10 @@ bool keptItsSizes(const Pairing& pairing);
 
 // Pairs by the finest key that both runs share. Every piece is in exactly one pairing.
 std::vector<Pairing> pairPieces(const std::vector<Piece>& before, const std::vector<Piece>& after);
+
+// Tallies both runs again, so that a filter on what an op is takes or leaves both sides of a pair.
+// One on where it ran still narrows each run by itself.
+void filterByPairs(ComparedRuns& runs);
 
 Nanos timeOf(std::span<const Piece* const> pieces);
 double callsOf(std::span<const Piece* const> pieces);

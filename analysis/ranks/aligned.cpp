@@ -39,7 +39,10 @@ Excerpt collectiveOnRanks(const Ranks& ranks, const MatchedCollective& matched) 
     using Sort = ExcerptPiece::Sort;
     Excerpt excerpt{.range = alignedRange(matched)};
     const Nanos lastArrival = -matched.transfer();
-    for (const MatchedCollective::Part& part : matched.parts) {
+    std::vector<MatchedCollective::Part> parts = matched.parts;
+    const auto last = parts.begin() + static_cast<std::ptrdiff_t>(matched.last);
+    std::rotate(parts.begin(), last, last + 1);
+    for (const MatchedCollective::Part& part : parts) {
         ExcerptRow row{fmt::format("Rank {}", ranks.ranks[part.rank].rank)};
         const auto add = [&](Sort sort, std::string_view label, TimeRange range) {
             if (range.duration() == Nanos{} && sort != Sort::Transfer) return;
@@ -47,7 +50,7 @@ Excerpt collectiveOnRanks(const Ranks& ranks, const MatchedCollective& matched) 
                 range,
                 {.sort = sort, .label = excerpt.labels.intern(label), .length = range.duration()});
         };
-        if (&part == &matched.parts[matched.last])
+        if (&part == &parts.front())
             add(Sort::Late, "Late", {lastArrival - matched.longestWait(), lastArrival});
         add(Sort::Waiting, "Waiting", {-part.duration, lastArrival});
         add(Sort::Transfer, "Transfer", {lastArrival, {}});

@@ -13,7 +13,7 @@ Nanos totalWait(const MatchedCollective& matched);
 std::optional<std::size_t> costliestCollective(const Ranks& ranks,
                                                const std::function<bool(std::size_t row)>& wanted);
 
-// A row for each rank: its waiting, and then the transfer.
+// A row for each rank: its waiting, and then the transfer. The last to come is on top.
 Excerpt collectiveOnRanks(const Ranks& ranks, const MatchedCollective& matched);
 
 // What the rank that came last did over the same time, from its own trace. Nothing if that trace

@@ -34,7 +34,7 @@ struct TwoRankJob {
 
 TEST_CASE_METHOD(TwoRankJob, "compare exits with 3 only above the limit", "[cli]") {
     CHECK(run({"compare", traces[1], traces[0], "--fail-above", "200"}) == 0);
-    CHECK_CONTAINS(last.out, "GPU time rose by 200%");
+    CHECK_CONTAINS(last.out, "GPU time rose 3.00×");
     CHECK(run({"compare", traces[0], traces[1], "--fail-above", "0"}) == 0);
     CHECK(run({"compare", traces[0], traces[1], "--fail-above", "-1"}) == 2);
 

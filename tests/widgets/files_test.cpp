@@ -145,7 +145,7 @@ TEST_CASE_METHOD(WindowDriver, "a folder is opened, and compared with another", 
 
     answerWithFile(folder.path() / "before");
     chooseFromMenuBar("Compare with a folder");
-    CHECK_CONTAINS(textOf("compare"), "GPU time rose by 567%, from 3.00 ms to 20.0 ms");
+    CHECK_CONTAINS(textOf("compare"), "GPU time rose 6.67×, from 3.00 ms to 20.0 ms");
 }
 
 }  // namespace roofwalk::test

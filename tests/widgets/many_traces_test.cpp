@@ -106,8 +106,8 @@ TEST_CASE_METHOD(WindowDriver, "a chosen collective is drawn on every rank, endi
     auto& ranks = find<ExcerptCanvas>("collective on every rank");
     CHECK_CONTAINS(textOf("Chosen collective"),
                    "2 of 2: allreduce, 2.00 MB. Rank 2 came last, 600 µs after");
-    CHECK(ranks.labelOf({0, 0, 0}) == "600 µs waiting");
-    CHECK(ranks.labelOf({0, 2, 0}) == "600 µs late");
+    CHECK(ranks.labelOf({0, 1, 0}) == "600 µs waiting");
+    CHECK(ranks.labelOf({0, 0, 0}) == "600 µs late");
     CHECK(ranks.boxOf({0, 0, 1}).right() == ranks.boxOf({0, 2, 1}).right());
     REQUIRE(ranks.excerpts().size() == 2);
     CHECK(ranks.labelOf({1, 0, 1}) == "radix_sort");
@@ -141,6 +141,20 @@ TEST_CASE_METHOD(WindowDriver, "a comparison shows what changed, and selects the
     CHECK_CONTAINS(textOf("Comparison"), "GPU time rose by 100%");
     clickButton("Stop comparing");
     CHECK_CONTAINS(textOf("compare"), "Did your change help?");
+}
+
+TEST_CASE_METHOD(WindowDriver, "a vanished op leaves no other selected", "[compare]") {
+    open(runWithMatmulOf(400us));
+    showView("ranks");
+    CHECK_CONTAINS(textOf("ranks"), "This run has no collectives");
+    TraceBuilder before = runWithMatmulOf(900us);
+    before.op("aten::sort", {}, {{"radix_sort", 50us}});
+    document.baseline().adopt(before.profile());
+    showView("compare");
+    settle();
+    clickItem("Change by op", "aten::mm");
+    clickItem("Change by op", "aten::sort");
+    CHECK(document.selection().empty());
 }
 
 TEST_CASE_METHOD(WindowDriver, "the baseline takes the open run's choice of steps", "[compare]") {

@@ -1,6 +1,7 @@
 #include "widgets/compare/compare_view.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/schedule/whatif/prediction_text.h"
@@ -16,8 +17,8 @@ using DifferenceRows = std::vector<DifferenceList::Row>;
 std::vector<StatTiles::Tile> comparedFigures(const Comparison& comparison) {
     std::vector<StatTiles::Tile> tiles;
     for (const auto& [name, time, meaning] : comparedTotals(comparison)) {
-        const std::string growth = growthText(time);
-        tiles.push_back({qt(name), qt(growth.empty() ? differenceText(time.difference()) : growth),
+        const bool isNoise = time.isNoise && time.difference() != Nanos{};
+        tiles.push_back({qt(name), qt(isNoise ? "noise" : differenceText(time.difference())),
                          qt(formatTime(time.before) + " → " + formatTime(time.after)),
                          qt(meaning)});
     }
@@ -31,13 +32,14 @@ DifferenceRows differenceRows(const std::vector<Change>& changes, RowOf rowOf) {
     return rows;
 }
 
-DifferenceList::Row findingChangeRow(Document& document, const FindingChange& change) {
-    DifferenceList::Row row{.label = qt(change.rule->name),
+DifferenceList::Row findingChangeRow(Document& document, const Comparison& comparison,
+                                     const FindingChange& change) {
+    DifferenceList::Row row{.label = qt(change.subject),
                             .time = change,
                             .status = qt(findingFateKey(change.fate)),
                             .isNeutral = change.onlyInforms,
                             .note = qt(change.title.plain())};
-    if (change.predicted) {
+    if (promisesGain(comparison, change.predicted)) {
         row.detail = qt("step predicted: " + formatTime(change.predicted->likely));
         row.note += qt("\nPredicted with this fix by itself: " + estimateText(*change.predicted));
     }
@@ -97,12 +99,16 @@ void showDifferences(DifferenceList& list, DifferenceRows rows) {
 CompareView::CompareView(Document& document)
     : DocumentView(document),
       m_steps(new StepStack(document)),
+      m_stepsCard(new Card({}, m_steps)),
       m_empty(new EmptyState(makeContent())) {
     columnLayout(this)->addWidget(m_empty);
     m_steps->canvas().addMoveActions(*this);
     for (QWidget* part :
          std::initializer_list<QWidget*>{m_findings, m_categories, m_ops, &m_steps->canvas()})
         addSelectionMenu(part, document);
+    // Or the menu of a row that the open run lacks would be that of the selection before.
+    for (DifferenceList* list : {m_findings, m_categories, m_ops})
+        list->onIdleRow([&document] { document.select({}); });
     // At once, even out of sight: a comparison keeps both runs in memory.
     connect(&document, &Document::changed, this, [this, &document] {
         if (!document.baseline().comparison()) m_steps->setComparison(nullptr);
@@ -122,13 +128,14 @@ QWidget* CompareView::makeContent() {
     page->addLayout(controls);
     page->addWidget(m_words);
     page->addWidget(m_figures);
-    page->addWidget(new Card("One step of each run", m_steps));
     auto* findings = new Card("Findings", m_findings);
     findings->add(m_predicted);
     page->addWidget(findings);
+    page->addWidget(m_stepsCard);
     page->addWidget(new Card("By category", m_categories));
     page->addWidget(new Card("By module", m_modules));
     page->addWidget(new Card("By op", m_ops));
+    page->addWidget(new Card("What the figures rest on", m_basis));
     page->addStretch();
     return content;
 }
@@ -156,6 +163,7 @@ void CompareView::showSnapshot() {
     m_runs->setText(
         qt("Before: " + comparison->before.name() + "    After: " + comparison->after.name()));
     showWords(*comparison);
+    m_stepsCard->setTitle(comparison->isPerStep() ? "One step of each run" : "All of each run");
     m_predicted->setContent(rich::paragraph(rich::text(predictedAgainstMeasured(*comparison)), 0));
     m_figures->setTiles(comparedFigures(*comparison));
     showDifferences(*m_modules, differenceRows(comparison->modules, [](const ModuleChange& change) {
@@ -165,7 +173,7 @@ void CompareView::showSnapshot() {
     Document& run = document();
     showDifferences(*m_findings,
                     differenceRows(comparison->findings, [&](const FindingChange& change) {
-                        return findingChangeRow(run, change);
+                        return findingChangeRow(run, *comparison, change);
                     }));
     showDifferences(*m_categories,
                     differenceRows(comparison->categories, [&](const CategoryChange& change) {
@@ -187,18 +195,27 @@ void CompareView::showWords(const Comparison& comparison) {
         words += rich::paragraph(rich::text(answer));
     words += rich::paragraph(rich::text(memoryChangeText(comparison)));
 
-    std::vector<std::string> basis = compareBasis(comparison);
-    if (document().query().window.range) {
-        basis.emplace_back("The time range does not apply here.");
+    std::vector<std::string> cautions;
+    RichText basis;
+    for (const BasisNote& note : basisNotes(comparison, "in the Range menu")) {
+        if (note.isCaution) cautions.push_back(note.text);
+        if (!note.isCaution) basis += rich::paragraph(rich::text(note.text), 3);
     }
+    if (document().query().window.range)
+        cautions.emplace_back("The time range does not apply here.");
     // The open run's own warnings are in the status bar.
     const Breakdown& other =
         (document().baseline().isSwapped() ? comparison.after : comparison.before).breakdown;
-    if (other.profile->trace.synthetic) basis.push_back(other.profile->name + " is synthetic.");
+    const std::string& name = other.profile->name;
+    if (other.profile->trace.synthetic) cautions.push_back(name + " is synthetic.");
+    if (!other.warnings.empty())
+        cautions.push_back(name + " has " + counted(std::ssize(other.warnings), "warning") +
+                           ", at the end of this page.");
     for (const Warning& warning : other.warnings)
-        basis.push_back(other.profile->name + ": " + warning.message);
-    for (const std::string& note : basis) words += rich::paragraph(rich::muted(note), 3);
-    m_words->setContent(words);
+        basis += rich::paragraph(rich::text(name + ": " + warning.message), 3);
+    m_words->setContent(words + rich::paragraph(rich::muted(join(cautions, " "))));
+    m_basis->parentWidget()->setVisible(!basis.empty());
+    m_basis->setContent(basis);
 }
 
 void CompareView::saveMarkdown() {

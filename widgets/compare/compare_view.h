@@ -35,7 +35,9 @@ private:
     DifferenceList* m_categories = new DifferenceList("Change by category", "Category");
     DifferenceList* m_modules = new DifferenceList("Change by module", "Module", kMostModuleRows);
     DifferenceList* m_ops = new DifferenceList("Change by op", "Op", kMostOpRows);
+    TextBlock* m_basis = new TextBlock("Basis");
     StepStack* m_steps;
+    Card* m_stepsCard;
     EmptyState* m_empty;
 };
 

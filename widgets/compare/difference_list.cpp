@@ -21,9 +21,9 @@ constexpr std::array kDifferenceHeaders{
     DifferenceHeader{"", "", 0},
     DifferenceHeader{"Before", "Its time in the run before", 4.8},
     DifferenceHeader{"After", "Its time in the run after", 4.8},
-    DifferenceHeader{"Size", "How large the difference is, whichever way it goes", 7},
     DifferenceHeader{"Difference", "After less before", 5.8},
-    DifferenceHeader{"Change", "The difference over the time before", 5.2}};
+    DifferenceHeader{"Change", "The difference over the time before", 5.2},
+    DifferenceHeader{"Size", "How large the difference is, whichever way it goes", 7}};
 constexpr int kTitleCount = kDifferenceHeaders.size();
 
 double differenceKey(const TimePair& time, DifferenceColumn column) {
@@ -80,8 +80,12 @@ void DifferenceList::arrange() {
                            .time = summedTimes<TimePair>(rest)});
     }
     m_largest = {};
-    for (const Row& row : m_shown)
+    m_namesWidth = em(24);  // so that lists of short names line up
+    for (const Row& row : m_shown) {
         m_largest = std::max(m_largest, std::chrono::abs(row.time.difference()));
+        m_namesWidth =
+            std::max<double>(m_namesWidth, textWidth(font(), row.label + row.detail) + em(3));
+    }
     setFixedHeight((static_cast<int>(m_shown.size()) + 1) * m_rowHeight);
     update();
 }
@@ -95,13 +99,16 @@ QRectF DifferenceList::itemRect(int item) const {
     return QRect(0, (item - kTitleCount + 1) * m_rowHeight, width(), m_rowHeight);
 }
 
-// Line 0 holds the titles. The names get what the figures leave.
+// Line 0 holds the titles. The figures stay next to the names, and the bars get what is left.
 QRectF DifferenceList::cellRect(Column column, int line) const {
-    int right = width();
-    for (std::size_t later = indexOf(column) + 1; later < kDifferenceHeaders.size(); ++later)
-        right -= em(kDifferenceHeaders[later].width);
-    const int left =
-        column == Column::Name ? 0 : right - em(kDifferenceHeaders[indexOf(column)].width);
+    int room = width();
+    for (const DifferenceHeader& header : kDifferenceHeaders) room -= em(header.width);
+    int left = 0, right = std::min(room, static_cast<int>(m_namesWidth));
+    for (std::size_t next = 1; next <= indexOf(column); ++next) {
+        left = right;
+        right += em(kDifferenceHeaders[next].width);
+    }
+    if (column == Column::Size) right = std::min(width(), left + em(24));
     return QRect(left + 6, line * m_rowHeight, right - left - 12, m_rowHeight);
 }
 
@@ -179,7 +186,8 @@ void DifferenceList::paintRow(QPainter& painter, int row) const {
 void DifferenceList::activate(int item) {
     if (item >= kTitleCount) {
         // A copy, as running it may replace the rows.
-        if (const Callback run = m_shown[item - kTitleCount].run) run();
+        const Callback& own = m_shown[item - kTitleCount].run;
+        if (const Callback run = own ? own : m_onIdleRow) run();
         return;
     }
     // A first click on a column of numbers puts the largest on top.

@@ -23,13 +23,15 @@ struct DifferenceRow {
 class DifferenceList : public ItemCanvas {
 public:
     using Row = DifferenceRow;
-    enum class Column : std::uint8_t { Name, Before, After, Size, Difference, Change };
+    enum class Column : std::uint8_t { Name, Before, After, Difference, Change, Size };
 
     // Rows beyond the first `most`, in whatever order is chosen, are summed in one.
     DifferenceList(const QString& name, const QString& nameTitle, std::size_t most = SIZE_MAX);
 
     // They stay in this order until the user chooses one.
     void setRows(std::vector<Row> rows);
+    // For a click on a row that has nothing to run.
+    void onIdleRow(Callback run) { m_onIdleRow = std::move(run); }
 
     // The columns' titles, and then the rows.
     int itemCount() const override;
@@ -51,7 +53,9 @@ private:
     const int m_rowHeight = em(1) + 9;
     std::vector<Row> m_all;
     std::vector<Row> m_shown;
-    Nanos m_largest{};  // of the differences on show
+    Callback m_onIdleRow;
+    double m_namesWidth = 0;  // that the widest on show needs
+    Nanos m_largest{};        // of the differences on show
     std::optional<Column> m_sortColumn;
     bool m_isAscending = false;
 };

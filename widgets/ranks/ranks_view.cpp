@@ -36,10 +36,17 @@ RanksView::RanksView(Document& document)
 void RanksView::showSnapshot() {
     const std::optional<Peers>& peers = document().profile().peers;
     if (!peers) {
-        return m_empty->setReason(EmptyReason{
-            "Is communication slow, or is one rank late?",
-            "One rank's trace cannot tell. Open a folder that holds a trace of each rank.",
-            "Open folder…", [this] { askToOpenFolder(this, document()); }});
+        const bool communicates =
+            std::ranges::any_of(document().profile().groups, [](const OpGroup& group) {
+                return group.collective || group.kind == Kind::Communication;
+            });
+        return m_empty->setReason(
+            EmptyReason{communicates ? "Is communication slow, or is one rank late?"
+                                     : "This run has no collectives",
+                        QString(communicates ? "One rank's trace cannot tell."
+                                             : "This view is for a job on several GPUs.") +
+                            " Open a folder that holds a trace of each rank.",
+                        "Open folder…", [this] { askToOpenFolder(this, document()); }});
     }
     m_empty->setReason(std::nullopt);
     if (std::exchange(m_ranks, peers->all) != peers->all) {

@@ -37,12 +37,14 @@ doc::Blocks totalsTable(const Comparison& comparison) {
 }
 
 doc::Blocks findingChangesTable(const Comparison& comparison) {
-    doc::Table table = changeTable({{"Rule"}, {"Status"}});
-    table.columns.push_back({"Predicted by itself", doc::Column::Number});
+    doc::Table table = changeTable({{"Finding"}, {"Status"}});
+    table.columns.push_back({"Predicted by itself", doc::Column::Aside});
+    table.columns.push_back({"Rule", doc::Column::Aside});
     for (const FindingChange& finding : comparison.findings) {
-        table.rows.push_back(
-            changeRow({finding.rule->name, findingFateKey(finding.fate)}, finding));
-        table.rows.back().emplace_back(finding.predicted ? estimateText(*finding.predicted) : "");
+        table.rows.push_back(changeRow({finding.subject, findingFateKey(finding.fate)}, finding));
+        table.rows.back().emplace_back(
+            promisesGain(comparison, finding.predicted) ? estimateText(*finding.predicted) : "");
+        table.rows.back().emplace_back(finding.rule->name);
     }
     return doc::table(withoutEmptyColumns(table)) +
            doc::paragraph(predictedAgainstMeasured(comparison));

@@ -180,8 +180,10 @@ TEST_CASE("two programs that share only op names replace nothing in each other",
     CHECK(compareTraces(before, after).replacements.size() == (rowsAfter == 1024 ? 1 : 0));
 }
 
-TEST_CASE("growth of ten times or more is told as a factor", "[compare]") {
-    CHECK(growthText({2ms, 19ms}) == "+850%");
+TEST_CASE("more than a doubling is told as a factor, unless from next to nothing", "[compare]") {
+    CHECK(growthText({2ms, 4ms}) == "+100%");
+    CHECK(growthText({2ms, 19ms}) == "9.50×");
+    CHECK(growthText({11ns, 459ms}).empty());
     CHECK(growthText({2ms, 300ms}) == "150×");
     CHECK(growthText({20ms, 1ms}) == "−95%");
 }
@@ -201,6 +203,11 @@ TEST_CASE("a graph that removes launch gaps resolves the finding and pays off", 
     for (const FindingChange& change : comparison.findings)
         CHECK(change.onlyInforms == (change.rule == ruleNamed("graph-replay")));
     CHECK_CONTAINS(compareAnswers(comparison).at(0), "Graph mode paid off");
+    CHECK_CONTAINS(compareAnswers(compareTraces(after, before)).at(0),
+                   "Using graphs less cost time");
+    Comparison otherBatch = comparison;
+    otherBatch.steps = {{.kind = BatchKind::Decode, .beforeTokens = 32, .afterTokens = 4}};
+    CHECK(compareAnswers(otherBatch).empty());
     CHECK(comparison.ops.size() == 1);
     CHECK_FALSE(gateOn(comparison, 5).regression);
 }
@@ -210,8 +217,8 @@ TEST_CASE("a change of message sizes is reported", "[compare]") {
     for (int bucket = 0; bucket < 2; ++bucket) addCollective(before, 50us, 4, 250'000);
     addCollective(after, 80us, 4, 500'000);
     CHECK(compareAnswers(compareTraces(before, after)).at(0) ==
-          "The runs' collectives differ: 2 → 0 of (allreduce, 1.00 MB, 4 ranks) and "
-          "0 → 1 of (allreduce, 2.00 MB, 4 ranks).");
+          "The collectives differ: the run after drops allreduce on 4 ranks (2 × 1.00 MB), and "
+          "adds allreduce on 4 ranks (2.00 MB).");
 }
 
 }  // namespace

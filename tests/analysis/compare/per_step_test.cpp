@@ -222,6 +222,8 @@ TEST_CASE("inferred steps of the same work stay as they are, however slow", "[co
     CHECK(comparison.basis == Basis::Steps);
     CHECK(comparison.steps.at(0).time.growth() == 3.0);
     CHECK_CONTAINS(notesOf(comparison), "inferred from repeats, 20 before and 5 after");
+    CHECK_CONTAINS(notesOf(compareStepped(likeLayers(5, 100us), markedSteps({1ms, 1ms, 1ms}))),
+                   "The run before marks no steps, so its 5 are inferred");
 }
 
 TEST_CASE("inferred steps that cannot be reconciled give whole runs", "[compare]") {
@@ -281,6 +283,22 @@ TEST_CASE("a matmul pairs with its compiled twin, which has lost its bias", "[co
     const Comparison comparison = compareStepped(eager, compiled);
     CHECK(comparison.pairedShare == Approx(190.0 / 240));
     CHECK(comparison.replacements.at(0).removed == std::vector<std::string>{"aten::gelu"});
+
+    const auto timesUnder = [&](const Filter& filter) {
+        const TimePair time = compareStepped(eager, compiled, Query().withFilter(filter)).time;
+        return std::vector{time.before, time.after};
+    };
+    CHECK(timesUnder({FilterKind::Search, "aten::addmm"}) == std::vector<Nanos>{100us, 90us});
+    CHECK(timesUnder({FilterKind::Op, "aten::mm"}) == std::vector<Nanos>{100us, 90us});
+    CHECK(timesUnder({FilterKind::Op, "aten::mm", true}) == std::vector<Nanos>{30us, 20us});
+    CHECK(timesUnder({FilterKind::Op, "aten::gelu"}) == std::vector<Nanos>{30us, 0us});
+}
+
+TEST_CASE("a search for some of an op's calls finds only those in each run", "[compare]") {
+    TraceBuilder trace;
+    trace.annotation("encode", [&] { addSquareMatmul(trace, 100us); });
+    addSquareMatmul(trace, 300us);
+    CHECK(compareStepped(trace, trace, Query().withSearch("encode")).time.after == 100us);
 }
 
 TEST_CASE("every kernel of an op pairs with it when a graph replays them", "[compare]") {

@@ -111,7 +111,7 @@ TEST_CASE("a comparison holds a resolved finding's prediction against the measur
     };
     const Comparison within = afterGemmOf(2ms);
     CHECK(toMicros(within.predicted->likely) == nearMillis(7.5));
-    CHECK_CONTAINS(predictedAgainstMeasured(within), "With no-matrix-units fixed");
+    CHECK_CONTAINS(predictedAgainstMeasured(within), "With “Multiplying in fp32” fixed");
     CHECK_CONTAINS(predictedAgainstMeasured(within),
                    "It takes 8.00 ms, which is within that range");
     CHECK_CONTAINS(predictedAgainstMeasured(afterGemmOf(5ms)), "worse than that range");
