@@ -5,6 +5,7 @@
 
 #include "analysis/layout/timeline.h"
 #include "analysis/profile/stack_walker.h"
+#include "analysis/schedule/whatif/usual_times.h"
 
 namespace roofwalk {
 namespace {
@@ -84,6 +85,22 @@ LaunchMoments launchMomentsOf(const Profile& profile, ThreadId id) {
     return moments;
 }
 
+// By row of a thread's runtime calls. An "Async" copy that is under way before a long call returns
+// has held the host, as one to pageable memory does until all earlier work has run.
+std::vector<bool> blockingCopiesOf(const Profile& profile, ThreadId id) {
+    const RuntimeCalls& calls = profile.trace.threads[id].runtime;
+    std::vector<bool> blocks(calls.size());
+    for (const EventId event : profile.trace.gpu.ids()) {
+        const EventLinks& links = profile.links[event];
+        if (links.thread != id || profile.roles[calls.name[links.launch]] != RuntimeRole::Memcpy)
+            continue;
+        const TimeRange call = calls.range(links.launch);
+        if (call.duration() > kLongestLatency && profile.trace.gpu.start[event] < call.end)
+            blocks[links.launch] = true;
+    }
+    return blocks;
+}
+
 SpanKind spanKindOf(FrameKind kind) {
     if (kind == FrameKind::Annotation) return SpanKind::Annotation;
     return kind == FrameKind::Op ? SpanKind::Op : SpanKind::Frame;
@@ -123,6 +140,7 @@ public:
     }
 
     void addThread(ThreadId id, const Ranges& ranges, bool needsHeading) {
+        m_isBlockingCopy = blockingCopiesOf(m_profile, id);
         ThreadSweep sweep(*this, id, needsHeading);
         for (const TimeRange range : ranges) sweep.add(range);
         for (const SpanKind kind : kSpanKinds) countCalls(id, kind, ranges);
@@ -177,7 +195,7 @@ private:
             if (isInCall) {
                 const StringId name = m_thread.runtime.name[m_call];
                 return m_builder.child(nodeOf(stack),
-                                       m_builder.functionFor(SpanKind::Runtime, name));
+                                       m_builder.functionOfRow(SpanKind::Runtime, name, m_call));
             }
             if (stack != kNone<StackId>) return nodeOf(stack);
             // Between spans a thread may be asleep, unless a GPU is known to wait for it.
@@ -228,6 +246,12 @@ private:
             [&] { return functionFor(describeSpan(m_profile, kind, name)); }, kind, name);
     }
 
+    // Of the thread that is being added.
+    FunctionId functionOfRow(SpanKind kind, StringId name, std::size_t row) {
+        if (kind != SpanKind::Runtime || !m_isBlockingCopy[row]) return functionFor(kind, name);
+        return functionFor({HostRole::Sync, std::string(m_profile.text(name))});
+    }
+
     NodeId addNode(NodeId parent, FunctionId function) {
         m_flame.functionOf.add(function);
         m_flame.self.add({});
@@ -246,7 +270,7 @@ private:
             while (range != ranges.end() && range->end <= spans.start[row]) ++range;
             if (range == ranges.end()) return;
             if (range->start >= spans.end[row]) continue;
-            const FunctionId function = functionFor(kind, spans.name[row]);
+            const FunctionId function = functionOfRow(kind, spans.name[row], row);
             ++m_flame.functions[function].calls;
             m_longestCall.resize(m_flame.functions.size());
             if (spans.range(row).duration() <= m_longestCall[function]) continue;
@@ -286,6 +310,7 @@ private:
     HostFlame m_flame;
     Table<NodeId, FlameNode> m_nodes;
     Table<FunctionId, Nanos> m_longestCall;
+    std::vector<bool> m_isBlockingCopy;
     Memo<2, NodeId> m_children;
     Memo<2, FunctionId> m_functionOfName;
     std::map<std::pair<HostRole, std::string>, FunctionId> m_functionIds;

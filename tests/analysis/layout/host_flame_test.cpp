@@ -171,6 +171,19 @@ TEST_CASE("time in no span counts only while the GPU waits for it", "[host]") {
           std::vector<std::string>{"Between recorded calls 95/95 ×0", "cudaLaunchKernel 5/5 ×1"});
 }
 
+TEST_CASE("an asynchronous copy that holds the host is waiting for the GPU", "[host]") {
+    ExactTrace trace;
+    trace.call("cudaMemcpyAsync", 0, 80);
+    trace.work("Memcpy HtoD (Pinned -> Device)", 100, 500);
+    trace.call("cudaMemcpyAsync", 200, 420);
+    trace.work("Memcpy DtoH (Device -> Pageable)", 600, 10);
+    const HostFlame flame = hostFlameOf(trace.run(), HostScope::WholeRun);
+    CHECK(selfTimeTable(flame) ==
+          std::vector<std::string>{"cudaMemcpyAsync 420/420 ×1", "cudaMemcpyAsync 80/80 ×1"});
+    CHECK(flame.functions[flame.bySelfTime.front()].role == HostRole::Sync);
+    CHECK(flame.functions[flame.bySelfTime.back()].role == HostRole::Runtime);
+}
+
 TEST_CASE("the host's time keeps to the window, and to threads that work", "[host]") {
     TraceBuilder trace;
     for (const int number : {1, 2}) {
