@@ -10,7 +10,6 @@ void DotPainter::paint(QPainter& painter, std::span<const PlotDot> dots, const P
     const double pixelRatio = painter.device()->devicePixelRatio();
     const QRect area({}, (frame.pixels.size() * pixelRatio).toSize());
     painter.save();
-    painter.setClipRect(frame.pixels);
     // From here on, positions are device pixels from the plot's corner.
     painter.scale(1 / pixelRatio, 1 / pixelRatio);
     painter.translate((frame.pixels.topLeft() * pixelRatio).toPoint());
@@ -28,12 +27,10 @@ void DotPainter::paint(QPainter& painter, std::span<const PlotDot> dots, const P
             const QPoint at =
                 ((frame.toPixel(dot.at) - frame.pixels.topLeft()) * pixelRatio).toPoint();
             const double radius = dot.radiusIn(frame) * pixelRatio;
-            const int reach = static_cast<int>(radius) + 1;
-            if (!area.adjusted(-reach, -reach, reach, reach).contains(at)) continue;
+            if (!area.contains(at)) continue;  // a dot on an axis is drawn whole, or not at all
             const QImage& sprite = spriteFor(matching ? dot.color : dimmed, radius);
-            if (!stamped.empty() && area.contains(at) &&
-                std::exchange(stamped[at.y() / cell * columns + at.x() / cell], &sprite) ==
-                    &sprite) {
+            if (!stamped.empty() && std::exchange(stamped[at.y() / cell * columns + at.x() / cell],
+                                                  &sprite) == &sprite) {
                 continue;
             }
             painter.drawImage(at - QPoint(sprite.width() / 2, sprite.height() / 2), sprite);
@@ -51,11 +48,11 @@ const QImage& DotPainter::spriteFor(QRgb color, double radius) {
     sprite.fill(Qt::transparent);
     QPainter painter(&sprite);
     painter.setRenderHint(QPainter::Antialiasing);
-    // The long tail is faint and has no outline, so that it does not veil the dots that matter.
+    // Nearly opaque, as a paler blue would be another category's. The long tail has no outline.
     const bool isSmall = radius < 4;
     const QColor solid = QColor::fromRgba(color);
     painter.setPen(isSmall ? QPen(Qt::NoPen) : QPen(solid, 1));
-    painter.setBrush(withAlpha(solid, solid.alphaF() * (isSmall ? 0.6 : 0.72)));
+    painter.setBrush(withAlpha(solid, solid.alphaF() * 0.88));
     painter.drawEllipse(QPointF(side / 2.0, side / 2.0), halfPixels / 2.0, halfPixels / 2.0);
     return sprite;
 }

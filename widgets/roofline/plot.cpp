@@ -103,6 +103,7 @@ Plot plotOf(const Snapshot& snapshot, PlotMode mode, const std::set<CategoryKey>
     }
     if (run.gpu && mode == PlotMode::Compute) addComputeRoofs(plot, *snapshot.roofline, *run.gpu);
     if (run.gpu && mode == PlotMode::Bandwidth) addBandwidthRoofs(plot, *run.gpu);
+    plot.shareOfTime = share(total, snapshot.roofline->total);
     plot.bounds = boundsOf(plot, dots, total);
     return plot;
 }

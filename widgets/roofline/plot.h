@@ -56,7 +56,8 @@ struct Plot {
     std::vector<PlotRoof> roofs;  // the highest data-sheet roof first
     std::vector<PlotArrow> arrows;
     QString slopeLabel;
-    QRectF bounds;  // of the dots and ridges, with a margin; top() is the least y
+    double shareOfTime = 1;  // that has a dot, hidden or not
+    QRectF bounds;           // of the dots and ridges, with a margin; top() is the least y
 };
 
 std::span<const Dot> dotsOf(const Roofline& roofline, PlotMode mode);

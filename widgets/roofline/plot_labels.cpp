@@ -85,6 +85,7 @@ PlotLabeller::PlotLabeller(QPainter& painter, const Plot& plot, std::span<const 
     for (const PlotDot& dot : firstOf(plot.dots, kDotsKeptClear)) {
         m_taken.push_back(squareAround(frame.toPixel(dot.at), dot.radiusIn(frame) + 1));
     }
+    m_dotsTaken = m_taken.size();
 }
 
 void PlotLabeller::markSelected(const PlotDot& dot, std::optional<double> ceiling,
@@ -136,15 +137,19 @@ void PlotLabeller::showNotice(const QString& text) {
 }
 
 void PlotLabeller::labelRoofs() {
-    for (const bool dimmed : {false, true}) {
-        for (const PlotRoof& roof : m_roofs) {
-            if (!roof.isAchievable && roof.isDimmed == dimmed) labelRoof(roof);
-        }
+    for (const PlotRoof& roof : m_roofs) {
+        if (!roof.isAchievable && !roof.isDimmed) labelRoof(roof);
     }
     const auto lit = std::ranges::find(m_roofs, false, &PlotRoof::isDimmed);
     if (lit == m_roofs.end() || !lit->hasSlope) return;
     labelRidge(*lit);
     labelSlope(*lit);
+}
+
+void PlotLabeller::labelDimmedRoofs() {
+    for (const PlotRoof& roof : m_roofs) {
+        if (!roof.isAchievable && roof.isDimmed) labelRoof(roof);
+    }
 }
 
 // Along its line. Where dots crowd that, in the empty corner: its rate says which line it names.
@@ -232,21 +237,28 @@ void PlotLabeller::labelDot(const PlotDot& dot, const QString& name) {
                       at(-reach - size.width(), -reach - size.height())};
     // Among the roofs there may be room only further down, with a line to say whose label it is.
     const auto touching = std::ssize(boxes);
-    for (int step = 1; step <= 5; ++step) {
-        for (const double shift : {0.5, 0.85, 0.15})
-            boxes.push_back(at(-size.width() * shift, reach + step * em(0.6)));
+    for (int step = 1; step <= 8; ++step) {
+        const double inset = std::min(size.width() / 2, 6.0);
+        for (const double shift : {size.width() / 2, inset, size.width() - inset})
+            boxes.push_back(at(-shift, reach + step * em(0.6)));
     }
-    const auto box = claim(boxes);
-    if (!box) return;
-    if (std::ranges::find(boxes, *box) - boxes.begin() >= touching) {
-        const QLineF line(centre + QPointF(0, reach - 2), QPointF(centre.x(), box->top()));
-        QRegion clear = QRectF(line.p1(), line.p2()).adjusted(-2, 0, 2, 0).toAlignedRect();
-        for (const QRectF& taken : m_taken) clear -= taken.toRect();
-        m_painter.save();
-        m_painter.setClipRegion(clear);  // the line passes behind other labels
+    const auto leaderTo = [&](const QRectF& box) {
+        return QRectF(QPointF(centre.x() - 2, centre.y() + reach - 2),
+                      QPointF(centre.x() + 2, box.top()));
+    };
+    const auto box = std::ranges::find_if(boxes, [&](const QRectF& place) {
+        if (!isClear(place, false) || isBesideOther(place, dot)) return false;
+        return &place - boxes.data() < touching ||
+               std::ranges::none_of(
+                   std::span(m_taken).subspan(m_dotsTaken),
+                   [&](const QRectF& label) { return label.intersects(leaderTo(place)); });
+    });
+    if (box == boxes.end()) return;
+    m_taken.push_back(box->adjusted(-4, -1, 4, 1));
+    if (box - boxes.begin() >= touching) {
+        m_taken.push_back(leaderTo(*box));
         m_painter.setPen(QPen(theme().muted, 1));
-        m_painter.drawLine(line);
-        m_painter.restore();
+        m_painter.drawLine(QLineF(centre.x(), m_taken.back().top(), centre.x(), box->top()));
     }
     paintRounded(m_painter, *box, 3, withAlpha(theme().surface, 0.75));
     paintText(m_painter, *box, name, theme().text, Qt::AlignHCenter);
@@ -256,12 +268,24 @@ QSizeF PlotLabeller::sizeOf(const QString& text) const {
     return {textWidth(m_painter.font(), text), QFontMetricsF(m_painter.font()).height()};
 }
 
+// A name on a line with a dot of another category would read as that dot's.
+bool PlotLabeller::isBesideOther(const QRectF& box, const PlotDot& dot) const {
+    const QRectF near = box.adjusted(-em(0.7), 0, em(0.7), 0);
+    for (std::size_t row = 0; row < m_dotsTaken; ++row) {
+        if (m_plot.dots[row].color != dot.color && near.intersects(m_taken[row])) return true;
+    }
+    return false;
+}
+
+bool PlotLabeller::isClear(const QRectF& box, bool mayCrossRoofs) const {
+    return m_frame.pixels.contains(box) && (mayCrossRoofs || !crossesRoof(box)) &&
+           std::ranges::none_of(m_taken,
+                                [&](const QRectF& taken) { return taken.intersects(box); });
+}
+
 std::optional<QRectF> PlotLabeller::claim(std::span<const QRectF> boxes, bool mayCrossRoofs) {
     for (const QRectF& box : boxes) {
-        const auto overlaps = [&](const QRectF& taken) { return taken.intersects(box); };
-        if (!m_frame.pixels.contains(box) || (!mayCrossRoofs && crossesRoof(box)) ||
-            std::ranges::any_of(m_taken, overlaps))
-            continue;
+        if (!isClear(box, mayCrossRoofs)) continue;
         m_taken.push_back(box.adjusted(-4, -1, 4, 1));
         return box;
     }

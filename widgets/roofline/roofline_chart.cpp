@@ -52,6 +52,14 @@ QString whyNoDot(const Document& document) {
     return reason ? "No dot: " + qt(noCostText(*reason)) : QString();
 }
 
+// Why the selection has no dot, or else that the dots are far from the whole story.
+QString noticeOn(const Plot& plot, const Document& document) {
+    constexpr double kLittle = 0.25;
+    QString why = whyNoDot(document);
+    if (!why.isEmpty() || plot.shareOfTime >= kLittle) return why;
+    return qt("Only " + formatPercent(plot.shareOfTime) + " of GPU time is plotted");
+}
+
 }  // namespace
 
 RooflineChart::RooflineChart(Document& document) : m_document(document) {
@@ -192,7 +200,8 @@ void RooflineChart::paintLabels(QPainter& painter) const {
         }
         labeller.markSelected(dot, ceiling, label);
     }
-    if (const QString why = whyNoDot(m_document); !why.isEmpty()) labeller.showNotice(why);
+    if (const QString notice = noticeOn(m_plot, m_document); !notice.isEmpty())
+        labeller.showNotice(notice);
     labeller.labelRoofs();
     labeller.labelCorner();
     // One op often has many dots close together, and only its longest is named.
@@ -215,6 +224,7 @@ void RooflineChart::paintLabels(QPainter& painter) const {
         names << name;
         if (names.size() == kLabelledDots) break;
     }
+    labeller.labelDimmedRoofs();
 }
 
 // Of the dots under the pointer, the one whose centre is nearest for its size.
