@@ -249,6 +249,15 @@ TEST_CASE("a shortened cell keeps no part of a number", "[window]") {
     CHECK(withWholeNumbers("gemm_256x128_nt", "gemm…128_nt") == "gemm…128_nt");
 }
 
+TEST_CASE_METHOD(QtSession, "a shortened frame keeps its function apart from its file",
+                 "[window]") {
+    const QString frame = "read_video_pyav  video_classification.py:174";
+    const int name = qRound(textWidth(uiFont(), "read_video_pyav"));
+    CHECK(shortenedText(uiFont(), frame, name + em(2), Qt::ElideMiddle) == "read_video_pyav");
+    CHECK(shortenedText(uiFont(), frame, name + em(7), Qt::ElideMiddle)
+              .startsWith("read_video_pyav  v"));
+}
+
 TEST_CASE_METHOD(QtSession, "a label loses its middle, and never a part of a number",
                  "[flame][timeline]") {
     // Every form that it takes as its room shrinks.

@@ -30,10 +30,8 @@ QStaticText fittedText(const QFont& font, const QString& text, int room, Qt::Tex
     const QStaticText whole = shapedText(font, text);
     if (whole.size().width() <= room) return whole;
     const Key key{{font, text}, {room, elide}};
-    if (!shortened->contains(key)) {
-        const QString elided = QFontMetricsF(font).elidedText(whole.text(), elide, room);
-        shortened->insert(key, new QString(withWholeNumbers(whole.text(), elided)));
-    }
+    if (!shortened->contains(key))
+        shortened->insert(key, new QString(shortenedText(font, whole.text(), room, elide)));
     return shapedText(font, *shortened->object(key));
 }
 
@@ -49,6 +47,19 @@ double paintText(QPainter& painter, const QRectF& box, const QString& text, cons
     painter.drawStaticText(
         (box.topLeft() + QPointF(spare.width() * along, spare.height() / 2)).toPoint(), shaped);
     return shaped.size().width();
+}
+
+QString shortenedText(const QFont& font, const QString& text, int room, Qt::TextElideMode elide) {
+    const QFontMetricsF metrics(font);
+    const auto fitted = [&](const QString& part, double width) {
+        return withWholeNumbers(part, metrics.elidedText(part, elide, width));
+    };
+    const qsizetype nameEnd = text.indexOf("  ");
+    if (elide != Qt::ElideMiddle || nameEnd <= 0) return fitted(text, room);
+    const QString head = text.left(nameEnd + 2);
+    const double forPlace = room - metrics.horizontalAdvance(head);
+    return forPlace < em(4) ? fitted(text.left(nameEnd), room)
+                            : head + fitted(text.mid(head.size()), forPlace);
 }
 
 QString withWholeNumbers(const QString& whole, const QString& elided) {

@@ -10,6 +10,8 @@ namespace roofwalk {
 double paintText(QPainter& painter, const QRectF& box, const QString& text, const QColor& color,
                  Qt::Alignment side = Qt::AlignLeft, Qt::TextElideMode elide = Qt::ElideRight);
 double textWidth(const QFont& font, const QString& text);
+// Of "function  file.py:7" the place gives way first, so that no cut joins the two into one name.
+QString shortenedText(const QFont& font, const QString& text, int room, Qt::TextElideMode elide);
 // `elided`, which Qt made of `whole`, less any digits that would read as another number.
 QString withWholeNumbers(const QString& whole, const QString& elided);
 

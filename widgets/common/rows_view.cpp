@@ -33,8 +33,14 @@ void paintCell(QPainter& painter, const QRect& cell, const QModelIndex& index, b
     painter.setFont(uiFont(1, heads ? QFont::DemiBold : QFont::Normal));
     if (const QVariant bar = index.data(BarRole); bar.isValid()) {
         const QVariant rgb = index.data(BarColorRole);
-        const QRectF track(box.left() - 2, box.center().y() - 2.5, box.width() - em(3), 5);
-        paintBar(painter, track, bar.toDouble(),
+        QRectF track(box.left() - 2, box.center().y() - 2.5, box.width() - em(3), 5);
+        const double length = bar.toDouble() * track.width();
+        // A long figure shortens the track, but the bar keeps its scale.
+        const double figure = textWidth(painter.font(), index.data().toString());
+        track.setRight(std::min(track.right(), box.right() - figure - 4));
+        // The surface keeps it as clear on a selected row as on any other.
+        paintRounded(painter, track.adjusted(-1, -1, 1, 1), 3.5, theme().surface);
+        paintBar(painter, track, length / std::max(track.width(), 1.0),
                  rgb.isValid() ? QColor::fromRgb(rgb.toUInt()) : theme().faint);
         if (bar.toDouble() > 1.0001) color = theme().warning;
     }
