@@ -106,7 +106,10 @@ private:
             return m_options.framesOnly ? modules(path) : opInPlace(modules(path), path);
         case Grouping::Annotation: return opInPlace(annotations(path), path);
         case Grouping::CallStack:
-            if (!m_options.bottomUp) return kernel(op(frames(path.siteStack()), path), path);
+            if (!m_options.bottomUp) {
+                const NodeId caller = frames(path.siteStack());
+                return kernel(skipsOp(path) ? caller : op(caller, path), path);
+            }
             return callers(m_options.framesOnly ? kRootNode : op(kRootNode, path),
                            path.siteStack());
         case Grouping::Kernel: return site(shape(op(kernel(kRootNode, path), path), path), id);
@@ -125,7 +128,14 @@ private:
 
     // Under a module or an annotation, which says enough of where it was called.
     NodeId opInPlace(NodeId place, const Path& path) {
-        return kernel(shape(op(place, path), path), path);
+        return kernel(skipsOp(path) ? place : shape(op(place, path), path), path);
+    }
+
+    bool skipsOp(const Path& path) const {
+        return m_options.namesKernelsOnce && path.kernel != kNone<KernelId> &&
+               m_profile.groups[path.group].args.shapes != Shapes::Recorded &&
+               operationName(m_profile.groups[path.group]) ==
+                   m_profile.nameOf(path.kernel).shortName;
     }
 
     // Children with the same level and key are one node. `describe` labels a new one.

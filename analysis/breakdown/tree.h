@@ -78,6 +78,7 @@ struct Tree {
 
 struct TreeOptions {
     Grouping grouping = Grouping::Category;
+    bool namesKernelsOnce = false;  // no op over a kernel that owns itself
     // The rest apply to Grouping::CallStack.
     bool foldFramework = true;  // leave out the frames of PyTorch and Python themselves
     bool bottomUp = false;      // the op first, then its callers outwards; no kernels

@@ -162,7 +162,9 @@ FlameLayout layOutFlame(const Table<NodeId, FlameNode>& nodes, bool isBottomUp, 
 }
 
 Flame flameOf(const Breakdown& breakdown, const TreeOptions& options, const Job& job) {
-    Flame flame{treeOf(breakdown, options, job)};
+    TreeOptions stacked = options;
+    stacked.namesKernelsOnce = true;
+    Flame flame{treeOf(breakdown, stacked, job)};
     flame.layout = layOutFlame(flameNodesOf(flame.tree, breakdown), options.bottomUp, job);
     flame.mix = mixesOf(flame.tree, breakdown, job);
     return flame;

@@ -1,5 +1,8 @@
 #include "analysis/layout/timeline.h"
 
+#include <map>
+#include <numeric>
+
 #include <fmt/format.h>
 
 #include "analysis/base/text.h"
@@ -33,6 +36,85 @@ void addToRuns(std::vector<AnnotationRun>& runs, const AnnotationWork& work) {
     runs.back().range = hull(runs.back().range, work.onGpu);
     runs.back().time += work.time;
     runs.back().events += work.events;
+}
+
+// Puts each run below the annotations around it on the host. The first free lane could be above
+// them, as work on other streams overlaps theirs.
+class AnnotationPacker {
+public:
+    AnnotationPacker(const Profile& profile, std::span<const AnnotationRun> runs)
+        : m_profile(profile), m_runs(runs), m_open(profile.trace.threads.size()) {}
+
+    std::vector<Lane> pack(TimeColumns times, const Job& job) {
+        std::vector<std::uint32_t> outerFirst(m_runs.size());
+        std::iota(outerFirst.begin(), outerFirst.end(), 0U);
+        std::ranges::stable_sort(outerFirst, {}, [&](std::uint32_t row) {
+            const TimeRange host = rangeOfSpan(m_profile.trace, m_runs[row].annotation);
+            return std::pair(host.start, -host.end);
+        });
+        for (const std::uint32_t row : outerFirst) {
+            job.checkStop();
+            add(row);
+        }
+        std::vector<Lane> lanes;
+        for (const RowsByStart& lane : m_lanes) {
+            std::vector<std::uint32_t> rows;
+            for (const auto& [start, row] : lane) rows.push_back(row);
+            lanes.emplace_back(times, std::move(rows));
+        }
+        return lanes;
+    }
+
+private:
+    using RowsByStart = std::map<Nanos, std::uint32_t>;
+
+    void add(std::uint32_t row) {
+        const AnnotationRun& run = m_runs[row];
+        const ThreadId thread = run.annotation.thread;
+        const TimeRange host = rangeOfSpan(m_profile.trace, run.annotation);
+        std::size_t lane = std::max(laneInside(thread, host.start),
+                                    laneInside(m_profile.waitingThread[thread], host.start));
+        while (lane < m_lanes.size() && !isFree(m_lanes[lane], run.range)) ++lane;
+        if (lane == m_lanes.size()) m_lanes.emplace_back();
+        m_lanes[lane].emplace(run.range.start, row);
+        m_open[thread].emplace_back(host.end, lane);
+    }
+
+    // The first lane below what the thread has open at `time`.
+    std::size_t laneInside(ThreadId thread, Nanos time) {
+        if (thread == kNone<ThreadId>) return 0;
+        auto& open = m_open[thread];
+        while (!open.empty() && open.back().first <= time) open.pop_back();
+        return open.empty() ? 0 : open.back().second + 1;
+    }
+
+    bool isFree(const RowsByStart& lane, TimeRange range) const {
+        const auto next = lane.lower_bound(range.start);
+        if (next != lane.end() && next->first < std::max(range.end, range.start + Nanos{1}))
+            return false;
+        return next == lane.begin() || m_runs[std::prev(next)->second].range.end <= range.start;
+    }
+
+    const Profile& m_profile;
+    std::span<const AnnotationRun> m_runs;
+    Table<ThreadId, std::vector<std::pair<Nanos, std::size_t>>>
+        m_open;  // end on the host, and lane
+    std::vector<RowsByStart> m_lanes;
+};
+
+// The work that a device runs before any whose launch was recorded.
+std::optional<TimeRange> backlogOf(const Profile& profile, DeviceId device) {
+    const GpuEvents& gpu = profile.trace.gpu;
+    std::optional<TimeRange> backlog;
+    for (const EventId event : gpu.ids()) {
+        if (profile.trace.deviceOf(event) != device) continue;
+        if (profile.links[event].thread != kNone<ThreadId>) {
+            if (backlog) backlog->end = std::min(backlog->end, gpu.start[event]);
+            return backlog;
+        }
+        backlog = hull(backlog.value_or(gpu.range(event)), gpu.range(event));
+    }
+    return std::nullopt;
 }
 
 // By number. A trace's own order is that in which its file happens to mention them.
@@ -74,7 +156,8 @@ public:
         Table<DeviceId, DeviceParts> devices = deviceParts();
         for (const DeviceId device : m_deviceOrder) {
             DeviceParts& parts = devices[device];
-            m_timeline.sections.push_back({deviceTitle(device)});
+            m_timeline.sections.push_back(
+                {.title = deviceTitle(device), .backlog = backlogOf(m_profile, device)});
             m_timeline.steps[device] = addGpuSteps(device, std::move(parts.steps));
             addGpuAnnotations(device, std::move(parts.runs));
             for (const StreamId stream : parts.streams) {
@@ -173,18 +256,19 @@ private:
     }
 
     void addGpuAnnotations(DeviceId device, std::vector<AnnotationRun> runs) {
-        // Of two that launched the same work, the one that is outer on the host lies above.
-        std::ranges::stable_sort(runs, {}, [&](const AnnotationRun& run) {
-            return std::tuple(run.range.start, -run.range.end,
-                              rangeOfSpan(m_trace, run.annotation).start);
-        });
-        Stretches ranges;
-        for (const AnnotationRun& run : runs) addStretch(ranges, run.range, kNone<EventId>);
-        addStretches({.kind = TrackKind::GpuAnnotations,
-                      .title = "Annotations",
-                      .device = device,
-                      .runs = std::move(runs)},
-                     std::move(ranges));
+        std::ranges::stable_sort(runs, {},
+                                 [](const AnnotationRun& run) { return run.range.start; });
+        auto ranges = std::make_unique<Stretches>();
+        for (const AnnotationRun& run : runs) addStretch(*ranges, run.range, kNone<EventId>);
+        const TimeColumns times{ranges->start, ranges->end};
+        std::vector<Lane> lanes = AnnotationPacker(m_profile, runs).pack(times, m_job);
+        addTrack({.kind = TrackKind::GpuAnnotations,
+                  .title = "Annotations",
+                  .device = device,
+                  .stretches = std::move(ranges),
+                  .runs = std::move(runs),
+                  .times = times,
+                  .lanes = std::move(lanes)});
     }
 
     std::string deviceTitle(DeviceId id) const {
@@ -303,6 +387,23 @@ std::string threadTitle(const Profile& profile, const Thread& thread) {
         title += fmt::format(" · process {}", profile.text(thread.process));
     }
     return title;
+}
+
+TimeRange openingRange(const Timeline& timeline) {
+    const TimeRange all = timeline.profile->trace.extent;
+    if (!timeline.profile->supports(Capability::GpuWork)) return all;
+    TimeRange work = timeline.profile->trace.gpu.range(EventId{});
+    if (const auto launch = launchOf(timeline, EventId{}))
+        work = hull(work, timeline.range(*launch));
+    for (const Track& track : timeline.tracks) {
+        if (track.kind == TrackKind::Runtime) continue;
+        for (const Lane& lane : track.lanes)
+            work = hull(work, {track.times.start[lane.rows().front()],
+                               track.times.end[lane.rows().back()]});
+    }
+    if (work.duration() > all.duration() / 4) return all;
+    const Nanos margin = work.duration() / 20;
+    return clipped({work.start - margin, work.end + margin}, all);
 }
 
 Timeline timelineOf(std::shared_ptr<const Profile> profile, const Job& job) {

@@ -65,6 +65,7 @@ enum class TrackId : std::uint32_t {};  // Timeline::tracks
 struct Section {
     std::string title;  // empty for the steps, which do not fold
     std::vector<TrackId> tracks;
+    std::optional<TimeRange> backlog;  // when a GPU runs work launched before recording began
 };
 
 // One span of a timeline.
@@ -99,6 +100,9 @@ struct Timeline {
 };
 
 Timeline timelineOf(std::shared_ptr<const Profile> profile, const Job& job = {});
+
+// The whole run, unless most of it holds nothing but runtime calls.
+TimeRange openingRange(const Timeline& timeline);
 
 // "thread 17 (python3)", and its process if work is done in several.
 std::string threadTitle(const Profile& profile, const Thread& thread);

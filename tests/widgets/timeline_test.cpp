@@ -270,7 +270,32 @@ TEST_CASE_METHOD(TimelineDriver, "overlapping and tiny kernels can be seen and c
     press(Qt::Key_Escape);
     const SpanRef speck = span(TrackKind::Stream, "speck");
     const auto column = static_cast<int>(canvas().viewport().xOf(timeline().range(speck).start));
-    CHECK(qGray(pixelAt({column, centreOf(speck).y()})) < 220);
+    CHECK(qGray(pixelAt({column, centreOf(speck).y() + 4})) < 220);
+}
+
+TEST_CASE_METHOD(TimelineDriver, "work under a pixel is as tall as the share that it fills",
+                 "[timeline]") {
+    TraceBuilder trace;
+    for (int launch = 0; launch < 6000; ++launch) {
+        trace.launch({"gemm", 10us});
+        trace.wait(38us);
+    }
+    show(trace);
+    const QImage picture = canvas().grab().toImage();
+    const auto heightOf = [&](TrackKind kind) {
+        const SpanRef first = span(kind);
+        const QRect lane = canvas().boxOf(first)->toRect();
+        const QRgb color = SpanPalette(timeline()).color(first);
+        double inked = 0;
+        for (int x = 400; x < 500; ++x) {
+            for (int y = lane.top(); y <= lane.bottom(); ++y)
+                inked += picture.pixel(x, y) == color ? 1 : 0;
+        }
+        return inked / 100 / lane.height();
+    };
+    CHECK(heightOf(TrackKind::Stream) == Approx(0.25).margin(0.04));
+    CHECK(heightOf(TrackKind::Idle) == Approx(0.75).margin(0.04));
+    CHECK_CONTAINS(textOf("timeline details"), "GEMM");  // the legend
 }
 
 TEST_CASE_METHOD(TimelineDriver, "sections fold, and Python frames hide", "[timeline]") {

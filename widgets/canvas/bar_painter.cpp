@@ -31,6 +31,7 @@ BarPainter::BarPainter(QImage& layer, const Viewport& viewport, LabelCache& labe
       m_viewport(viewport),
       m_labelCache(labels),
       m_ratio(layer.devicePixelRatio()),
+      m_pixel(std::max(viewport.timeOfPixels(1 / m_ratio), Nanos{1})),
       m_ellipsis(labels.shaped("…", m_ratio).mask()),
       m_left(toDevice(viewport.left())),
       m_width(std::min(toDevice(viewport.right()), layer.width()) - m_left),
@@ -51,9 +52,11 @@ void BarPainter::paintLane(int top, int height, const BarStyle& style, const Lan
 
     m_line.assign(pixelsAt(first), pixelsAt(first) + m_width);
     m_labels.clear();
+    m_stubs.clear();
     addMarks(lane, style, lit != nullptr);
     if (lit) addMarks(*lit, style, false);
     for (int y = first; y < last; ++y) std::ranges::copy(m_line, pixelsAt(y));
+    paintStubs(toDevice(top), toDevice(top + height));
     for (const auto& [left, label] : m_labels) {
         stampLabel(m_labelCache.shaped(style.label(label.row), m_ratio), left, label, toDevice(top),
                    toDevice(top + height));
@@ -70,24 +73,82 @@ double BarPainter::columnOf(Nanos time) const {
 
 // Narrow marks go last, so that a wide neighbour cannot round its way over them.
 void BarPainter::addMarks(const Lane& lane, const BarStyle& style, bool isFaded) {
-    const Nanos pixel = std::max(m_viewport.timeOfPixels(1 / m_ratio), Nanos{1});
     const Nanos slack{1};  // the visible range is rounded
     const TimeRange visible = m_viewport.visible();
-    const std::vector<Mark> marks = lane.marks({visible.start - slack, visible.end + slack}, pixel);
-    const auto isWide = [&](const Mark& mark) { return mark.count == 1 && mark.busy >= pixel; };
+    const std::vector<Mark> marks =
+        lane.marks({visible.start - slack, visible.end + slack}, m_pixel);
+    const std::vector<QRgb> under = style.showsFillAsHeight ? m_line : std::vector<QRgb>();
     for (const Mark& mark : marks) {
         if (isWide(mark)) addBar(mark, style, isFaded);
     }
+    if (style.showsFillAsHeight) {
+        m_columns.assign(m_width, {});
+        for (const Mark& mark : marks) addToColumns(mark);
+        return addStubs(style, isFaded, under);
+    }
     for (const Mark& mark : marks) {
-        if (isWide(mark)) continue;
-        const double filled =
-            std::min(share(mark.busy, std::max(pixel, mark.range.duration())), 1.0);
-        const double opacity = (style.leastOpacity + (1 - style.leastOpacity) * filled) *
-                               (isFaded ? kFadedOpacity : 1);
-        const QRgb color = mixed(theme().surface.rgb(), style.color(mark.row), opacity);
-        const int left = std::min(static_cast<int>(columnOf(mark.range.start)), m_width - 1);
-        const int right = std::max(qRound(columnOf(mark.range.end)), left + 1);
-        std::fill(m_line.begin() + left, m_line.begin() + right, color);
+        if (!isWide(mark)) addPaleMark(mark, style, isFaded);
+    }
+}
+
+void BarPainter::addPaleMark(const Mark& mark, const BarStyle& style, bool isFaded) {
+    constexpr double kLeastOpacity = 0.6;
+    const double filled = std::min(share(mark.busy, std::max(m_pixel, mark.range.duration())), 1.0);
+    const double opacity = std::lerp(kLeastOpacity, 1, filled) * (isFaded ? kFadedOpacity : 1);
+    const QRgb color = mixed(theme().surface.rgb(), style.color(mark.row), opacity);
+    const int left = std::min(static_cast<int>(columnOf(mark.range.start)), m_width - 1);
+    const int right = std::max(qRound(columnOf(mark.range.end)), left + 1);
+    std::fill(m_line.begin() + left, m_line.begin() + right, color);
+}
+
+// A merged mark's time is spread evenly over its range.
+void BarPainter::addToColumns(const Mark& mark) {
+    const double from = columnOf(mark.range.start);
+    const double to = columnOf(mark.range.end);
+    const double density = share(mark.busy, std::max(mark.range.duration(), Nanos{1}));
+    const int left = std::min(static_cast<int>(from), m_width - 1);
+    for (int x = left; x == left || x < to; ++x) {
+        const double filled = density * (std::min(to, x + 1.0) - std::max(from, 1.0 * x));
+        Column& column = m_columns[x];
+        column.filled += filled;
+        column.hasNarrow |= !isWide(mark);
+        if (filled < column.most) continue;
+        column.most = filled;
+        column.row = mark.row;
+    }
+}
+
+// `under` is the line without this lane's wide bars.
+void BarPainter::addStubs(const BarStyle& style, bool isFaded, std::span<const QRgb> under) {
+    constexpr int kLoneWithin = 3;  // columns
+    constexpr double kLoneHeight = 0.4;
+    std::erase_if(m_stubs, [&](const Stub& faded) { return m_line[faded.x] != under[faded.x]; });
+    const auto isEmpty = [this](int from, int to) {
+        return std::none_of(
+            m_columns.begin() + std::max(from, 0), m_columns.begin() + std::min(to, m_width),
+            [](const Column& column) { return column.hasNarrow || column.filled > 0; });
+    };
+    const QRgb surface = theme().surface.rgb();
+    for (int x = 0; x < m_width; ++x) {
+        const Column& column = m_columns[x];
+        if (!column.hasNarrow) continue;
+        // It may spill into the next column.
+        const bool isLone = isEmpty(x - kLoneWithin, x) && isEmpty(x + 2, x + 2 + kLoneWithin);
+        m_line[x] = under[x];
+        m_stubs.push_back({x, std::clamp(column.filled, isLone ? kLoneHeight : 0, 1.0),
+                           mixed(surface, style.color(column.row), isFaded ? kFadedOpacity : 1)});
+    }
+}
+
+void BarPainter::paintStubs(int top, int bottom) {
+    const int last = std::min(bottom, m_clipBottom);
+    const std::ptrdiff_t stride = m_layer.bytesPerLine() / std::ptrdiff_t{sizeof(QRgb)};
+    QRgb* const pixels = pixelsAt(0);
+    const int shortest = toDevice(1);
+    for (const Stub& stub : m_stubs) {
+        const int height = std::max(qRound(stub.height * (bottom - top)), shortest);
+        for (int y = std::max(bottom - height, m_clipTop); y < last; ++y)
+            pixels[y * stride + stub.x] = stub.color;
     }
 }
 

@@ -17,8 +17,9 @@ QRgb mixed(QRgb under, QRgb over, double opacity);
 struct BarStyle {
     std::function<QRgb(std::uint32_t row)> color;
     std::function<QString(std::uint32_t row)> label;  // none for bars without labels
-    // Merged marks are as strong as the share of their pixel that they fill, but at least this.
-    double leastOpacity = 0.6;
+    // Where spans are under a pixel, a column is as tall as the share of it that they fill. Lanes
+    // that stack would come apart, so there it is only paler.
+    bool showsFillAsHeight = false;
 };
 
 // Paints lanes as rows of bars, straight into an image: it works out one line of pixels and
@@ -41,9 +42,27 @@ private:
         QRgb ink = 0;
     };
 
+    // One pixel's width of a lane.
+    struct Column {
+        double filled = 0;
+        double most = 0;        // that one mark fills
+        std::uint32_t row = 0;  // of that mark
+        bool hasNarrow = false;
+    };
+    struct Stub {
+        int x = 0;
+        double height = 0;  // as a share of the lane's
+        QRgb color = 0;
+    };
+
     int toDevice(double position) const;
     double columnOf(Nanos time) const;
     void addMarks(const Lane& lane, const BarStyle& style, bool isFaded);
+    void addPaleMark(const Mark& mark, const BarStyle& style, bool isFaded);
+    void addToColumns(const Mark& mark);
+    void addStubs(const BarStyle& style, bool isFaded, std::span<const QRgb> under);
+    void paintStubs(int top, int bottom);
+    bool isWide(const Mark& mark) const { return mark.count == 1 && mark.busy >= m_pixel; }
     void addBar(const Mark& mark, const BarStyle& style, bool isFaded);
     void stampLabel(const ShapedLabel& shaped, int left, const Label& label, int top, int bottom);
     void stampColumns(const QImage& mask, int from, int to, QPoint corner, QRgb ink, int top,
@@ -54,6 +73,7 @@ private:
     const Viewport& m_viewport;
     LabelCache& m_labelCache;
     const double m_ratio;
+    const Nanos m_pixel;
     const QImage m_ellipsis;
     // The rest is in device pixels, with columns counted from the viewport's left.
     const int m_left;
@@ -63,6 +83,8 @@ private:
     int m_clipTop = 0;
     int m_clipBottom;
     std::vector<QRgb> m_line;
+    std::vector<Column> m_columns;
+    std::vector<Stub> m_stubs;      // drawn over the line
     std::map<int, Label> m_labels;  // by left edge, so that a lit bar's replaces its faded one
 };
 

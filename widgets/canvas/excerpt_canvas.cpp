@@ -140,7 +140,7 @@ void ExcerptCanvas::paintStrip(QPainter& painter, BarPainter& bars, const Strip&
     };
     const BarStyle style{.color = [&](std::uint32_t piece) { return colorAt(placeOf(piece)); },
                          .label = [&](std::uint32_t piece) { return labelOf(placeOf(piece)); },
-                         .leastOpacity = row.pieces.front().sort == PieceSort::Idle ? 0.2 : 0.5};
+                         .showsFillAsHeight = true};
     bars.paintLane(topOf(strip), strip.height - 1, style, row.lanes[strip.lane]);
     if (strip.lane > 0) return;
     painter.setFont(uiFont(0.9));

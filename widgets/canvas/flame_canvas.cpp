@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "model/qt_text.h"
+#include "widgets/theme/theme.h"
 
 namespace roofwalk {
 namespace {
@@ -45,7 +46,8 @@ void FlameCanvas::addControls(DocumentView& view, QBoxLayout* controls) {
     folding->setChecked(m_foldsWrappers);
     folding->setToolTip("Draw one frame for each chain of frames that only call the next (U)");
     connect(folding, &QAction::toggled, this, &FlameCanvas::setFoldsWrappers);
-    QToolButton* fold = textButton({}, [] {});
+    QToolButton* fold = textButton(
+        {}, [] {}, "toggle");
     fold->setDefaultAction(folding);
     controls->addWidget(fold);
     QToolButton* fit = iconButton(Glyph::Fit, "Fit", [this] { showAll(); });
@@ -119,14 +121,23 @@ std::optional<BarCanvas::Hover> FlameCanvas::hoverAt(QPointF point) const {
 
 void FlameCanvas::paintBars(QPainter&, BarPainter& bars) {
     if (!m_flame) return;
+    constexpr int kFoot = 2;
+    const BarStyle foot{
+        .color = [this](std::uint32_t row) { return m_subject.color(static_cast<NodeId>(row)); }};
     const BarStyle style{
-        .color = [this](std::uint32_t row) { return m_subject.color(static_cast<NodeId>(row)); },
+        .color =
+            [&](std::uint32_t row) {
+                return mixed(theme().surface.rgb(), foot.color(row),
+                             m_subject.opacity(static_cast<NodeId>(row)));
+            },
         .label = [this](std::uint32_t row) { return labelOf(static_cast<NodeId>(row)); }};
     const std::vector<Lane>& lanes = rows().lanes;
     for (std::size_t depth = scrolled() / m_laneHeight;
          depth < lanes.size() && laneTop(depth) < height(); ++depth) {
-        bars.paintLane(laneTop(depth), m_laneHeight - 1, style, lanes[depth],
-                       m_litLanes.empty() ? nullptr : &m_litLanes[depth]);
+        const Lane* lit = m_litLanes.empty() ? nullptr : &m_litLanes[depth];
+        const int height = m_laneHeight - 1 - kFoot;
+        bars.paintLane(laneTop(depth), height, style, lanes[depth], lit);
+        bars.paintLane(laneTop(depth) + height, kFoot, foot, lanes[depth], lit);
     }
 }
 

@@ -11,7 +11,9 @@ public:
     // They are asked only about nodes of the layout on show.
     struct Subject {
         std::function<QString(NodeId)> label;
-        std::function<QRgb(NodeId)> color;
+        std::function<QRgb(NodeId)> color;  // as in the legend
+        // How strongly it fills the frame. A line along the frame's foot has it in full.
+        std::function<double(NodeId)> opacity;
         std::function<HoverCard(NodeId)> card;
         std::function<bool(NodeId)> isModule;
         std::function<void(std::optional<NodeId>)> picked;  // nothing for the root too

@@ -66,7 +66,8 @@ FindingsView::FindingsView(Document& document)
     };
     addLocalAction(this, "Copy markdown", {}, copy);
     m_categoryButton = menuButton("Category", [this](QMenu* menu) { fillCategoryMenu(menu); });
-    QToolButton* preview = textButton({}, [] {});
+    QToolButton* preview = textButton(
+        {}, [] {}, "toggle");
     preview->setDefaultAction(m_previewAction);
 
     QVBoxLayout* layout = columnLayout(this);

@@ -44,16 +44,19 @@ QString FlameLook::label(NodeId node) const {
                                        : qt(flame->tree.label(node));
 }
 
-// Ops and kernels are in full colour, and the code above them is paler.
 QRgb FlameLook::color(NodeId node) const {
     constexpr QRgb kMixedTime = 0x8C9BB2;
     constexpr double kClearMajority = 0.7;
     const FlameMix& mix = flame->mix[node];
+    if (colors == FlameColors::Efficiency) return efficiencyColor(mix.efficiency);
+    return mix.share >= kClearMajority ? categoryColor(mix.category, mix.kind) : kMixedTime;
+}
+
+// Ops and kernels are in full colour. The code above them is too pale to pass for another category.
+double FlameLook::opacity(NodeId node) const {
     const Level level = flame->tree.nodes[node].level;
-    const bool isWork = level == Level::Op || level == Level::Shape || level == Level::Kernel;
-    QRgb hue = mix.share >= kClearMajority ? categoryColor(mix.category, mix.kind) : kMixedTime;
-    if (colors == FlameColors::Efficiency) hue = efficiencyColor(mix.efficiency);
-    return mixed(theme().surface.rgb(), hue, isWork ? 1 : level == Level::Module ? 0.6 : 0.36);
+    if (level == Level::Op || level == Level::Shape || level == Level::Kernel) return 1;
+    return level == Level::Module ? 0.3 : 0.16;
 }
 
 HoverCard FlameLook::card(NodeId node) const {

@@ -18,6 +18,7 @@ struct FlameLook {
 
     QString label(NodeId node) const;
     QRgb color(NodeId node) const;
+    double opacity(NodeId node) const;
     HoverCard card(NodeId node) const;
 };
 

@@ -57,6 +57,7 @@ FlameCanvas::Subject FlameView::subject() {
     return {
         .label = [this](NodeId node) { return m_look.label(node); },
         .color = [this](NodeId node) { return m_look.color(node); },
+        .opacity = [this](NodeId node) { return m_look.opacity(node); },
         .card = [this](NodeId node) { return m_look.card(node); },
         .isModule =
             [this](NodeId node) { return m_look.flame->tree.nodes[node].level == Level::Module; },

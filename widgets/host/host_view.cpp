@@ -27,9 +27,9 @@ constexpr std::array kScopeChoices{
 // Runtime calls have the colours of the idle time that they cause.
 QRgb hostRoleColor(HostRole role) {
     switch (role) {
-    case HostRole::Own: return 0x3FA7A0;
+    case HostRole::Own: return 0x8DB84E;
     case HostRole::Module: return 0x9B82D8;
-    case HostRole::Annotation: return 0x6FC3EE;
+    case HostRole::Annotation: return 0x3F9E88;
     case HostRole::Op: return 0x4A7FD6;
     case HostRole::Runtime: return colorOf(IdleCause::Launch).rgb();
     case HostRole::Sync: return colorOf(IdleCause::Sync).rgb();
@@ -40,11 +40,11 @@ QRgb hostRoleColor(HostRole role) {
 }
 
 // As in the graph of GPU time, the work is in full colour and the code above it is paler.
-QRgb hostBarColor(HostRole role) {
+double hostBarOpacity(HostRole role) {
     const bool isCall =
         role == HostRole::Runtime || role == HostRole::Sync || role == HostRole::Allocator;
     const bool isQuiet = role == HostRole::Plumbing || role == HostRole::Heading;
-    return mixed(theme().surface.rgb(), hostRoleColor(role), isCall ? 1 : isQuiet ? 0.36 : 0.55);
+    return isCall ? 1 : isQuiet ? 0.2 : 0.36;
 }
 
 // Why the total differs from the run's length, or from its idle time.
@@ -95,12 +95,14 @@ HostView::HostView(Document& document)
 }
 
 FlameCanvas::Subject HostView::subject() {
-    return {.label = [this](NodeId node) { return labelOf(node); },
-            .color = [this](NodeId node) { return hostBarColor(m_flame->functionAt(node).role); },
-            .card = [this](NodeId node) { return cardOf(node); },
-            .isModule =
-                [this](NodeId node) { return m_flame->functionAt(node).role == HostRole::Module; },
-            .picked = [this](std::optional<NodeId> node) { pickNode(node); }};
+    return {
+        .label = [this](NodeId node) { return labelOf(node); },
+        .color = [this](NodeId node) { return hostRoleColor(m_flame->functionAt(node).role); },
+        .opacity = [this](NodeId node) { return hostBarOpacity(m_flame->functionAt(node).role); },
+        .card = [this](NodeId node) { return cardOf(node); },
+        .isModule =
+            [this](NodeId node) { return m_flame->functionAt(node).role == HostRole::Module; },
+        .picked = [this](std::optional<NodeId> node) { pickNode(node); }};
 }
 
 QLayout* HostView::makeControls() {

@@ -38,7 +38,8 @@ SourceView::SourceView(Document& document)
 
 QWidget* SourceView::makeList() {
     m_summary->setObjectName("functions summary");
-    QToolButton* framework = textButton({}, [] {});
+    QToolButton* framework = textButton(
+        {}, [] {}, "toggle");
     framework->setDefaultAction(m_frameworkAction);
     auto* list = new QWidget;
     QVBoxLayout* layout = columnLayout(list);

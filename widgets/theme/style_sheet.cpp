@@ -42,8 +42,10 @@ QToolButton:pressed, QToolButton:checked { background: $selected; }
 QToolButton::menu-indicator { image: none; }
 QToolButton[look="outlined"] { background: $surface; border-color: $border; padding: 4px 6px; }
 QToolButton[look="outlined"]:hover { border-color: $faint; }
+QToolButton[look="toggle"] { border-color: $border; }
 QToolButton[look="chip"] { background: $selected; border-radius: 9px; padding: 2px 6px; }
-QToolButton:focus, QToolButton[look="outlined"]:focus { border-color: $accent; }
+QToolButton:focus, QToolButton[look="outlined"]:focus,
+QToolButton[look="toggle"]:focus { border-color: $accent; }
 QToolButton[look="primary"] { background: $accent; color: $onAccent; padding: 4px 8px; }
 QToolButton[look="primary"]:focus { border-color: $text; }
 QToolButton[look="primary"]:disabled { background: $hover; color: $faint; }

@@ -11,9 +11,9 @@ QColor colorOf(IdleCause cause) {
     case IdleCause::WarmUp: return QColor::fromRgb(0x62C4E8);
     case IdleCause::Unrecorded: return QColor::fromRgb(0x3A9E8E);
     case IdleCause::Allocator: return QColor::fromRgb(0xF5B9A6);
-    case IdleCause::Data: return QColor::fromRgb(0xF0863A);
+    case IdleCause::Data: return QColor::fromRgb(0xA8385E);
     case IdleCause::Sync: return QColor::fromRgb(0xB39200);
-    case IdleCause::Launch: return QColor::fromRgb(0xF2D15E);
+    case IdleCause::Launch: return QColor::fromRgb(0xE2DB55);
     case IdleCause::Host: return QColor::fromRgb(0xD9453A);
     case IdleCause::Queued: break;
     }

@@ -52,7 +52,7 @@ BarStyle derivedStyle(const Timeline& timeline, const SpanPalette& palette,
                      std::uint32_t row) { return derivedColor(timeline, palette, pieces[row]); },
         .label = [&timeline, pieces = track.pieces()](
                      std::uint32_t row) { return derivedLabel(timeline, pieces[row]); },
-        .leastOpacity = 0.4};
+        .showsFillAsHeight = true};
 }
 
 HoverCard derivedCard(const Timeline& timeline, const SpanPalette& palette,

@@ -50,11 +50,9 @@ QRgb SpanPalette::color(SpanRef span) const {
     case TrackKind::Annotations: return colorOfAnnotations().rgb();
     case TrackKind::Idle: return m_causeColors[indexOf(sliceOf(m_timeline, span).cause)];
     case TrackKind::Stream:
-    case TrackKind::ExposedCommunication: return callColor(callOf(m_timeline, span), 1);
+    case TrackKind::ExposedCommunication:
     case TrackKind::Ops:
-    case TrackKind::Runtime:
-        return callColor(callOf(m_timeline, span),
-                         m_timeline.profile->supports(Capability::GpuWork) ? 0.75 : 0.9);
+    case TrackKind::Runtime: return callColor(callOf(m_timeline, span));
     case TrackKind::Frames:
     case TrackKind::FoldedFrames:
     case TrackKind::OwnFrames: break;
@@ -73,18 +71,17 @@ BarStyle SpanPalette::style(TrackId track) const {
                        [this, track](std::uint32_t row) {
                            return spanLabel(m_timeline, {track, row});
                        }};
-    // A busy GPU has a tiny gap after every kernel, and must not look idle for them.
-    if (m_timeline.tracks[track].stretches) style.leastOpacity = 0.2;
-    // Nor must a sparse stream look busy. Its colours are strong enough to show when pale.
-    if (m_timeline.tracks[track].kind == TrackKind::Stream) style.leastOpacity = 0.4;
+    const TrackKind kind = m_timeline.tracks[track].kind;
+    style.showsFillAsHeight = kind == TrackKind::Stream || kind == TrackKind::Idle ||
+                              kind == TrackKind::ExposedCommunication || kind == TrackKind::Runtime;
     return style;
 }
 
-QRgb SpanPalette::callColor(CallId call, double opacity) const {
+QRgb SpanPalette::callColor(CallId call) const {
     if (call == kNone<CallId>) return m_neutral;
     const Profile& profile = *m_timeline.profile;
     const OpGroup& group = profile.groups[profile.groupOf(call)];
-    return mixed(m_surface, categoryColor(group.category, group.kind), opacity);
+    return qRgb(0, 0, 0) | categoryColor(group.category, group.kind);
 }
 
 // Each of the user's files has a tint of its own, modules share one, and the framework has none.

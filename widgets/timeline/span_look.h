@@ -5,8 +5,8 @@
 
 namespace roofwalk {
 
-// Colours spans. GPU events have their category's colour, and the ops and calls that launched them
-// a paler shade of it. Idle time has its cause's. All else is quiet, so that those stand out.
+// Colours spans. GPU events, and the ops and calls that launched them, have their category's
+// colour. Idle time has its cause's. All else is quiet, so that those stand out.
 class SpanPalette {
 public:
     // For the current theme. The timeline must outlive it.
@@ -16,7 +16,7 @@ public:
     BarStyle style(TrackId track) const;
 
 private:
-    QRgb callColor(CallId call, double opacity) const;
+    QRgb callColor(CallId call) const;
     QRgb frameColor(StringId name) const;
 
     const Timeline& m_timeline;

@@ -34,7 +34,10 @@ void TimelineCanvas::setTimeline(std::shared_ptr<const Timeline> timeline) {
     }
     m_folded = m_timeline ? quietSections(*m_timeline) : std::set<std::size_t>{};
     takeTheme();
-    if (m_timeline) setBounds(m_timeline->profile->trace.extent);
+    if (m_timeline) {
+        setBounds(m_timeline->profile->trace.extent);
+        showRange(openingRange(*m_timeline));
+    }
     scrollTo(0);
     layOut();
 }

@@ -89,8 +89,17 @@ void TimelineCanvas::paintHeading(QPainter& painter, BarPainter& bars, const Ban
     }
     paintFoldMark(painter, {em(0.8) * 1.0, band.top + band.height / 2.0}, isFolded);
     painter.setFont(uiFont(0.9, QFont::DemiBold));
-    paintText(painter, QRectF(em(1.4), band.top, width() - em(2), band.height - 1),
-              qt(section.title), isFolded ? theme().muted : theme().text);
+    const QRectF line(em(1.4), band.top, width() - em(2), band.height - 1);
+    const double titleWidth =
+        paintText(painter, line, qt(section.title), isFolded ? theme().muted : theme().text);
+    if (!section.backlog || isFolded) return;
+    QRectF box = barBox(*section.backlog, band.top + 2, band.height - 4);
+    box.setLeft(std::max({box.left(), viewport().left(), line.left() + titleWidth + em(0.5)}));
+    if (box.width() < em(1)) return;
+    paintRounded(painter, box, 3, theme().surface, theme().border);
+    painter.setFont(uiFont(0.9));
+    if (box.width() > em(5))
+        paintText(painter, box.adjusted(4, 0, -2, 0), "Launched before recording", theme().muted);
 }
 
 void TimelineCanvas::paintTrack(QPainter& painter, BarPainter& bars, const Band& band) const {

@@ -2,9 +2,34 @@
 
 #include "analysis/base/format.h"
 #include "model/qt_text.h"
+#include "widgets/theme/style_sheet.h"
+#include "widgets/theme/theme.h"
+#include "widgets/theme/time_colors.h"
 #include "widgets/timeline/timeline_view.h"
 
 namespace roofwalk {
+namespace {
+
+// Of the colours that take enough time to be seen.
+RichText timelineLegend(const Breakdown& run) {
+    constexpr double kLeastShare = 0.01;
+    RichText legend;
+    for (const CategoryStats& stats : run.categories) {
+        if (run.shareOf(stats) >= kLeastShare)
+            legend += rich::legendEntry(colorOf(stats.category, stats.kind),
+                                        categoryLabel(stats.category, stats.kind));
+    }
+    RichText causes;
+    for (const IdleCause cause : kIdleCauses) {
+        if (share(run.pace.idle[cause], run.pace.extent) >= kLeastShare)
+            causes += rich::legendEntry(colorOf(cause), idleCauseLabel(cause));
+    }
+    if (!causes.empty() && run.supports(Capability::Launches))
+        legend += rich::muted("Idle: ") + causes;
+    return legend.empty() ? legend : legend + rich::text("\n");
+}
+
+}  // namespace
 
 void TimelineView::addModelActions() {
     const auto addToggle = [this](const QString& text, Qt::Key key, QToolButton* button,
@@ -13,6 +38,7 @@ void TimelineView::addModelActions() {
         QAction* action = actions().back();
         action->setCheckable(true);
         button->setDefaultAction(action);
+        setLook(button, "toggle");
         return action;
     };
     m_pathAction = addToggle("Critical path", Qt::Key_K, m_pathButton, [this] {
@@ -83,7 +109,7 @@ void TimelineView::showScenario() {
         goTo(*std::exchange(m_destination, std::nullopt));
 }
 
-// What the derived tracks are, or else how to move.
+// What the derived tracks are, or else what the colours mean and how to move.
 RichText TimelineView::hintText() {
     const auto linkTo = [this](const char* text, TimelineTopic topic) {
         return m_details->link(rich::unbroken(rich::text(text)), [this, topic] { goTo(topic); });
@@ -103,12 +129,14 @@ RichText TimelineView::hintText() {
                 linkTo("Fit it", TimelineTopic::PredictedStep);
     }
     if (!hint.empty()) return hint;
-    return rich::muted(
-        std::string("The wheel or W and S zoom; a drag or A and D pan. Drag along the ruler to "
-                    "measure and filter.") +
-        (m_timeline->profile->supports(Capability::GpuWork)
-             ? " Click a gap to see why the GPU waited."
-             : ""));
+    return timelineLegend(document().unsearched()) +
+           rich::muted(
+               std::string(
+                   "The wheel or W and S zoom; a drag or A and D pan. Drag along the ruler to "
+                   "measure and filter.") +
+               (m_timeline->profile->supports(Capability::GpuWork)
+                    ? " Click a gap to see why the GPU waited."
+                    : ""));
 }
 
 }  // namespace roofwalk

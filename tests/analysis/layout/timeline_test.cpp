@@ -97,6 +97,39 @@ TEST_CASE("each run of an annotation lies on the GPU over the work that it launc
     }
 }
 
+TEST_CASE("an annotation on the GPU lies below the one around it", "[timeline]") {
+    TraceBuilder trace;
+    trace.annotation("earlier", [&] { trace.launch({"copy", 2ms, "", 8}); });
+    trace.annotation("backward", [&] {
+        trace.launch({"gemm", 5ms});
+        trace.annotation("reduce", [&] { trace.launch({"relu", 1ms}); });
+    });
+    const Timeline timeline = timelineOf(trace.profile());
+    const TrackId id = timeline.sections.front().tracks.front();
+    std::vector<std::string_view> names;
+    for (const Lane& lane : timeline.tracks[id].lanes)
+        names.push_back(timeline.profile->text(recordedName(timeline, {id, lane.rows().back()})));
+    CHECK(names == std::vector<std::string_view>{"earlier", "backward", "reduce"});
+}
+
+TEST_CASE("a timeline opens on its work, and marks what was launched earlier", "[timeline]") {
+    TraceBuilder trace;
+    trace.runtimeCall("cudaGetDevice", 1us);
+    trace.wait(1s);
+    trace.unlaunched({"early", 4ms});
+    trace.launch({"gemm", 6ms});
+    const Timeline timeline = timelineOf(trace.profile());
+    CHECK(toMicros(openingRange(timeline).duration()) == Approx(10'500).margin(10));
+    CHECK(timeline.sections.front().backlog.value().duration() == 4ms);
+}
+
+TEST_CASE("a flame names a kernel that owns itself once", "[flame]") {
+    TraceBuilder trace;
+    trace.launch({"gemm", 1ms});
+    const Flame flame = flameOf(breakDown(trace.profile()), {.grouping = Grouping::CallStack});
+    CHECK(flame.tree.nodes.size() == 2);
+}
+
 TEST_CASE("the tracks of any run add up to the totals that other views give", "[timeline]") {
     std::mt19937 random(GENERATE(1U, 2U, 3U));
     TraceBuilder trace;
