@@ -17,8 +17,8 @@ QRgb mixed(QRgb under, QRgb over, double opacity);
 struct BarStyle {
     std::function<QRgb(std::uint32_t row)> color;
     std::function<QString(std::uint32_t row)> label;  // none for bars without labels
-    // Where spans are under a pixel, a column is as tall as the share of it that they fill. Lanes
-    // that stack would come apart, so there it is only paler.
+    // Where spans are under a pixel, a column is as tall as the share of it that they fill, and
+    // keeps its colour. Otherwise it is paler.
     bool showsFillAsHeight = false;
 };
 

@@ -48,6 +48,12 @@ QRectF squareAround(QPointF centre, double radius) {
     return {centre - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)};
 }
 
+// A line through a box meets one of its diagonals.
+bool crossesBox(const QLineF& line, const QRectF& box) {
+    return line.intersects({box.topLeft(), box.bottomRight()}) == QLineF::BoundedIntersection ||
+           line.intersects({box.bottomLeft(), box.topRight()}) == QLineF::BoundedIntersection;
+}
+
 }  // namespace
 
 void paintAxisLabels(QPainter& painter, const PlotFrame& frame, PlotMode mode) {
@@ -238,27 +244,34 @@ void PlotLabeller::labelDot(const PlotDot& dot, const QString& name) {
     // Among the roofs there may be room only further down, with a line to say whose label it is.
     const auto touching = std::ssize(boxes);
     for (int step = 1; step <= 8; ++step) {
-        const double inset = std::min(size.width() / 2, 6.0);
-        for (const double shift : {size.width() / 2, inset, size.width() - inset})
-            boxes.push_back(at(-shift, reach + step * em(0.6)));
+        for (const double shift : {0.5, 0.85, 0.15})
+            boxes.push_back(at(-size.width() * shift, reach + step * em(0.6)));
+    }
+    // Last, aside, where another label lies straight below.
+    for (int step = 2; step <= 6; ++step) {
+        const double aside = em(step);
+        for (const double left : {-aside - size.width(), aside})
+            boxes.push_back(at(left, reach + step * em(0.5)));
     }
     const auto leaderTo = [&](const QRectF& box) {
-        return QRectF(QPointF(centre.x() - 2, centre.y() + reach - 2),
-                      QPointF(centre.x() + 2, box.top()));
+        QLineF line(centre, {std::clamp(centre.x(), box.left() + 2, box.right() - 2), box.top()});
+        line.setP1(line.pointAt((reach - 2) / line.length()));
+        return line;
     };
     const auto box = std::ranges::find_if(boxes, [&](const QRectF& place) {
         if (!isClear(place, false) || isBesideOther(place, dot)) return false;
         return &place - boxes.data() < touching ||
                std::ranges::none_of(
                    std::span(m_taken).subspan(m_dotsTaken),
-                   [&](const QRectF& label) { return label.intersects(leaderTo(place)); });
+                   [&](const QRectF& label) { return crossesBox(leaderTo(place), label); });
     });
     if (box == boxes.end()) return;
     m_taken.push_back(box->adjusted(-4, -1, 4, 1));
     if (box - boxes.begin() >= touching) {
-        m_taken.push_back(leaderTo(*box));
+        const QLineF leader = leaderTo(*box);
+        m_taken.push_back(QRectF(leader.p1(), leader.p2()).normalized().adjusted(-2, 0, 2, 0));
         m_painter.setPen(QPen(theme().muted, 1));
-        m_painter.drawLine(QLineF(centre.x(), m_taken.back().top(), centre.x(), box->top()));
+        m_painter.drawLine(leader);
     }
     paintRounded(m_painter, *box, 3, withAlpha(theme().surface, 0.75));
     paintText(m_painter, *box, name, theme().text, Qt::AlignHCenter);

@@ -73,7 +73,8 @@ BarStyle SpanPalette::style(TrackId track) const {
                        }};
     const TrackKind kind = m_timeline.tracks[track].kind;
     style.showsFillAsHeight = kind == TrackKind::Stream || kind == TrackKind::Idle ||
-                              kind == TrackKind::ExposedCommunication || kind == TrackKind::Runtime;
+                              kind == TrackKind::ExposedCommunication || kind == TrackKind::Ops ||
+                              kind == TrackKind::Runtime;
     return style;
 }
 
