@@ -34,7 +34,7 @@ CellNumber shareOfRoof(const OpRow& row) {
     return row.stats.efficiency ? CellNumber(row.stats.efficiency->ofPeak) : std::nullopt;
 }
 
-CellNumber secondsAboveRoof(const OpRow& row) {
+CellNumber secondsToTuneAway(const OpRow& row) {
     if (!row.stats.efficiency) return std::nullopt;
     return toSeconds(row.stats.time) * std::max(1 - row.stats.efficiency->ofAchievable, 0.0);
 }
@@ -103,12 +103,12 @@ const OpColumn kOpColumns[]{
      .number = shareOfRoof,
      .format = formatPercent,
      .needsGpu = true},
-    {.header = {"Above roof",
-                "Its time, less the time that its work would take on the achievable roof. Sort by "
-                "it to see where tuning has most to gain.",
-                {"above-roof", 6.8, 0, 4},
+    {.header = {"Room to tune",
+                "The most that tuning can save: its time, less its time on the achievable roof. "
+                "That roof is lower than the data sheet's, which % of roof uses.",
+                {"above-roof", 7.6, 0, 4},
                 true},
-     .number = secondsAboveRoof,
+     .number = secondsToTuneAway,
      .format = formatSeconds,
      .needsGpu = true},
     {.header = {"Critical",

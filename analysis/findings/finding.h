@@ -90,7 +90,7 @@ struct Finding {
     std::vector<Prose> evidence;  // measured against expected, with the threshold
     doc::Table listing;           // the ops, shapes or kernels that it covers
     std::vector<Prose> remarks;   // on the listing's rows
-    std::string fixedPart;      // where the fix reaches only some of it: "the 14% of that which…"
+    std::string fixedPart;      // where the fix reaches only some of it: "the weights that are…"
     std::optional<Change> fix;  // what Path A does to the step
     std::optional<Prediction> prediction;  // of the step after that fix
     // With no basis for a fix: what the step would gain if these kernels took a tenth less.

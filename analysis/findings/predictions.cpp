@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
+#include "analysis/base/text.h"
 #include "analysis/findings/thresholds.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
@@ -19,13 +20,20 @@ std::optional<Prediction> predictIfTouched(const StepModel& model, const Change&
     return prediction && prediction->changesAnything ? prediction : std::nullopt;
 }
 
+bool gainsClearlyMore(const Breakdown& breakdown, const Finding& finding, Nanos than) {
+    const double clearlyMore = finding.coversIdle ? 1.03 : 1.1;
+    return finding.prediction && !finding.hiddenBy &&
+           *breakdown.stepModel.step - finding.prediction->step.likely > scaled(than, clearlyMore);
+}
+
 // A sentence after a space, for a prediction that would otherwise look like a mistake.
 std::string_view whyMoreThanItsTime(const Breakdown& breakdown, const Finding& finding) {
-    constexpr double kClearlyMore = 1.1;
-    const Nanos gain = *breakdown.stepModel.step - finding.prediction->step.likely;
-    if (!finding.stepSaving || gain <= scaled(finding.stepSaving->high, kClearlyMore)) return {};
+    const Nanos own =
+        finding.stepSaving ? finding.stepSaving->high : timePerStep(breakdown, finding);
+    if (!gainsClearlyMore(breakdown, finding, own)) return {};
     return finding.coversIdle
-               ? " That is more than these gaps, as the host then also gets further ahead."
+               ? " That is more than these gaps, as the host gets further ahead and other gaps "
+                 "close too."
                : " That is more than these kernels save, as the fix also spares launches or other "
                  "kernels.";
 }
@@ -83,7 +91,8 @@ std::optional<FixesTogether> firstFixesOf(const Breakdown& breakdown,
 
 std::string gainText(const Breakdown& breakdown, const Finding& finding) {
     const StepModel& model = breakdown.stepModel;
-    if (finding.hiddenBy) return fmt::format("the {} would hardly notice", stepNoun(model));
+    if (finding.hiddenBy)
+        return fmt::format("little gain until {} is fixed", stepLimitName(*finding.hiddenBy));
     if (finding.prediction) {
         const std::string now = formatTime(*model.step);
         const std::string after = formatTime(finding.prediction->step.likely);
@@ -91,6 +100,31 @@ std::string gainText(const Breakdown& breakdown, const Finding& finding) {
                             : fmt::format("{} {} → {}", stepNoun(model), now, after);
     }
     return finding.stepSaving ? "saves " + savingText(*finding.stepSaving) : "";
+}
+
+std::string_view whyGainExceedsSize(const Breakdown& breakdown, const Finding& finding) {
+    if (!gainsClearlyMore(breakdown, finding, timePerStep(breakdown, finding))) return {};
+    return finding.coversIdle ? "as other gaps close too"
+                              : "as it also spares launches or other kernels";
+}
+
+std::string whyGainsDoNotAdd(const Breakdown& breakdown, const Findings& findings) {
+    constexpr double kClearlyApart = 0.05;
+    if (!findings.firstFixes) return {};
+    const Nanos step = *breakdown.stepModel.step;
+    const Nanos together = step - findings.firstFixes->prediction.step.likely;
+    Nanos apart{};
+    std::vector<std::string> numbers;
+    for (const std::size_t row : findings.firstFixes->rows) {
+        apart += step - findings.ranked[row].prediction->step.likely;
+        numbers.push_back(std::to_string(row + 1));
+    }
+    if (std::chrono::abs(together - apart) <= scaled(together, kClearlyApart)) return {};
+    return fmt::format(
+        "Fixes {} save {} together, {}.", listInWords(numbers), formatTime(together),
+        together > apart
+            ? "which is more than their sum: one lifts a limit that holds another back"
+            : "which is less than their sum: they remove the same time, or meet the same limit");
 }
 
 std::string stepAfterText(const Breakdown& breakdown, const Finding& finding) {
@@ -105,7 +139,13 @@ std::string stepAfterText(const Breakdown& breakdown, const Finding& finding) {
                                stepNoun(model), formatTime(*model.step),
                                stepLimitName(after->limitedBy));
         }
-        return fmt::format("After Path A, the {} goes from {} to about {}, limited by {}.{}",
+        // The Path A of a part may be to fix the whole, which is not what is predicted.
+        const std::string change =
+            finding.partOf && !finding.coversIdle
+                ? fmt::format("With only these kernels improved, and not finding {}",
+                              *finding.partOf + 1)
+                : "After Path A";
+        return fmt::format("{}, the {} goes from {} to about {}, limited by {}.{}", change,
                            stepNoun(model), formatTime(*model.step), estimateText(after->step),
                            stepLimitName(after->limitedBy), whyMoreThanItsTime(breakdown, finding));
     }

@@ -21,4 +21,9 @@ std::string gainText(const Breakdown& breakdown, const Finding& finding);
 // A sentence on the step after the fix. Empty if nothing is predicted.
 std::string stepAfterText(const Breakdown& breakdown, const Finding& finding);
 
+// "as other gaps close too", where the step gains more than the finding covers. Else empty.
+std::string_view whyGainExceedsSize(const Breakdown& breakdown, const Finding& finding);
+// A sentence, where the headline's fixes together do not save the sum of their own gains.
+std::string whyGainsDoNotAdd(const Breakdown& breakdown, const Findings& findings);
+
 }  // namespace roofwalk

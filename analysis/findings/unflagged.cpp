@@ -15,6 +15,10 @@ namespace {
 
 constexpr double kWorthASentence = 0.1;  // of the step
 
+bool coversItsKernels(const Finding& finding) {
+    return finding.rule != &kGraphReplayRule && !finding.coversIdle;
+}
+
 // In the judged steps.
 Table<GroupId, Nanos> timeOutsideFindings(const Breakdown& breakdown,
                                           std::span<const Finding> findings) {
@@ -26,7 +30,7 @@ Table<GroupId, Nanos> timeOutsideFindings(const Breakdown& breakdown,
         for (const GroupStats& stats : breakdown.groups) outside[stats.id] = stats.time;
     }
     for (const Finding& finding : findings) {
-        if (finding.rule == &kGraphReplayRule || finding.coversIdle) continue;
+        if (!coversItsKernels(finding)) continue;
         for (const EventId event : finding.events) covered[event] = true;
         if (isOrdered) continue;
         for (const GroupId group : finding.groups) outside[group] = {};
@@ -68,8 +72,30 @@ Prose precisionRemark(const Breakdown& breakdown, const GroupStats& stats) {
     return "That runs in TF32, and the roof for 16 bits is twice as high.";
 }
 
+bool hasFindingOn(const Breakdown& breakdown, std::span<const Finding> findings,
+                  const CategoryStats& category) {
+    const auto isInIt = [&](GroupId id) {
+        const OpGroup& group = breakdown.profile->groups[id];
+        return group.category == category.category && group.kind == category.kind;
+    };
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
+        return coversItsKernels(finding) && std::ranges::any_of(finding.groups, isInIt);
+    });
+}
+
+// Where a finding may name the same op, only the shapes tell the two apart.
+Prose unflaggedName(const CategoryStats& category, const OpGroup* leader, bool isRest) {
+    const Prose name = prose("{}{}", categoryLabel(category.category, category.kind),
+                             isRest ? " outside the findings" : "");
+    if (!leader) return name;
+    const bool hasShapes = isRest && !argumentsText(*leader).empty();
+    return prose("{}, led by {}", name,
+                 hasShapes ? nameGroup(*leader) : code(elide(opLabel(*leader), 60)));
+}
+
 void describeCategories(std::vector<Prose>& sentences, const Breakdown& breakdown,
-                        const Table<GroupId, Nanos>& outside) {
+                        std::span<const Finding> findings) {
+    const Table<GroupId, Nanos> outside = timeOutsideFindings(breakdown, findings);
     const Pace& pace = breakdown.pace;
     const Nanos whole = pace.step() ? pace.steady.whole : breakdown.activity.time;
     for (const CategoryStats& category : breakdown.categories) {
@@ -85,9 +111,9 @@ void describeCategories(std::vector<Prose>& sentences, const Breakdown& breakdow
         const GroupStats& longest = *groups.front();
         const bool leads = outside[longest.id] * 4 >= time;
         sentences.push_back(joinProse(
-            {prose("{}{}: {} of {}.", categoryLabel(category.category, category.kind),
-                   leads ? prose(", led by `{}`", elide(opLabel(breakdown.group(longest)), 60))
-                         : Prose{},
+            {prose("{}: {} of {}.",
+                   unflaggedName(category, leads ? &breakdown.group(longest) : nullptr,
+                                 hasFindingOn(breakdown, findings, category)),
                    formatPercent(share(time, whole)),
                    pace.step() ? "the step" : wholeTimeName(*breakdown.profile)),
              judgementOf(breakdown, groups), leads ? precisionRemark(breakdown, longest) : ""},
@@ -112,7 +138,7 @@ const FindingRule* ruleOn(IdleCause cause) {
 std::vector<Prose> unflaggedTime(const Breakdown& breakdown, std::span<const Finding> findings) {
     std::vector<Prose> sentences;
     if (!breakdown.supports(Capability::GpuWork)) return sentences;
-    describeCategories(sentences, breakdown, timeOutsideFindings(breakdown, findings));
+    describeCategories(sentences, breakdown, findings);
     const TimeSplit& steady = breakdown.pace.steady;
     for (const IdleCause cause : kIdleCauses) {
         const double part = share(steady.idle[cause], steady.whole);

@@ -27,7 +27,8 @@ std::string whyOnlyTwinsReplay(Owner owner, const Recorder& recorder) {
 std::string whyNoArguments(Owner owner) {
     switch (owner) {
     case Owner::GraphReplay:
-        return "A graph replayed it, which records no op or shapes. Record a run without graphs, "
+        return "It ran inside a GPU graph, which records no op or shapes. Record a run without "
+               "graphs, "
                "or record the capture and pass it with --capture.";
     case Owner::NoLaunch:
         return "Its launch was not recorded. Record whole steps with their launches, after a "

@@ -71,11 +71,11 @@ TEST_CASE_METHOD(RooflineDriver, "roofs that do not limit the selection are dimm
         chart().roofs(), [](const PlotRoof& roof) { return !roof.isDimmed && roof.hasSlope; }));
 }
 
-TEST_CASE_METHOD(RooflineDriver, "the table gives the time above the roof", "[roofline]") {
+TEST_CASE_METHOD(RooflineDriver, "the table gives the time that tuning can save", "[roofline]") {
     // 2 calls move 3.22 GB each, which takes 1.20 ms at 80% of 3,350 GB/s. They take 10 ms in all.
     const auto& table = find<QTreeView>("table");
     int column = 0;
-    while (table.model()->headerData(column, Qt::Horizontal) != "Above roof")
+    while (table.model()->headerData(column, Qt::Horizontal) != "Room to tune")
         REQUIRE(++column < table.model()->columnCount());
     CHECK_FALSE(table.isColumnHidden(column));
     CHECK(table.model()->index(0, column).data().toString() == "7.60 ms");

@@ -56,7 +56,7 @@ TEST_CASE_METHOD(StepsDriver, "prefill and decode have a figure each", "[steps]"
     }
     open(trace);
     CHECK(itemText("Figures", 0).starts_with("Decode: 10.0 ms"));
-    CHECK_CONTAINS(itemText("Figures", 0), "\n400 tokens/s, 10.0 ms per output token");
+    CHECK_CONTAINS(itemText("Figures", 0), "\nbatch of 4: 400 tokens/s, 10.0 ms per output token");
     CHECK(itemText("Figures", 1).starts_with("Prefill: 50.0 ms"));
     CHECK_CONTAINS(textOf("More figures"), "GPU time: 90.0 ms");
     CHECK_CONTAINS(itemText("Time by step", 1), "(prefill, warm)");

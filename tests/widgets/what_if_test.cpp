@@ -71,10 +71,10 @@ TEST_CASE_METHOD(WhatIfDriver, "a fix that the step would not notice is marked",
         });
     }
     open(trace);
-    CHECK_CONTAINS(textOf("Top finding 2"), "the step would hardly notice");
+    CHECK_CONTAINS(textOf("Top finding 2"), "little gain until the host is fixed");
     showView("findings");
     clickItem("Fixes", "2. ");
-    CHECK_CONTAINS(textOf("finding"), "the step would hardly notice");
+    CHECK_CONTAINS(textOf("finding"), "little gain until the host is fixed");
 }
 
 TEST_CASE_METHOD(WhatIfDriver, "large work with no finding is listed", "[whatif]") {

@@ -37,7 +37,8 @@ void BarList::paintItem(QPainter& painter, int item) const {
                   paintText(painter, line, row.value, theme().muted, Qt::AlignRight));
     line.setLeft(line.left() + em(0.4) +
                  paintText(painter, line, row.label, theme().text, Qt::AlignLeft, Qt::ElideMiddle));
-    if (line.width() > em(3)) paintText(painter, line, row.detail, theme().muted);
+    if (line.width() > em(3))
+        paintText(painter, line, row.detail, theme().muted, Qt::AlignLeft, Qt::ElideMiddle);
 }
 
 void BarList::activate(int item) {

@@ -11,9 +11,9 @@
 namespace roofwalk {
 namespace {
 
-// A line must not end inside "428–469 ms" or "model.py:24".
+// A line must not end inside "428–469 ms", "model.py:24" or "--capture".
 QString withFiguresJoined(QString text) {
-    static const QRegularExpression kBeforeFigure(R"((?<=[–:])(?=\d))");
+    static const QRegularExpression kBeforeFigure(R"((?<=[–:])(?=\d)|(?<=--)(?=[a-z]))");
     return text.replace(kBeforeFigure, kWordJoiner);
 }
 

@@ -186,8 +186,12 @@ void FindingsView::showNotes() {
     if (const std::optional<FixesTogether>& first = findings.firstFixes; first && !m_category) {
         const RichText tick =
             rich::text(first->rows.size() == 1 ? "Tick the first fix" : "Tick the first fixes");
+        const auto boxes = std::ranges::count_if(
+            findings.ranked, [](const Finding& finding) { return finding.prediction.has_value(); });
         notes = m_fixNotes->link(tick, [this] { tickFirstFixes(document()); }) +
-                rich::muted(", or any others, to see the step with all of them. ") + notes;
+                rich::muted(boxes > 1 ? ", or any others, to see the step with all of them. "
+                                      : " to see the step after it. ") +
+                notes;
     }
     m_fixNotes->setContent(rich::paragraph(notes, 0));
 }

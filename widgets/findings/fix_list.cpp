@@ -21,7 +21,7 @@ constexpr int kFixInset = 6;  // pixels
 
 }  // namespace
 
-FixList::FixList(Document& document) : RowList("Fixes", em(1) + 14), m_document(document) {
+FixList::FixList(Document& document) : RowList("Fixes", em(2) + 14), m_document(document) {
     setFocusPolicy(Qt::StrongFocus);
     QLabel* saves = mutedLabel("Saves");
     saves->setFixedWidth(em(kFixFigureWidth));
@@ -43,7 +43,9 @@ FixList::Line FixList::lineOf(const Breakdown& run, const Finding& finding) {
               .explanation = qt(stepAfter.empty() ? gain : stepAfter),
               .color = theme().muted};
     if (finding.prediction) line.fix = fixOf(finding);
-    if (finding.hiddenBy) {
+    if (finding.onlyInforms) {
+        line.saves = "for information";
+    } else if (finding.hiddenBy) {
         line.saves = qt(gain);
         line.color = gainColor(finding);
     } else if (finding.prediction) {
@@ -97,7 +99,7 @@ QString FixList::describe(int item) const {
 
 QRectF FixList::tickRect(int item) const {
     const QRectF row = itemRect(item);
-    return {rows()[item].isPart ? em(1.8) + 0.0 : 0, row.top(), em(1.8) + 0.0, row.height()};
+    return {rows()[item].isPart ? em(1.8) + 0.0 : 0, row.top(), em(1.8) + 0.0, em(1) + 12.0};
 }
 
 void FixList::paintItem(QPainter& painter, int item) const {
@@ -112,6 +114,9 @@ void FixList::paintItem(QPainter& painter, int item) const {
     // From the right, so that the name has all that the figures leave.
     QRectF rest = itemRect(item).adjusted(m_hasTicks ? tick.right() : tick.left() + kFixInset, 0,
                                           -kFixInset, 0);
+    rest.setHeight(tick.height());
+    paintText(painter, rest.adjusted(em(1.5), 0, 0, 0).translated(0, em(1) + 2), line.title,
+              theme().muted);
     const auto paintFigure = [&](const QString& text, const QColor& color) {
         const double used = paintText(painter, rest, text, color, Qt::AlignRight);
         rest.setRight(rest.right() - std::max<double>(used + em(0.6), em(kFixFigureWidth)));
@@ -127,8 +132,7 @@ void FixList::paintItem(QPainter& painter, int item) const {
 
     paintText(painter, rest, QString::number(rows()[item].finding + 1), theme().muted);
     rest.setLeft(rest.left() + em(1.5));
-    rest.setLeft(rest.left() + em(0.5) + paintText(painter, rest, line.subject, theme().text));
-    if (rest.width() > em(7)) paintText(painter, rest, line.title, theme().muted);
+    paintText(painter, rest, line.subject, theme().text);
 }
 
 // The line from a whole to one of its parts.
@@ -136,8 +140,9 @@ void FixList::paintBranch(QPainter& painter, int item) const {
     const QRectF tick = tickRect(item);
     const bool isLast = item + 1 == itemCount() || !rows()[item + 1].isPart;
     const double x = em(0.9), middle = std::floor(tick.center().y());
-    painter.fillRect(QRectF(x, tick.top(), 1, (isLast ? middle : tick.bottom()) - tick.top()),
-                     theme().faint);
+    painter.fillRect(
+        QRectF(x, tick.top(), 1, (isLast ? middle : itemRect(item).bottom()) - tick.top()),
+        theme().faint);
     painter.fillRect(QRectF(x, middle, tick.left() - x, 1), theme().faint);
 }
 

@@ -11,8 +11,9 @@ struct FixRow {
     bool isPart = false;      // of the whole above it
 };
 
-// The findings by rank, a line each: what it is, the step after its fix, and a bar for the time
-// saved. Its box, or Space, ticks the fix; a click elsewhere or an arrow key selects the finding.
+// The findings by rank, two lines each: its subject, the step after its fix and a bar for the time
+// saved, above its title. Its box, or Space, ticks the fix; a click elsewhere or an arrow key
+// selects the finding.
 class FixList : public RowList<FixRow> {
 public:
     explicit FixList(Document& document);

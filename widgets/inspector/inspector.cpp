@@ -10,6 +10,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/predictions.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/run_figures.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
@@ -321,6 +322,10 @@ void Inspector::showOps(Groups groups) {
     } else if (groups.size() > 1 || selectedFinding()) {
         for (const GroupStats* stats : firstOf(groups, kMostOps)) add(*stats);
     }
+    // One run of an annotation says in the heading what it covers.
+    if (auto* card = dynamic_cast<Card*>(m_ops->parentWidget()))
+        card->setTitle(
+            qt("Longest ops" + (run.selection().run ? "" : totalsScopeSuffix(run.unsearched()))));
     m_ops->parentWidget()->setVisible(!rows.empty() && !m_isBesideTable);
     m_ops->setRows(std::move(rows));
 }

@@ -97,6 +97,15 @@ void StackList::paintItem(QPainter& painter, int item) const {
     const Row& row = rows()[item];
     paintHoverShade(painter, item);
     QRectF box = itemRect(item).adjusted(6, 0, -6, 0);
+    // A line ends the stack above, so that it does not seem to go on in this one.
+    if (row.share && item > 0 && rows()[item - 1].indent >= row.indent)
+        painter.fillRect(QRectF(box.left(), box.top(), box.width(), 1), theme().faint);
+    if (std::ranges::any_of(rows(), [](const Row& other) { return other.share.has_value(); })) {
+        const QRectF margin(box.topLeft(), QSizeF(em(2.9), box.height()));
+        if (row.share)
+            paintText(painter, margin, qt(formatPercent(*row.share)), theme().text, Qt::AlignRight);
+        box.setLeft(margin.right() + em(0.4));
+    }
     const int indent = std::min(row.indent, kDeepestIndent);
     for (int level = 1; level <= indent; ++level) {
         // A branch's rule starts a little way down, which sets it off from the one above.
@@ -105,10 +114,6 @@ void StackList::paintItem(QPainter& painter, int item) const {
             QRectF(box.left(), box.top() + (starts ? 4 : 0), 2, box.height() - (starts ? 4 : 0)),
             theme().border);
         box.setLeft(box.left() + em(0.6));
-    }
-    if (row.share) {
-        paintText(painter, box, qt(formatPercent(*row.share)), theme().text, Qt::AlignRight);
-        box.setRight(box.right() - em(3.2));
     }
     const std::optional<SourceLine> line = parseSourceLine(row.name);
     if (!line) {

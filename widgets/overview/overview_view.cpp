@@ -37,7 +37,7 @@ StatTiles::Tile idleTile(Document& document) {
 
 StatTiles::Tile figureTile(Document& document, const RunFigure& figure) {
     if (figure.id == RunFigure::Id::Span) return idleTile(document);
-    return {qt(figure.name),
+    return {qt(figure.name + " " + figure.scope).trimmed(),
             qt(figure.value),
             qt(figure.note.empty() ? figure.basis : figure.note).replace("; ", "\n"),
             qt(figure.meaning),
@@ -107,7 +107,8 @@ RichText topFindingText(TextBlock& block, Document& document, std::size_t row) {
         return block.link(std::move(label), [&document, to] { document.selectFinding(to); });
     };
     const Finding& finding = findings.ranked[row];
-    const RichText title = linkTo(rich::colored(rich::text(finding.title), theme().text), row);
+    const RichText title =
+        linkTo(rich::colored(rich::text(titleAfterNumber(finding)), theme().text), row);
     const RichText size =
         rich::unbroken(rich::muted(findingShareText(document.unsearched(), finding)));
     RichText text =
@@ -173,7 +174,8 @@ void OverviewView::showSnapshot() {
     showStepNotes();
     showTopFindings();
     showHealth(*m_health, document());
-    m_categoriesCard->setTitle(qt(timeName(document().profile()) + " by category"));
+    m_categoriesCard->setTitle(qt(timeName(document().profile()) + " by category" +
+                                  totalsScopeSuffix(document().unsearched())));
     const std::optional<EmptyReason> reason = whyNoOps(document());
     m_noCategories->setContent(reason ? rich::muted(reason->title.toStdString()) : RichText());
     m_span->setRows(spanParts(document()));
@@ -247,16 +249,17 @@ void OverviewView::showTopFindings() {
     const std::vector<Finding>& ranked = run.findings().ranked;
     m_topRows.clear();
     for (std::size_t row = 0; row < ranked.size() && m_topRows.size() < kTopFindings; ++row) {
-        if (!ranked[row].partOf) m_topRows.push_back(row);
+        if (!ranked[row].partOf && !ranked[row].onlyInforms) m_topRows.push_back(row);
     }
     for (std::size_t at = 0; at < kTopFindings; ++at) {
         TextBlock& block = *m_findings[at];
         block.parentWidget()->setVisible(at < m_topRows.size());
         if (at < m_topRows.size()) block.setContent(topFindingText(block, run, m_topRows[at]));
     }
-    const RichText all =
-        rich::text(ranked.size() == 1 ? "The evidence and the fix →"
-                                      : "All " + counted(std::ssize(ranked), "finding") + " →");
+    const std::string count = counted(std::ssize(ranked), "finding");
+    std::string label = ranked.size() == 1 ? "The evidence and the fix" : "All " + count;
+    if (m_topRows.empty()) label = "No fix found; " + count + " for information";
+    const RichText all = rich::text(label + " →");
     m_allFindings->setContent(ranked.empty()
                                   ? rich::muted(whyNoFindings(run).advice.toStdString()) +
                                         rich::blocks(unflaggedSection(run.findings()))

@@ -55,6 +55,8 @@ void PathCard::showPath() {
     const StepModel& model = m_document.unsearched().stepModel;
     const std::vector<CriticalPath::Part>& parts = m_document.snapshot().critical->path().parts;
     setVisible(m_document.profile().supports(Capability::GpuWork));
+    setTitle(model.predicts() && !model.isWholeRun ? "The critical path of one step"
+                                                   : "The critical path");
     std::vector<BarList::Row> rows;
     Nanos shown{};
     for (const CriticalPath::Part& part : firstOf(parts, kMostPathCardRows)) {

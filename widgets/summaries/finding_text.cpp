@@ -8,8 +8,10 @@
 namespace roofwalk {
 
 RichText gainBadge(const Breakdown& breakdown, const Finding& finding) {
-    return rich::colored(rich::unbroken(rich::text(gainText(breakdown, finding))),
-                         gainColor(finding));
+    const RichText gain =
+        rich::colored(rich::unbroken(rich::text(gainText(breakdown, finding))), gainColor(finding));
+    const std::string_view why = whyGainExceedsSize(breakdown, finding);
+    return why.empty() ? gain : gain + rich::muted(prose(", {}", why));
 }
 
 QColor gainColor(const Finding& finding) {

@@ -10,6 +10,7 @@ constexpr Nanos kTypicalLaunch = std::chrono::microseconds(5);
 struct Replays {
     std::vector<CallId> calls;
     std::int64_t launches = 0;
+    std::int64_t judgedLaunches = 0;
     Nanos launchTime{};
 };
 
@@ -26,6 +27,7 @@ Replays findReplays(const Breakdown& breakdown) {
             continue;
         previous = &links;
         ++replays.launches;
+        if (breakdown.pace.judges(profile.calls[call])) ++replays.judgedLaunches;
         replays.launchTime +=
             profile.trace.threads[links.thread].runtime.range(links.launch).duration();
     }
@@ -86,6 +88,15 @@ Prose adviceWithCapture(const Profile& profile) {
     return "Tune the ops inside like any others: they have borrowed shapes, and can be replayed.";
 }
 
+// Of the same whole as the share beside it.
+std::string graphLaunchesText(const Pace& pace, const Replays& replays) {
+    if (!pace.step()) return counted(replays.launches, "launch", "launches");
+    if (replays.judgedLaunches % pace.steadySteps == 0)
+        return counted(replays.judgedLaunches / pace.steadySteps, "launch", "launches") + " a step";
+    return counted(replays.judgedLaunches, "launch", "launches") + " over " +
+           counted(pace.steadySteps, "step");
+}
+
 Found graphReplay(const RuleInput& input) {
     const Breakdown& breakdown = input.breakdown;
 
@@ -98,7 +109,7 @@ Found graphReplay(const RuleInput& input) {
     finding.onlyInforms = true;
     finding.subject = "Graph replay";
     finding.title = prose("GPU graphs run {}, in {}", findingShareText(breakdown, finding),
-                          counted(replays.launches, "launch", "launches"));
+                          graphLaunchesText(breakdown.pace, replays));
     const Trace& trace = input.profile.trace;
     if (std::ranges::any_of(finding.events,
                             [&](EventId event) { return trace.isWholeGraph(event); })) {

@@ -80,11 +80,13 @@ Prose longestStalls(const Profile& profile, std::vector<IdleSlice> stalls,
         const HostWork work = hostWorkDuring(profile, {&stall, 1});
         const BusyFrame* blamed = frameToBlame(profile, work);
         const bool isNews = blamed && (!usual || blamed->name != usual->name);
-        listed.push_back(prose(
-            "{} at {}{}", stall.range.duration(), stall.range.start - profile.trace.extent.start,
-            isNews ? prose(" (`{}`)", frameText(profile.text(blamed->name))) : Prose{}));
+        listed.push_back(
+            prose("{} ({} into the trace{})", stall.range.duration(),
+                  stall.range.start - profile.trace.extent.start,
+                  isNews ? prose(", in `{}`", frameText(profile.text(blamed->name))) : Prose{}));
     }
-    return prose("The longest: {}.", proseList(listed));
+    return prose("The longest {} {}.", listed.size() > 1 ? "gaps last" : "gap lasts",
+                 proseList(listed));
 }
 
 Found hostStall(const RuleInput& input) {

@@ -210,6 +210,12 @@ Found hostSync(const RuleInput& input) {
     finding.subject = "Idling after host syncs";
     finding.title = prose("Host syncs leave the GPU idle for {}, led by `{}`",
                           findingShareText(breakdown, finding), sources.front().cause);
+    // So little idle time is not why it is listed.
+    if (finding.mattersAtAnySize && shareOf(breakdown, finding) < kLeastFindingShare) {
+        finding.subject = "Host syncs in the way of a graph";
+        finding.title =
+            prose("Host syncs, led by `{}`, would split a GPU graph", sources.front().cause);
+    }
     finding.saving = Saving{Nanos{}, finding.time, "The top of the range closes all these gaps."};
     finding.fix = Change{.dropsSyncs = true};
     finding.pathA = syncAdvice(sources.front());

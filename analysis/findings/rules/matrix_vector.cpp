@@ -111,7 +111,8 @@ Found matrixVector(const RuleInput& input) {
                    "throughput, and do not shorten a step.");
     }
     if (const double part = share(wide, finding.time); part <= kNearlyAllWide)
-        finding.fixedPart = "the " + formatPercent(part) + " of that which is not yet quantised";
+        finding.fixedPart =
+            "the weights that are still unquantised (" + formatPercent(part) + " of that time)";
     finding.pathA = streamingAdvice(input, share(wide, finding.time));
     finding.pathB = replayAdvice(breakdown, breakdown.group(*groups.front()),
                                  "and see how near to peak bandwidth it gets");

@@ -45,7 +45,7 @@ Prose reductionAdvice(const RuleInput& input, const GroupStats& longest) {
         if (std::ranges::count(pattern->groups, longest.id) == 0) continue;
         return prose(
             "The longest of these belongs to `{}`. Fusing that removes the reduction altogether, "
-            "so do it first.",
+            "so do it first. The saving here is only for tuning it instead.",
             pattern->rule->name);
     }
     const OpOutline& op = input.ops.outline(longest.id);

@@ -4,6 +4,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/findings/predictions.h"
+#include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/step_notes.h"
@@ -50,17 +51,19 @@ doc::Blocks topFindings(const ReportedRun& run) {
     const std::size_t shown = std::max(kSummaryFindings, first ? first->rows.back() + 1 : 0);
     std::vector<Prose> lines;
     for (const Finding& finding : firstOf(ranked, shown)) {
+        const Prose title = asSentence(titleAfterNumber(finding));
+        const Prose gain = joinProse({capitalised(gainText(run.breakdown, finding)),
+                                      whyGainExceedsSize(run.breakdown, finding)},
+                                     ", ");
         lines.push_back(finding.partOf
-                            ? prose("Part of {}: {}", std::to_string(*finding.partOf + 1),
-                                    asSentence(finding.title))
-                            : joinProse({asSentence(finding.title),
-                                         asSentence(capitalised(gainText(run.breakdown, finding)))},
-                                        " "));
+                            ? prose("Part of {}: {}", std::to_string(*finding.partOf + 1), title)
+                            : joinProse({title, asSentence(gain)}, " "));
     }
     const std::size_t more = ranked.size() - lines.size();
     return doc::bullets(lines, true) +
            doc::sentences(
                {more > 0 ? fmt::format("{} more.", more) : "",
+                whyGainsDoNotAdd(run.breakdown, run.findings),
                 prose(
                     "For evidence and what to do, run `roofwalk findings` or `roofwalk report`.")});
 }

@@ -113,11 +113,23 @@ doc::Blocks pathParts(const Finding& finding) {
            doc::part({.name = "Path B", .text = finding.pathB, .isAlternative = true});
 }
 
+Prose whyStepGainsLess(const StepModel& model, const Finding& finding) {
+    constexpr double kClearlyLess = 0.9;
+    if (!finding.prediction) return {};
+    const Nanos best =
+        std::max(*model.step - finding.prediction->step.low, finding.prediction->meanSaving);
+    if (best >= scaled(finding.stepSaving->high, kClearlyLess)) return {};
+    return prose("That is off the time that it covers; from this fix alone, the {} gains {}.",
+                 stepNoun(model), best > Nanos{} ? "at most " + formatTime(best) : "nothing");
+}
+
 // Of idle time, a saving is only a rough guess at what a prediction works out.
-doc::Blocks savingPart(const Finding& finding) {
+doc::Blocks savingPart(const StepModel& model, const Finding& finding) {
     const std::optional<Saving>& saving = finding.stepSaving;
     if (!saving || (finding.coversIdle && finding.prediction)) return {};
-    return doc::part({"Saving", savingText(*saving), asSentence(saving->assumption)});
+    return doc::part(
+        {"Saving", savingText(*saving),
+         joinProse({whyStepGainsLess(model, finding), asSentence(saving->assumption)}, " ")});
 }
 
 doc::Blocks caveatsPart(std::vector<Prose> limits) {
@@ -135,13 +147,13 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
                                        overlapSentence(run.findings, finding)}) +
                        evidencePart(finding) + sitesPart(finding, medium);
     if (inFile) body += stackBlocks(run, row);
-    body += pathParts(finding) + savingPart(finding) +
+    body += pathParts(finding) + savingPart(run.breakdown.stepModel, finding) +
             doc::part({.name = "Predicted", .text = stepAfterText(run.breakdown, finding)}) +
             caveatsPart(finding.limits);
     if (inFile) return doc::section(finding.rule->name, body, row + 1);
     body += doc::part(
         {.name = "Rule", .text = prose("{} ({})", finding.rule->name, categoryKey(finding))});
-    return doc::section(finding.title, body, row + 1);
+    return doc::section(titleAfterNumber(finding), body, row + 1);
 }
 
 doc::Blocks findingAdvice(const Finding& finding) {
@@ -153,7 +165,16 @@ doc::Blocks unflaggedSection(const Findings& findings) {
 }
 
 std::string predictionLimits(const ReportedRun& run) {
-    return run.findings.ranked.empty() ? "" : join(predictionNotes(run.breakdown.stepModel), " ");
+    if (run.findings.ranked.empty()) return {};
+    return joinProse({whyGainsDoNotAdd(run.breakdown, run.findings),
+                      join(predictionNotes(run.breakdown.stepModel), " ")},
+                     " ")
+        .plain();
+}
+
+Prose titleAfterNumber(const Finding& finding) {
+    const bool startsWithCount = finding.title.plain().find_first_of("0123456789") == 0;
+    return startsWithCount ? prose("{}: {}", finding.subject, finding.title) : finding.title;
 }
 
 Prose findingLink(const Findings& findings, std::size_t row) {

@@ -23,4 +23,7 @@ std::string predictionLimits(const ReportedRun& run);
 // "finding 1 (unfused-attention)", linked to where it is written in full.
 Prose findingLink(const Findings& findings, std::size_t row);
 
+// A title to follow a finding's number. One that starts with a count gets its subject first.
+Prose titleAfterNumber(const Finding& finding);
+
 }  // namespace roofwalk

@@ -1,5 +1,7 @@
 #include "analysis/report/pages/run_figures.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
@@ -11,14 +13,30 @@
 namespace roofwalk {
 namespace {
 
+// "batch of 4", which is what makes tokens per second and time per token agree.
+std::string decodeBatchText(const Breakdown& breakdown, const StepTime& typical) {
+    if (typical.kind != BatchKind::Decode) return {};
+    std::set<std::int64_t> sizes;
+    for (const StepTiming& step : breakdown.pace.steps) {
+        const std::optional<Batch>& batch = breakdown.profile->steps[step.row].batch;
+        if (step.isJudged && batch && batch->kind == BatchKind::Decode && batch->tokens)
+            sizes.insert(batch->requests.value_or(*batch->tokens));
+    }
+    if (sizes.empty()) return {};
+    return sizes.size() == 1 ? fmt::format("batch of {}", *sizes.begin())
+                             : fmt::format("batches of {} to {}", *sizes.begin(), *sizes.rbegin());
+}
+
 std::vector<RunFigure> stepFigures(const Breakdown& breakdown) {
     std::vector<RunFigure> figures;
     for (const StepTime& step : breakdown.pace.times) {
+        const Prose serving =
+            joinProse({decodeBatchText(breakdown, step), servingRateText(step)}, ": ");
         figures.push_back(
             {.id = RunFigure::Id::StepTime,
              .name = step.kind ? capitalised(batchKindKey(*step.kind)) : "Step time",
              .value = formatTime(step.time),
-             .note = joinProse({stepBasisText(step), servingRateText(step)}, "; ").plain(),
+             .note = joinProse({stepBasisText(step), serving}, "; ").plain(),
              .meaning = "From the end of one step's GPU work to the end of the next's. The range "
                         "is of all warm steps up to five, and of the middle half of more."});
     }
@@ -35,6 +53,19 @@ std::vector<RunFigure> stepFigures(const Breakdown& breakdown) {
     return figures;
 }
 
+std::string totalsScope(const Breakdown& breakdown) {
+    constexpr double kAllOfIt = 0.99;
+    if (breakdown.steps.empty()) return {};
+    Nanos inSteps{};
+    for (const StepStats& step : breakdown.steps) inSteps += step.time;
+    const Window& window = breakdown.query.window;
+    if (!window.range && share(inSteps, breakdown.activity.time) >= kAllOfIt)
+        return breakdown.steps.size() > 1 ? "over " + counted(std::ssize(breakdown.steps), "step")
+                                          : "";
+    return window.range || window.steps || window.warmOnly ? "over the range"
+                                                           : "over the whole trace";
+}
+
 std::optional<RunFigure> timeFigure(const Breakdown& breakdown) {
     const bool cpuOnly = !breakdown.profile->supports(Capability::GpuWork);
     return RunFigure{.id = RunFigure::Id::Time,
@@ -42,6 +73,7 @@ std::optional<RunFigure> timeFigure(const Breakdown& breakdown) {
                      .value = formatTime(cpuOnly ? breakdown.wholeWeight : breakdown.activity.time),
                      .basis = "in " + (cpuOnly ? counted(std::ssize(breakdown.calls), "call")
                                                : counted(breakdown.activity.events, "event")),
+                     .note = totalsScope(breakdown),
                      .meaning = cpuOnly
                                     ? "The sum of the ops' own times."
                                     : "The sum of the durations of kernels, copies and memsets."};
@@ -57,16 +89,50 @@ std::optional<RunFigure> spanFigure(const Breakdown& breakdown) {
                      .meaning = "From the first GPU event to the last."};
 }
 
+struct KnownRate {
+    double flopsPerSecond = 0;
+    double ofPeak = 0;
+};
+
+KnownRate rateOverJudgedSteps(const Breakdown& breakdown) {
+    const Profile& profile = *breakdown.profile;
+    Table<GroupId, std::int64_t> calls(profile.groups.size());
+    for (const CallId call : breakdown.calls) {
+        if (breakdown.pace.judges(profile.calls[call])) ++calls[profile.groupOf(call)];
+    }
+    KnownRate sum;
+    for (const GroupId group : profile.groups.ids()) {
+        const Cost* cost = profile.groups[group].knownCost();
+        if (!cost || !cost->flops) continue;
+        const double rate = *cost->flops * static_cast<double>(calls[group]) /
+                            toSeconds(breakdown.pace.steady.whole);
+        sum.flopsPerSecond += rate;
+        if (const auto peak = breakdown.gpu ? peakRate(*breakdown.gpu, cost->math) : std::nullopt)
+            sum.ofPeak += rate / *peak;
+    }
+    return sum;
+}
+
+// Beside a step time, a rate is of the same steps. Only the span is a sum over several devices.
 std::optional<RunFigure> rateFigure(const Breakdown& breakdown) {
-    if (breakdown.flopRate.value_or(0) <= 0) return std::nullopt;
-    return RunFigure{
-        .id = RunFigure::Id::Rate,
-        .name = "Rate",
-        .value = formatFlopRate(*breakdown.flopRate),
-        .basis = "of known FLOPs over the span",
-        .note = breakdown.peakShare ? formatPercent(*breakdown.peakShare) + " of peak" : "",
-        .meaning = "Known FLOPs over the span.",
-        .caveat = rateCaveat(breakdown)};
+    if (!breakdown.flopRate) return std::nullopt;
+    const auto devices = std::ranges::count_if(breakdown.activity.spans,
+                                               [](const auto& span) { return span.has_value(); });
+    const bool isOfSteps =
+        breakdown.pace.step() && breakdown.pace.steady.whole > Nanos{} && devices == 1;
+    const KnownRate rate = isOfSteps
+                               ? rateOverJudgedSteps(breakdown)
+                               : KnownRate{*breakdown.flopRate, breakdown.peakShare.value_or(0)};
+    if (rate.flopsPerSecond <= 0) return std::nullopt;
+    const std::string scope = isOfSteps ? "over the step" : "over the span";
+    return RunFigure{.id = RunFigure::Id::Rate,
+                     .name = "Rate",
+                     .value = formatFlopRate(rate.flopsPerSecond),
+                     .basis = "of known FLOPs " + scope,
+                     .note = breakdown.peakShare ? formatPercent(rate.ofPeak) + " of peak" : "",
+                     .meaning = "Known FLOPs " + scope + ", idle time included.",
+                     .caveat = rateCaveat(breakdown),
+                     .scope = scope};
 }
 
 std::optional<RunFigure> memoryFigure(const Breakdown& breakdown) {
@@ -134,6 +200,11 @@ std::vector<TimePart> partsOfStep(const Breakdown& breakdown) {
                    breakdown.supports(Capability::Launches));
 }
 
+std::string totalsScopeSuffix(const Breakdown& breakdown) {
+    const std::string scope = totalsScope(breakdown);
+    return scope.empty() ? "" : ", " + scope;
+}
+
 std::vector<RunFigure> runFigures(const Breakdown& breakdown) {
     std::vector<RunFigure> figures = stepFigures(breakdown);
     for (const auto figureOf : {timeFigure, spanFigure, rateFigure, memoryFigure}) {
@@ -186,7 +257,7 @@ doc::Blocks totalSentences(const Breakdown& breakdown) {
             activity.span, activity.busy));
     }
     if (const std::optional<RunFigure> rate = rateFigure(breakdown)) {
-        parts.push_back(prose("Known FLOPs over the span come to {}.",
+        parts.push_back(prose("Known FLOPs {} come to {}.", rate->scope,
                               joinProse({rate->value, rate->note}, ", ")));
         parts.emplace_back(rate->caveat);
     }

@@ -32,7 +32,12 @@ struct RunFigure {
     std::string note;     // "median of 3 warm steps, 380 ms to 391 ms"
     std::string meaning;  // how it is computed
     std::string caveat;   // a sentence, if it leaves out much
+    std::string scope;    // of a rate: "over the step"
 };
+
+// ", over 10 steps", to follow the name of a total that could be taken for one step's. Empty where
+// it is one step's, or there are no steps.
+std::string totalsScopeSuffix(const Breakdown& breakdown);
 
 // Those that the run has, step times first.
 std::vector<RunFigure> runFigures(const Breakdown& breakdown);

@@ -38,7 +38,8 @@ doc::Blocks categoriesTable(const ReportedRun& run) {
 }
 
 Prose stepAfterCell(const Finding& finding) {
-    if (finding.hiddenBy) return "hardly changes";
+    if (finding.hiddenBy)
+        return prose("little gain until {} is fixed", stepLimitName(*finding.hiddenBy));
     return finding.prediction ? estimateText(finding.prediction->step) : "";
 }
 

@@ -92,7 +92,7 @@ private:
         const HostWork work = hostWorkDuring(m_profile, m_stalls);
         const BusyFrame* frame = frameToBlame(m_profile, work);
         if (!frame || frame->time * 2 <= m_stalled) return "Long stretches of host code";
-        return "Long stretches, mostly in " + frameText(m_profile.text(frame->name));
+        return "Host, mostly in " + frameText(m_profile.text(frame->name));
     }
 
     const Profile& m_profile;

@@ -30,7 +30,12 @@ std::string_view stepNoun(const StepModel& model) {
 
 std::string estimateText(const Estimate<Nanos>& time) {
     const std::string low = formatTime(time.low), high = formatTime(time.high);
-    return low == high ? low : fmt::format("{} ({} to {})", formatTime(time.likely), low, high);
+    const std::string likely = formatTime(time.likely);
+    // A range of one in the last digit says nothing.
+    constexpr double kRounding = 0.015;
+    const bool isMoot =
+        (likely == low || likely == high) && time.high - time.low <= scaled(time.likely, kRounding);
+    return low == high || isMoot ? likely : fmt::format("{} ({} to {})", likely, low, high);
 }
 
 std::vector<std::string> predictionNotes(const StepModel& model) {
@@ -49,8 +54,8 @@ std::vector<std::string> predictionNotes(const StepModel& model) {
     }
     if (model.assumesWaits) {
         notes.emplace_back(
-            "The host keeps the GPU's pace with no wait of its own recorded, so its longest pause "
-            "in each step is taken for one.");
+            "The host seems to wait for the GPU, but no such call was recorded, so its longest "
+            "pause in each step is treated as that wait.");
     }
     if (hasWholeGraphs(*model.modelled))
         notes.emplace_back(

@@ -351,4 +351,24 @@ TEST_CASE("a small saving is no headline, and a large cost is named without a fi
     CHECK_CONTAINS(findings.unflagged.at(0).plain(), "GEMM, led by aten::mm: 98% of the step");
 }
 
+TEST_CASE("large work is told apart from a finding on the same op", "[findings]") {
+    const TraceBuilder run = fourTimes([](TraceBuilder& trace) {
+        trace.op("aten::mm", {bf16({8192, 8192}), bf16({8192, 8192})}, {{"gemm", 1500us}});
+        trace.op("aten::mm", {bf16({4096, 4096}), bf16({4096, 4096})}, {{"gemm", 1500us}});
+    });
+    CHECK_CONTAINS(findingsOf(breakDown(run.profile())).unflagged.at(0).plain(),
+                   "GEMM outside the findings, led by aten::mm on bf16[8192,8192]");
+}
+
+TEST_CASE("graph launches are counted in the step that their share is of", "[findings]") {
+    TraceBuilder trace;
+    for (int step = 0; step < 4; ++step) {
+        trace.step(step, [&] {
+            trace.graphLaunch({{"k", 1ms}, {"k", 1ms}});
+            trace.graphLaunch({{"k", 1ms}, {"k", 1ms}});
+        });
+    }
+    CHECK_CONTAINS(findingOf(trace, "graph-replay").value().title.plain(), "in 2 launches a step");
+}
+
 }  // namespace roofwalk::test

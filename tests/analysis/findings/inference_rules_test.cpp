@@ -57,7 +57,8 @@ TEST_CASE("the headline says so if a fix reaches only part of its finding", "[fi
     trace.graphLaunch({{"void gemv_int4_kernel<__half>(int)", 3ms},
                        {"void gemv2T_kernel_val<int, __half>(int)", 1ms}});
     CHECK(findingsOf(breakDown(trace.profile()))
-              .headline.outlook.starts_with("Fixing the 25% of that which is not yet quantised"));
+              .headline.outlook.starts_with(
+                  "Fixing the weights that are still unquantised (25% of that time)"));
 }
 
 TEST_CASE("dequantising counts where a matmul then reads the result", "[findings]") {

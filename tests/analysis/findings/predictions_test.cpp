@@ -1,6 +1,9 @@
 #include "analysis/findings/predictions.h"
 
 #include "analysis/compare/compare_text.h"
+#include "analysis/report/pages/finding_section.h"
+#include "analysis/report/render/markdown.h"
+#include "analysis/schedule/whatif/prediction_text.h"
 #include "tests/support/catch.h"
 #include "tests/support/queries.h"
 
@@ -52,6 +55,12 @@ TEST_CASE("each finding predicts the step after its fix, and the headline after 
     CHECK(toMicros(findings.firstFixes->prediction.step.likely) == nearMillis(1.5));
     CHECK(findings.headline.outlook.starts_with(
         "Fixing that and finding 2 would bring the step to about 1.5"));
+    CHECK(whyGainsDoNotAdd(breakdown, findings).empty());  // 6 ms and 8.5 ms
+    Findings other = findings;
+    other.firstFixes->prediction.step.likely = 500us;
+    CHECK_CONTAINS(whyGainsDoNotAdd(breakdown, other), "save 15.5 ms together, which is more");
+    other.firstFixes->prediction.step.likely = 4ms;
+    CHECK_CONTAINS(whyGainsDoNotAdd(breakdown, other), "save 12.0 ms together, which is less");
 }
 
 TEST_CASE("kernels that the host hides are marked, and count once the host is fixed",
@@ -62,7 +71,15 @@ TEST_CASE("kernels that the host hides are marked, and count once the host is fi
     CHECK(fp32.hiddenBy == StepLimit::Host);
     CHECK(stepAfterText(breakdown, fp32) ==
           "The step would hardly notice Path A while the host is the limit.");
+    CHECK(gainText(breakdown, fp32) == "little gain until the host is fixed");
     CHECK_FALSE(findings.ranked[0].hiddenBy);
+    CHECK_CONTAINS(renderMarkdown(findingSection({breakdown, findings}, 1, Medium::Screen)),
+                   "from this fix alone, the step gains");
+}
+
+TEST_CASE("a range of one in the last digit is left out", "[whatif]") {
+    CHECK(estimateText({1198ms, 1203ms, 1207ms}) == "1.20 s");
+    CHECK(estimateText({1198ms, 1203ms, 1300ms}) == "1.20 s (1.20 s to 1.30 s)");
 }
 
 TEST_CASE("findings rank by what the step gains, and not by their own time", "[findings][whatif]") {

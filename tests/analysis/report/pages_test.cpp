@@ -71,6 +71,27 @@ TEST_CASE("a run without steps has its span split by cause", "[pages]") {
                    "span is 5.00 ms, of which the GPU is busy for 4.00 ms");
 }
 
+TEST_CASE("beside a step time, totals say what they cover and the rate is of the step", "[pages]") {
+    TraceBuilder trace;
+    for (int step = 0; step < 3; ++step) {
+        trace.step(step, [&] {
+            trace.wait(90ms);
+            // 100 GFLOP in a step of 100 ms, though the span lacks the first wait.
+            trace.op("aten::mm", {bf16({5000, 2000}), bf16({2000, 5000})}, {{"gemm", 10ms}});
+            trace.synchronize();
+        });
+    }
+    const std::string facts = unwrappedText(doc::facts(runFigureFacts(breakDown(trace.profile()))));
+    CHECK_CONTAINS(facts, "30.0 ms in 3 events, over 3 steps");
+    CHECK_CONTAINS(facts, "1.00 TFLOP/s of known FLOPs over the step");
+}
+
+TEST_CASE("a finding's number does not run into a count", "[pages]") {
+    CHECK(titleAfterNumber({.title = "24 copies", .subject = "Copying"}).plain() ==
+          "Copying: 24 copies");
+    CHECK(titleAfterNumber({.title = "Some 24", .subject = "Copying"}).plain() == "Some 24");
+}
+
 TEST_CASE("a finding gives one share, and the same one everywhere", "[pages]") {
     // Each op adds 1 ms to the 4 ms of GPU time.
     const auto [rule, trace, expected] = GENERATE(table<std::string, TraceBuilder, std::string>(
