@@ -48,4 +48,12 @@ std::string momentText(const Profile& profile, Nanos moment) {
     return "+" + formatTime(std::max(Nanos{}, moment - profile.trace.extent.start));
 }
 
+std::string borrowedFramesText(const Profile& profile) {
+    if (!profile.capture || !profile.stacks.has(FrameKind::Python)) return {};
+    const std::string from = " borrowed from " + elide(profile.capture->name, 60) + ".";
+    const auto hasFrames = [](const Thread& thread) { return thread.frames.size() > 0; };
+    if (std::ranges::none_of(profile.trace.threads, hasFrames)) return "These frames are" + from;
+    return profile.capture->matched > Nanos{} ? "Frames inside graph replays are" + from : "";
+}
+
 }  // namespace roofwalk

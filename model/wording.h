@@ -19,6 +19,9 @@ std::string hostMatchText(const Profile& profile, const HostMatch& match);
 // A frame with its function first, as there may be room for little: "forward  model.py:12".
 QString frameLabel(std::string_view frame);
 
+// Which frames are another trace's. Empty if none is.
+std::string borrowedFramesText(const Profile& profile);
+
 // Why a row has no bytes.
 std::string whyNoPathMemory(const Breakdown& breakdown);
 

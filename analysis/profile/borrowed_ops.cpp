@@ -147,7 +147,9 @@ bool BorrowedOps::lendOp(EventId event, LaunchContext& context, const LaunchCont
     if (!m_isFromGraph[event] && other.owner != Owner::Op && other.stack == kNone<StackId>)
         return false;
     const LaunchContext own = std::exchange(context, other);
-    context.stack = underOwnAnnotations(own.stack, other.stack);
+    context.stack = underOwnFrames(own.stack, other.stack);
+    if (m_recordsFrames && other.forwardStack != kNone<StackId>)
+        context.forwardStack = underOwnFrames(own.stack, other.forwardStack);
     // Whether a grid counts blocks or threads depends on the call that launched it.
     if (m_profile.trace.launchFacts[m_profile.trace.gpu.facts[event]].grid &&
         m_profile.gpu.vendor == Vendor::Amd) {
@@ -168,6 +170,44 @@ bool BorrowedOps::lendShapes(LaunchContext& context, const LaunchContext& other)
     context.stack = underOwnAnnotations(context.stack, other.stack);
     context.forwardStack = other.forwardStack;
     return true;
+}
+
+// The frames around a replay are what ran here. The other trace's follow from the innermost frame
+// that both have: outside it lies the code that captured the graph, or that drove the twin.
+StackId BorrowedOps::underOwnFrames(StackId own, StackId other) {
+    const auto graft = [&] {
+        Stacks& stacks = m_profile.stacks;
+        const auto nameOf = [&](StackId id) { return stacks[id].name; };
+        const auto isUsers = [&](StackId id) {
+            return stacks[id].kind == FrameKind::Module ||
+                   (stacks[id].kind == FrameKind::Python &&
+                    !isFrameworkFrame(m_profile.text(nameOf(id))));
+        };
+        std::vector<StackId> ours = stacks.chain(own);
+        while (!ours.empty() && !isUsers(ours.back())) ours.pop_back();
+        if (ours.empty()) return other;
+
+        const std::vector<StackId> theirs = stacks.chain(other);
+        auto inside = theirs.begin();
+        StackId stack = kNone<StackId>;
+        for (const StackId id : ours) {
+            const StackNode node = stacks[id];
+            if (node.kind != FrameKind::Op) stack = stacks.child(stack, node.name, node.kind);
+            const auto same = std::ranges::find(inside, theirs.end(), node.name, nameOf);
+            if (same != theirs.end() && isUsers(id) && !isDecoratorFrame(m_profile.text(node.name)))
+                inside = same + 1;
+        }
+        // Ops stay with the op that is lent, as they can decide its category.
+        for (auto at = theirs.begin(); at != theirs.end(); ++at) {
+            const StackNode node = stacks[*at];
+            const bool isOurs = node.kind == FrameKind::Annotation &&
+                                std::ranges::count(ours, node.name, nameOf) > 0;
+            if (node.kind == FrameKind::Op || (at >= inside && !isOurs))
+                stack = stacks.child(stack, node.name, node.kind);
+        }
+        return stack;
+    };
+    return underOwnAnnotations(own, m_framedStacks.get(graft, own, other));
 }
 
 // The annotations around a launch say what this run was doing, so they stay. Those that only the

@@ -38,6 +38,7 @@ private:
     bool hasShapes(const LaunchContext& context) const;
     bool lendOp(EventId event, LaunchContext& context, const LaunchContext& other);
     bool lendShapes(LaunchContext& context, const LaunchContext& other);
+    StackId underOwnFrames(StackId own, StackId other);
     StackId underOwnAnnotations(StackId own, StackId other);
 
     Profile& m_profile;
@@ -48,6 +49,7 @@ private:
     bool m_recordsLaunches = false;
     bool m_recordsFrames = false;
     std::unordered_map<std::uint32_t, std::uint32_t> m_openRuns;  // events so far
+    Memo<2, StackId> m_framedStacks;
     Memo<2, StackId> m_stacks;
 };
 

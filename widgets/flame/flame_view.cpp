@@ -1,6 +1,7 @@
 #include "widgets/flame/flame_view.h"
 
 #include "analysis/base/format.h"
+#include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/theme/style_sheet.h"
 
@@ -206,7 +207,10 @@ RichText FlameView::note() const {
             (m_source->query.filters.empty() ? "The search matches " : "The filters keep ") +
             formatPercent(breakdown.shareOf(breakdown.total)) + " of " + timeName(profile) + ".");
     }
-    if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) return {};
+    if (profile.stacks.has(FrameKind::Python) || profile.stacks.has(FrameKind::Module)) {
+        const std::string borrowed = borrowedFramesText(profile);
+        return borrowed.empty() ? RichText() : rich::muted(borrowed);
+    }
     return rich::muted("No Python stacks. " + profile.howToGet(Capability::Stacks).plain());
 }
 

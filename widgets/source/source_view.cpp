@@ -6,6 +6,7 @@
 #include "analysis/base/format.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/common/list_splitter.h"
 
@@ -47,6 +48,9 @@ QWidget* SourceView::makeList() {
     strip->addWidget(m_summary, 1);
     strip->addWidget(framework);
     layout->addWidget(m_rows, 1);
+    m_borrowed->setWordWrap(true);
+    m_borrowed->setContentsMargins(8, 4, 8, 4);
+    layout->addWidget(m_borrowed);
 
     m_rows->setRootIsDecorated(false);
     m_rows->setItemsExpandable(false);
@@ -67,6 +71,8 @@ QWidget* SourceView::makeList() {
 }
 
 void SourceView::showProfile() {
+    m_borrowed->setText(qt(borrowedFramesText(document().profile())));
+    m_borrowed->setVisible(!m_borrowed->text().isEmpty());
     m_pane->showFrame({});
     m_followed = {};
 }

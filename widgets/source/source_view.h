@@ -27,6 +27,7 @@ private:
     FunctionModel* m_model = new FunctionModel(this);
     RowsView* m_rows = new RowsView(m_model, "functions", "Python functions");
     ElidedLabel* m_summary = new ElidedLabel(&Theme::muted);
+    QLabel* m_borrowed = mutedLabel();
     QAction* m_frameworkAction;
     SourcePane* m_pane;
     EmptyState* m_empty;

@@ -81,6 +81,26 @@ TEST_CASE("a capture gives replayed kernels their ops, shapes and stacks", "[cap
     CHECK(breakdown.profile->capture->replayed == 30us);
 }
 
+TEST_CASE("a replay lies under the frames that ran it, and not those that captured it",
+          "[capture]") {
+    TraceBuilder captured, trace;
+    captured.frame("engine.py(1): warm_up", [&] {
+        captured.frame("graph.py(2): call", [&] { captureGraph(captured, 64); });
+    });
+    trace.frame("engine.py(9): execute", [&] {
+        trace.frame("graph.py(2): call", [&] {
+            trace.frame("torch/cuda/graphs.py(3): replay", [&] { replayDecodeStep(trace, 64); });
+        });
+    });
+    const Capture capture = captureOf({&captured});
+    const Profile profile = buildProfile(readTraceBytes(trace.json()), {}, {}, &capture);
+    std::vector<std::string> names;
+    for (const StackId id : profile.stacks.chain(profile.paths.front().stack))
+        names.emplace_back(profile.text(profile.stacks[id].name));
+    CHECK(names == std::vector<std::string>{"step[DECODE bs=64]", "engine.py(9): execute",
+                                            "graph.py(2): call", "nn.Module: Mlp_0", "aten::mm"});
+}
+
 TEST_CASE("a capture that does not fit is refused whole", "[capture]") {
     TraceBuilder captured;
     SECTION("another graph") {
