@@ -179,11 +179,13 @@ private:
         return named(parent, Level::Op, operationName(m_profile.groups[path.group]));
     }
 
+    // Left out for groups with no arguments, whose rows nothing would tell apart.
     NodeId shape(NodeId parent, const Path& path) {
-        return child(parent, Level::Shape, path.group, [&](TreeNode& node) {
-            const std::string text = argumentsText(m_profile.groups[path.group]);
-            node.label = m_tree.labels.intern(text.empty() ? "No shapes" : text);
-        });
+        const StringId label = m_shapeLabels.get(
+            [&] { return m_tree.labels.intern(argumentsText(m_profile.groups[path.group])); },
+            path.group);
+        if (label == StringId{}) return parent;
+        return child(parent, Level::Shape, path.group, [&](TreeNode& node) { node.label = label; });
     }
 
     // A level that would say nothing, as on a trace without Python stacks, is left out.
@@ -336,6 +338,7 @@ private:
     Memo<3, NodeId> m_children;
     Memo<2, NodeId> m_outermostCallers;
     Memo<2, FrameRung> m_rungs;
+    Memo<1, StringId> m_shapeLabels;
     Memo<1, StringId> m_siteLabels;
     std::unordered_map<StackId, NodeId> m_nodeOfStack;
     std::unordered_map<StackId, StackId> m_shownAbove;

@@ -11,6 +11,7 @@
 #include "analysis/profile/launch_links.h"
 #include "analysis/profile/memory_blocks.h"
 #include "analysis/profile/profile_warnings.h"
+#include "analysis/profile/recomputed_work.h"
 #include "analysis/profile/replayable.h"
 #include "analysis/profile/tf32_evidence.h"
 #include "analysis/profile/traced_gpu.h"
@@ -160,6 +161,7 @@ Profile buildProfile(Trace trace, const Rules& rules, const Job& job, const Capt
     profile.trace.gpu.size() == 0 ? owners.addCpuOps() : owners.addGpuWork();
     if (borrowed) borrowed->requireFit();
     linkMemory(profile, forwardOps, job);
+    placeRecomputedWork(profile);
 
     recogniseTf32(profile);
     costAttentionByStep(profile);

@@ -130,4 +130,19 @@ TEST_CASE("a bottom-up tree stops at its limit of callers, and loses no time", "
     checkNodesAddUp(breakdown, tree);
 }
 
+TEST_CASE("a checkpoint's recompute lies with the forward run of its module", "[tree]") {
+    TraceBuilder trace;
+    const auto block = [&] {
+        trace.module("Block_0", [&] { trace.op("aten::relu", {}, {{"relu", 10us}}); });
+    };
+    trace.frame("train.py(1): main", [&] { trace.module("Net_0", block); });
+    trace.useThread(2);
+    trace.backwardNode("ReluBackward0", 1, block);
+    const Tree tree = treeOf(breakDown(trace.profile()), {.grouping = Grouping::CallStack});
+    // An op with no shapes has no row for them either.
+    CHECK(longestBranch(treeOf(breakDown(trace.profile()), {.grouping = Grouping::Layer})) ==
+          std::vector<std::string>{"Net_0", "Block_0", "aten::relu", "relu"});
+    CHECK(tree.nodes[kRootNode].children.size() == 1);
+}
+
 }  // namespace roofwalk::test
