@@ -185,14 +185,21 @@ void Document::carryScenario() {
     });
 }
 
+void Document::showView(const QString& name, Selection selection) {
+    SelectionHistory::Jump jump;
+    if (isOpen() && name != m_view) jump = {m_view.toStdString(), name.toStdString()};
+    if (m_history.push(std::move(selection), std::move(jump))) Q_EMIT selectionChanged();
+    Q_EMIT viewRequested(name);
+}
+
 void Document::showOnTimeline(TimelineTopic topic) {
     showView("timeline");
     Q_EMIT timelineRequested(topic);
 }
 
 void Document::showOnTimeline(HostSpan span) {
-    select(selectionOfHostSpan(profile(), span, hostSpanLabel(profile().trace, span)));
-    showView("timeline");
+    showView("timeline",
+             selectionOfHostSpan(profile(), span, hostSpanLabel(profile().trace, span)));
 }
 
 void Document::showSource(std::string_view frame) {
@@ -287,12 +294,23 @@ void Document::select(Selection selection) {
     if (m_history.push(std::move(selection))) Q_EMIT selectionChanged();
 }
 
+void Document::clearSelection() {
+    select({});
+    Q_EMIT selectionCleared();
+}
+
 void Document::goBack() {
-    if (m_history.back()) Q_EMIT selectionChanged();
+    const QString view = qt(m_history.jump().from);
+    if (!m_history.back()) return;
+    Q_EMIT selectionChanged();
+    if (!view.isEmpty()) Q_EMIT viewRequested(view);
 }
 
 void Document::goForward() {
-    if (m_history.forward()) Q_EMIT selectionChanged();
+    if (!m_history.forward()) return;
+    const QString view = qt(m_history.jump().to);
+    Q_EMIT selectionChanged();
+    if (!view.isEmpty()) Q_EMIT viewRequested(view);
 }
 
 }  // namespace roofwalk

@@ -82,11 +82,15 @@ public:
     const SelectionHistory& history() const { return m_history; }
     void select(Selection selection);
     void selectFinding(std::size_t row) { select(selectionOfFinding(profile(), findings(), row)); }
+    void clearSelection();  // and whatever a view has chosen that is no selection, such as a gap
     void goBack();
     void goForward();
 
+    // Which view is in front, for Back to return to.
+    void noteView(const QString& name) { m_view = name; }
     // Asks the window to bring a view forward, or to tell the user something.
-    void showView(const QString& name) { Q_EMIT viewRequested(name); }
+    void showView(const QString& name) { showView(name, selection()); }
+    void showView(const QString& name, Selection selection);  // both as one step of the history
     void showOnTimeline(TimelineTopic topic);
     void showOnTimeline(HostSpan span);  // and selects it
     // A Python frame, as the trace names it.
@@ -98,6 +102,7 @@ Q_SIGNALS:
     void profileChanged();  // another run, or none; changed() follows
     void changed();         // a new snapshot; the selection may be new too
     void selectionChanged();
+    void selectionCleared();
     void queryChanged();  // at once, before the snapshot is ready
     void busyChanged();
     void loadProgressed(const roofwalk::Progress& progress);
@@ -127,6 +132,7 @@ private:
     // The breakdown, narrowed to the run that was last asked for.
     mutable std::pair<HostRun, std::shared_ptr<const Breakdown>> m_inRun;
     SelectionHistory m_history;
+    QString m_view;
     Baseline m_baseline;
     Scenario m_scenario;
     std::vector<QPointer<const JobRunner>> m_watched;

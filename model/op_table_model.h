@@ -13,7 +13,7 @@ public:
 
     using QAbstractTableModel::QAbstractTableModel;
 
-    // `rows` point into the snapshot's breakdown.
+    // `rows` are groups of the snapshot's breakdown, or parts of them, and must outlive their use.
     void setRows(Snapshot snapshot, std::vector<const GroupStats*> rows);
     std::span<const GroupStats* const> rows() const { return m_rows; }
 

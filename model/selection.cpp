@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/base/format.h"
+#include "analysis/breakdown/group_stats.h"
 #include "analysis/profile/stack_walker.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/query/matching_paths.h"
@@ -17,17 +18,6 @@ std::vector<Id> sortedDistinct(std::vector<Id> ids) {
     std::ranges::sort(ids);
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     return ids;
-}
-
-// A finding can cover millions of events, which are quicker to mark than to sort.
-std::vector<PathId> pathsOfEvents(const Profile& profile, std::span<const EventId> events) {
-    Table<PathId, bool> used(profile.paths.size());
-    for (const EventId event : events) used[profile.links[event].path] = true;
-    std::vector<PathId> paths;
-    for (const PathId path : used.ids()) {
-        if (used[path]) paths.push_back(path);
-    }
-    return paths;
 }
 
 Selection listingOf(const Selection& named) {
@@ -125,7 +115,7 @@ Selection selectionOfFinding(const Profile& profile, const Findings& findings, s
     // The op that happens to end a stall has nothing to do with its cause.
     if (finding.explains == Verdict::HostBound || finding.isOutsideStep) return {.finding = row};
     Selection selection = selectionOfGroups(finding.groups, finding.subject);
-    selection.paths = pathsOfEvents(profile, finding.events);
+    selection.paths = finding.eventPaths;
     selection.finding = row;
     return selection;
 }
@@ -219,6 +209,41 @@ std::vector<PathId> selectedPaths(const Breakdown& breakdown, const Selection& s
     return paths;
 }
 
+std::vector<GroupStats> selectedParts(const Breakdown& breakdown, const Selection& selection) {
+    std::vector<GroupStats> parts;
+    for (const GroupStats* whole : selectedGroups(breakdown, selection)) {
+        GroupStats part;
+        part.id = whole->id;
+        for (const PathId path : whole->paths) {
+            if (!selection.contains(*breakdown.profile, path)) continue;
+            part += breakdown.paths[path];
+            part.paths.push_back(path);
+        }
+        if (part.paths.empty()) continue;
+        if (part.paths.size() == whole->paths.size()) part.spread = whole->spread;
+        if (part.events * whole->calls == whole->events * part.calls)
+            setRates(part, breakdown.group(part), breakdown.gpu);
+        parts.push_back(std::move(part));
+    }
+    std::ranges::stable_sort(parts, std::greater(),
+                             [&](const GroupStats& part) { return breakdown.weight(part); });
+    return parts;
+}
+
+Selection selectionWithin(const Breakdown& breakdown, const Selection& outer,
+                          std::vector<GroupId> groups) {
+    Selection selection = selectionOfGroups(std::move(groups));
+    if (selection.empty()) return selection;
+    selection.run = outer.run;
+    const std::size_t all = selectedPaths(breakdown, selection).size();
+    for (const PathId path : outer.paths) {
+        if (selection.contains(breakdown.profile->paths[path].group))
+            selection.paths.push_back(path);
+    }
+    if (selectedPaths(breakdown, selection).size() == all) selection.paths.clear();
+    return selection;
+}
+
 std::vector<GroupId> sameGroupsIn(const Profile& after, const Profile& before,
                                   std::span<const GroupId> groups) {
     std::set<std::string_view> ids;
@@ -230,9 +255,9 @@ std::vector<GroupId> sameGroupsIn(const Profile& after, const Profile& before,
     return same;
 }
 
-bool SelectionHistory::push(Selection selection) {
-    if (selection == current()) return false;
-    Entry entry{std::move(selection), {}};
+bool SelectionHistory::push(Selection selection, Jump jump) {
+    if (selection == current() && jump.to.empty()) return false;
+    Entry entry{std::move(selection), {}, std::move(jump)};
     if (!entry.selection.title.empty()) {
         entry.listed = listingOf(entry.selection);
     } else if (!entry.selection.empty() &&

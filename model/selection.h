@@ -62,6 +62,13 @@ std::vector<const GroupStats*> selectedGroups(const Breakdown& breakdown,
                                               const Selection& selection);
 std::vector<PathId> selectedPaths(const Breakdown& breakdown, const Selection& selection);
 
+// Of each selected group, the part on the selected paths, longest first. A part has no list of
+// calls, and so no spread; nor has it rates if it holds only some kernels of its calls.
+std::vector<GroupStats> selectedParts(const Breakdown& breakdown, const Selection& selection);
+// Those groups, within the paths and the run that `outer` has of them.
+Selection selectionWithin(const Breakdown& breakdown, const Selection& outer,
+                          std::vector<GroupId> groups);
+
 // Rows differ between two readings of a file, but the groups' printed ids do not. Sorted.
 std::vector<GroupId> sameGroupsIn(const Profile& after, const Profile& before,
                                   std::span<const GroupId> groups);
@@ -73,8 +80,15 @@ public:
     // The latest named selection, for as long as those after it lie inside it; else empty.
     const Selection& listed() const { return m_entries[m_at].listed; }
 
+    // The views that a link led from and to. Both are empty for a step that changed no view.
+    struct Jump {
+        std::string from;
+        std::string to;
+    };
+    const Jump& jump() const { return m_entries[m_at].jump; }  // that led to the current step
+
     // Each returns whether anything changed.
-    bool push(Selection selection);
+    bool push(Selection selection, Jump jump = {});
     bool back();
     bool forward();
 
@@ -88,6 +102,7 @@ private:
     struct Entry {
         Selection selection;
         Selection listed;
+        Jump jump;
     };
     std::vector<Entry> m_entries{1};
     std::size_t m_at = 0;

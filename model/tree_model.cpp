@@ -13,9 +13,9 @@ constexpr std::array<ColumnHeader, 6> kTreeColumns{{
     {"Time",
      "The sum of the durations of the GPU events beneath. On a trace with no GPU work, the ops' "
      "own CPU time.",
-     {"time", 5, 0, 2},
+     {"time", 4.7, 0, 1},
      true},
-    {"Share", "Its time over all the time in range.", {"share", 6, 0, 1}, true},
+    {"Share", "Its time over all the time in range.", {"share", 5.6, 0, 1}, true},
     kAllocatedColumn,
     kAtPeakColumn,
 }};

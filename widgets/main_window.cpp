@@ -35,7 +35,12 @@ public:
 
 void openNewWindow(const QWidget& beside) {
     QWidget* window = new OwningWindow;
-    window->move(beside.pos() + QPoint(em(2), em(2)));
+    const QRect room = beside.screen()->availableGeometry();
+    const QSize frame = beside.frameSize() - beside.size();
+    window->resize(window->size().boundedTo(room.size() - frame));
+    const QSize spare = (room.size() - frame - window->size()).expandedTo({0, 0});
+    window->move(std::clamp(beside.x() + em(2), room.x(), room.x() + spare.width()),
+                 std::clamp(beside.y() + em(2), room.y(), room.y() + spare.height()));
     window->show();
 }
 

@@ -82,6 +82,7 @@ struct Finding {
 
     std::vector<GroupId> groups;     // longest first; a group may lie only partly in a pattern
     std::vector<EventId> events;     // sorted; none for a bundle or for idle time
+    std::vector<PathId> eventPaths;  // of those, sorted; set once the findings are ranked
     std::vector<EventId> gapEnds;    // of idle time: the event that closes each gap
     std::vector<CallId> example;     // of a pattern: the calls of its longest occurrence, in order
     std::vector<FindingSite> sites;  // longest first

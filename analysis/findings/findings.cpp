@@ -76,6 +76,17 @@ void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
         findings.front().evidence.emplace_back("Fix this before tuning kernels.");
 }
 
+// A finding can cover millions of events, which are quicker to mark than to sort.
+std::vector<PathId> distinctPathsOf(const Profile& profile, std::span<const EventId> events) {
+    Table<PathId, bool> used(profile.paths.size());
+    for (const EventId event : events) used[profile.links[event].path] = true;
+    std::vector<PathId> paths;
+    for (const PathId path : used.ids()) {
+        if (used[path]) paths.push_back(path);
+    }
+    return paths;
+}
+
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     const OpSequence ops(breakdown);
     const RunFacts run = runFactsOf(*breakdown.profile);
@@ -92,6 +103,8 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     rank(findings.ranked, breakdown);
     nestParts(findings.ranked, breakdown);
     markOverlaps(findings.ranked);
+    for (Finding& finding : findings.ranked)
+        finding.eventPaths = distinctPathsOf(*breakdown.profile, finding.events);
     findings.unflagged = unflaggedTime(breakdown, findings.ranked);
     findings.totalSaving = totalSaving(breakdown, findings.ranked);
     findings.totalStepSaving = totalStepSaving(breakdown, findings.ranked);

@@ -43,6 +43,9 @@ TEST_CASE_METHOD(LayersDriver, "the slowest layer is named at once, and a click 
     CHECK_CONTAINS(textOf("layer panel"), "Slowest: Block_1 takes 11.4 ms, 159% over the median");
     clickItem("Layers", "Block_1");
     CHECK_CONTAINS(textOf("inspector"), "11.4 ms");
+    CHECK_CONTAINS(textOf("table summary"), "2 groups · 11.4 ms");
+    clickRow("table", "aten::mm");
+    CHECK_CONTAINS(textOf("inspector"), "Selected: 11.0 ms");
 
     chooseFromMenu("Category", {"Module"});
     chooseOnRow("Block", "Expand into its instances");
@@ -89,6 +92,8 @@ TEST_CASE_METHOD(LayersDriver, "a list's context menu is of the row under the po
     auto& categories = find<ItemCanvas>("Time by category");
     chooseFromContextMenu(categories, categories.itemRect(0).center().toPoint(), "Hide GEMM");
     CHECK(countedTime() == 2400us);
+    QTest::mouseClick(find<QAbstractScrollArea>("Top finding 1").viewport(), Qt::RightButton);
+    CHECK(document.selection().finding == 0U);
 }
 
 TEST_CASE_METHOD(LayersDriver, "chips beyond three go into a menu", "[window][layers]") {
@@ -156,6 +161,10 @@ TEST_CASE_METHOD(LayersDriver, "a search leads to a frame that launched nothing"
     CHECK(document.profile().text(recordedName(*tracks().timeline(), outlined)) ==
           "load.py(7): read");
     CHECK(tracks().spotlight().matches.size() == 4);
+    CHECK(window.focusWidget() == &tracks());
+    press(Qt::Key_F, Qt::ControlModifier);
+    press(Qt::Key_Escape);
+    CHECK(window.focusWidget() == &tracks());
 }
 
 TEST_CASE_METHOD(LayersDriver, "the search and the filters apply to both runs of a comparison",

@@ -64,8 +64,7 @@ TEST_CASE_METHOD(FlameDriver, "a frame is selected by click or keys, and zoomed 
     click(canvas(), centreOf("Mlp"));
     CHECK(selectedOps() == std::vector<std::string>{"aten::mm", "aten::copy_"});
     // Half of aten::mm's 4 ms is another module's.
-    CHECK_CONTAINS(textOf("table summary"),
-                   "6.00 ms · 30% of GPU time, of which 4.00 ms is in Mlp");
+    CHECK(textOf("table summary") == "2 groups · 4.00 ms · 20% of GPU time");
     press(Qt::Key_Left, Qt::ShiftModifier);
     press(Qt::Key_Down, Qt::ShiftModifier);
     CHECK(selectedOps() == std::vector<std::string>{"aten::_softmax"});
@@ -199,6 +198,19 @@ TEST_CASE_METHOD(FlameDriver, "a host function leads to its longest call on the 
     clickRow("host table", "resize");
     press(Qt::Key_Return);
     CHECK_CONTAINS(textOf("timeline details"), "resize  load.py:7 for 90.0 ms");
+
+    press(Qt::Key_Left, Qt::AltModifier);
+    auto& rows = find<QTreeView>("host table");
+    clickRow("host table", "resize");
+    chooseFromContextMenu(*rows.viewport(), rows.visualRect(rows.currentIndex()).center(),
+                          "its source");
+    CHECK_CONTAINS(textOf("source"), "load.py was not found");
+    press(Qt::Key_Left, Qt::AltModifier);
+    document.addFilter({FilterKind::Op, "aten::mm"});
+    settle();
+    CHECK_CONTAINS(textOf("host summary"), "do not apply here");
+    press(Qt::Key_Right, Qt::AltModifier);
+    CHECK(findVisible("source"));
 }
 
 TEST_CASE_METHOD(

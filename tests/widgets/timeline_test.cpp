@@ -150,6 +150,15 @@ TEST_CASE_METHOD(TimelineDriver, "a click on a frame selects what it launched", 
     CHECK(canvas().focused() == mix);
 }
 
+TEST_CASE_METHOD(TimelineDriver, "wrappers unfold only while one is shown", "[timeline]") {
+    show(wrappedRun());
+    document.showOnTimeline(runsNamed(document.profile().trace, "job.py(2): retry").front());
+    settle();
+    CHECK(canvas().pythonFrames() == PythonFrames::All);
+    press(Qt::Key_Escape);
+    CHECK(canvas().pythonFrames() == PythonFrames::Folded);
+}
+
 TEST_CASE_METHOD(TimelineDriver, "a click on a gap says what the host was doing", "[timeline]") {
     show(starvedRun());
     const SpanRef gap = span(TrackKind::Idle);
@@ -160,9 +169,12 @@ TEST_CASE_METHOD(TimelineDriver, "a click on a gap says what the host was doing"
     CHECK_CONTAINS(textOf("timeline details"), "load.py:7 resize");
     clickLink("timeline details", "Copy call stack");
     CHECK(QApplication::clipboard()->text().endsWith("load.py(7): resize\n"));
+    press(Qt::Key_Escape);
+    CHECK_FALSE(canvas().focused());
 
     document.selectFinding(0);
     settle();
+    CHECK_CONTAINS(textOf("timeline details"), "Selected: 1. ");
     CHECK(textOf("match count") == "2 gaps");
 }
 

@@ -82,25 +82,26 @@ void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document) {
     addMenuAction(menu, "Back", [&document] {
         document.goBack();
     })->setEnabled(document.history().canGoBack());
-    addMenuAction(menu, "Clear selection", [&document] {
-        document.select({});
-    })->setEnabled(!document.selection().empty());
+    addMenuAction(menu, "Clear selection", [&document] { document.clearSelection(); });
     addMenuAction(menu, "Clear filters", [&document] {
         document.clearFilters();
     })->setEnabled(document.query() != Query{.gpu = document.query().gpu});
 }
 
-void addSelectionMenu(QWidget* view, Document& document) {
+void addSelectionMenu(QWidget* view, Document& document,
+                      const std::function<void(QMenu*)>& fillFirst) {
     view->setContextMenuPolicy(Qt::CustomContextMenu);
-    QObject::connect(
-        view, &QWidget::customContextMenuRequested, view, [view, &document](QPoint point) {
-            // A scroll area reports the point in its viewport.
-            const auto* area = qobject_cast<QAbstractScrollArea*>(view);
-            QMenu menu(view);
-            fillSelectionMenu(&menu, view, document);
-            QObject::connect(&document, &Document::profileChanged, &menu, &QMenu::close);
-            menu.exec((area ? area->viewport() : view)->mapToGlobal(point));
-        });
+    QObject::connect(view, &QWidget::customContextMenuRequested, view,
+                     [view, &document, fillFirst](QPoint point) {
+                         // A scroll area reports the point in its viewport.
+                         const auto* area = qobject_cast<QAbstractScrollArea*>(view);
+                         QMenu menu(view);
+                         if (fillFirst) fillFirst(&menu);
+                         fillSelectionMenu(&menu, view, document);
+                         QObject::connect(&document, &Document::profileChanged, &menu,
+                                          &QMenu::close);
+                         menu.exec((area ? area->viewport() : view)->mapToGlobal(point));
+                     });
 }
 
 void fillGroupingMenu(QMenu* menu, Document& document) {

@@ -8,7 +8,9 @@ namespace roofwalk {
 
 // What can be done with the selection. Every view's context menu is this one.
 void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document);
-void addSelectionMenu(QWidget* view, Document& document);
+// `fillFirst` puts the view's own items at the top.
+void addSelectionMenu(QWidget* view, Document& document,
+                      const std::function<void(QMenu*)>& fillFirst = {});
 
 void fillGroupingMenu(QMenu* menu, Document& document);
 

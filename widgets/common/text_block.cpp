@@ -152,6 +152,11 @@ QMimeData* TextBlock::createMimeDataFromSelection() const {
     return copy;
 }
 
+void TextBlock::mousePressEvent(QMouseEvent* event) {
+    if (m_onClick && event->button() == Qt::RightButton) return Callback{m_onClick}();
+    QTextBrowser::mousePressEvent(event);
+}
+
 void TextBlock::mouseReleaseEvent(QMouseEvent* event) {
     const bool onLink = !anchorAt(event->pos()).isEmpty();
     QTextBrowser::mouseReleaseEvent(event);

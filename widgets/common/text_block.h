@@ -24,7 +24,7 @@ public:
     // A link for the next setContent(). No link leads anywhere but to its callback.
     RichText link(RichText inner, Callback run);
     void setContent(const RichText& content);  // hides the block if there is none
-    // For a click that neither follows a link nor selects text.
+    // For a click that neither follows a link nor selects text, and before a context menu.
     void onClick(Callback run);
 
     QSize minimumSizeHint() const override { return {em(4), 0}; }
@@ -32,6 +32,7 @@ public:
 
 protected:
     QMimeData* createMimeDataFromSelection() const override;
+    void mousePressEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:

@@ -93,7 +93,7 @@ void SearchBox::focusSearch() {
 }
 
 bool SearchBox::clearFocusedSearch() {
-    if (!m_field->hasFocus() || m_field->text().isEmpty()) return false;
+    if (!m_field->hasFocus()) return false;
     m_field->clear();
     applySearch();
     return true;

@@ -16,8 +16,13 @@ namespace {
 
 void spaceBlock(const QTextBlock& block) {
     QTextCursor cursor(block);
-    if (cursor.currentTable()) return;
     QTextBlockFormat format = block.blockFormat();
+    if (cursor.currentTable()) {
+        // Qt would narrow a column of titles and figures to one letter, to suit a long name.
+        constexpr int kLongestUnbrokenCell = 14;
+        format.setNonBreakableLines(block.text().size() <= kLongestUnbrokenCell);
+        return cursor.setBlockFormat(format);
+    }
     const bool isCode = format.hasProperty(QTextFormat::BlockCodeLanguage);
     format.setNonBreakableLines(false);
     format.setTopMargin(format.headingLevel() > 0 ? em(1) : isCode ? 0 : 3);

@@ -86,8 +86,13 @@ HostView::HostView(Document& document)
     addCanvasAction(m_canvas, "Switch between the whole run and idle time", {Qt::Key_I}, [this] {
         setScope(m_scope == HostScope::GpuIdle ? HostScope::WholeRun : HostScope::GpuIdle);
     });
-    addSelectionMenu(m_canvas, document);
-    addSelectionMenu(m_table, document);
+    for (QWidget* part : std::array<QWidget*, 2>{m_canvas, m_table})
+        addSelectionMenu(part, document, [this](QMenu* menu) { fillFunctionMenu(menu); });
+    connect(&document, &Document::selectionCleared, this, [this] {
+        if (!std::exchange(m_chosen, std::nullopt)) return;
+        m_canvas->setFocused(std::nullopt);
+        showAgain();
+    });
 
     document.watch(m_building);
     // At once, even out of sight: a breakdown keeps its whole run in memory.
@@ -243,6 +248,8 @@ void HostView::listFunctions() {
         });
         m_summary->setText(qt("The search matches " + counted(std::ssize(rows), "function")));
     }
+    if (!std::ranges::all_of(query.filters, &Filter::isSearch))
+        m_summary->setText("Filters choose GPU work, and do not apply here. " + m_summary->text());
     m_model->setRows(m_flame, std::move(rows));
     m_table->fitColumns();
 }
@@ -255,6 +262,20 @@ void HostView::showSelection() {
     }
     markChosenRow();
     m_canvas->setLit(litNodes());
+}
+
+void HostView::fillFunctionMenu(QMenu* menu) {
+    if (!m_flame || !m_chosen) return;
+    const HostFunction& function = m_flame->functions[*m_chosen];
+    if (parseSourceLine(function.name)) {
+        addMenuAction(menu, "Show its source",
+                      [this, frame = function.name] { document().showSource(frame); });
+    }
+    if (function.longest) {
+        addMenuAction(menu, "Show its longest call on the timeline",
+                      [this, call = *function.longest] { document().showOnTimeline(call); });
+    }
+    menu->addSeparator();
 }
 
 void HostView::markChosenRow() {

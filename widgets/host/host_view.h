@@ -27,6 +27,7 @@ private:
     void showWords();
 
     void listFunctions();
+    void fillFunctionMenu(QMenu* menu);
     void markChosenRow();
     void pickNode(std::optional<NodeId> node);
     void pickFunction(FunctionId function);

@@ -130,8 +130,7 @@ void CallList::paintItem(QPainter& painter, int item) const {
 void CallList::activate(int item) {
     Selection selection = selectionOfCall(m_document.profile(), rows()[item].call);
     selection.run = m_document.selection().run;
-    m_document.select(std::move(selection));
-    m_document.showView("timeline");
+    m_document.showView("timeline", std::move(selection));
 }
 
 }  // namespace roofwalk

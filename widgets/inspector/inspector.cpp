@@ -310,8 +310,7 @@ void Inspector::showOps(Groups groups) {
     std::vector<BarList::Row> rows;
     const auto add = [&](const GroupStats& stats) {
         const OpGroup& group = breakdown.group(stats);
-        Selection selection = selectionOfGroups({stats.id});
-        selection.run = run.selection().run;
+        const Selection selection = selectionWithin(breakdown, run.selection(), {stats.id});
         rows.push_back({qt(opLabel(group)), qt(opDetail(group)),
                         qt(formatTime(breakdown.weight(stats))), breakdown.shareOf(stats),
                         colorOf(group.category, group.kind), qt(counted(stats.calls, "call")),
@@ -319,8 +318,9 @@ void Inspector::showOps(Groups groups) {
     };
     if (run.selection().empty()) {
         for (const GroupStats& stats : firstOf(breakdown.groups, kMostOps)) add(stats);
-    } else if (groups.size() > 1 || selectedFinding()) {
-        for (const GroupStats* stats : firstOf(groups, kMostOps)) add(*stats);
+    } else if (!m_isBesideTable && (groups.size() > 1 || selectedFinding())) {
+        const std::vector<GroupStats> parts = selectedParts(breakdown, run.selection());
+        for (const GroupStats& part : firstOf(parts, kMostOps)) add(part);
     }
     // One run of an annotation says in the heading what it covers.
     if (auto* card = dynamic_cast<Card*>(m_ops->parentWidget()))

@@ -132,8 +132,15 @@ void LayerPanel::fillModuleMenu(QMenu* menu) {
 
 void LayerPanel::showModule() {
     const std::vector<RepeatedModule>& modules = *m_document.snapshot().modules;
-    setVisible(!modules.empty());
-    if (modules.empty()) return;
+    setVisible(m_document.profile().stacks.has(FrameKind::Module));
+    m_choice->setVisible(!modules.empty());
+    m_chart->setVisible(!modules.empty());
+    if (modules.empty()) {
+        return m_note->setText(m_document.breakdown().query.filters.empty()
+                                   ? "No module has several instances here. Compiled code and "
+                                     "graph replays run outside their modules."
+                                   : "The filters leave no module with several instances.");
+    }
     const auto chosen = std::ranges::find(modules, m_chosen, &RepeatedModule::name);
     const RepeatedModule& shown = chosen == modules.end() ? modules.front() : *chosen;
     const auto layer =

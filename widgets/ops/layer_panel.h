@@ -29,7 +29,7 @@ private:
 };
 
 // The chart of the model's layers, or of the module that is selected or chosen, and a line on the
-// slowest. It hides itself for a run with no repeated module.
+// slowest. It hides itself for a run with no modules.
 class LayerPanel : public QWidget {
 public:
     explicit LayerPanel(Document& document);

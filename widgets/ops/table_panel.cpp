@@ -13,19 +13,6 @@
 
 namespace roofwalk {
 
-namespace {
-
-// The table has whole groups, of which a frame or a module may account for only a part.
-std::string partText(const Breakdown& breakdown, const Selection& listed, const Tally& whole) {
-    if (listed.paths.empty()) return {};
-    const Nanos part = breakdown.weight(breakdown.tallyOf(selectedPaths(breakdown, listed)));
-    return part == breakdown.weight(whole)
-               ? ""
-               : ", of which " + formatTime(part) + " is in " + listed.title;
-}
-
-}  // namespace
-
 TablePanel::TablePanel(Document& document)
     : DocumentView(document),
       m_showAll(textButton("Show all", [&document] { document.select({}); })) {
@@ -53,9 +40,8 @@ TablePanel::TablePanel(Document& document)
     connect(m_rows->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this, &document] {
                 if (m_following) return;
-                Selection selection = selectionOfGroups(groupsOfSelectedRows());
-                if (!selection.empty()) selection.run = m_listed.run;
-                document.select(std::move(selection));
+                document.select(selectionWithin(*document.snapshotFor(m_listed).breakdown, m_listed,
+                                                groupsOfSelectedRows()));
             });
     connect(m_rows, &QTreeView::activated, this, [&document] { document.showView("roofline"); });
     addSelectionMenu(m_rows, document);
@@ -85,10 +71,9 @@ void TablePanel::listGroups() {
     const Snapshot snapshot = document().snapshotFor(m_listed);
     const Breakdown& breakdown = *snapshot.breakdown;
     const bool listsAll = m_listed.groups.empty();
-    std::vector<const GroupStats*> rows = selectedGroups(breakdown, m_listed);
-    if (listsAll) {
-        for (const GroupStats& group : breakdown.groups) rows.push_back(&group);
-    }
+    std::vector<GroupStats> parts = selectedParts(breakdown, m_listed);
+    std::vector<const GroupStats*> rows;
+    for (const GroupStats& group : listsAll ? breakdown.groups : parts) rows.push_back(&group);
     Tally total;
     for (const GroupStats* row : rows) total += *row;
 
@@ -100,12 +85,12 @@ void TablePanel::listGroups() {
     m_empty->setReason(reason);
     const bool isSearch = !breakdown.query.filters.empty();
     m_title->setText(!listsAll ? qt(m_listed.title) : isSearch ? "Matching ops" : "All ops");
-    m_summary->setText(qt(counted(std::ssize(rows), "group") + " · " +
-                          formatTime(breakdown.weight(total)) + " · " +
-                          formatPercent(breakdown.shareOf(total)) + " of " +
-                          timeName(document().profile()) + partText(breakdown, m_listed, total)));
+    m_summary->setText(qt(
+        counted(std::ssize(rows), "group") + " · " + formatTime(breakdown.weight(total)) + " · " +
+        formatPercent(breakdown.shareOf(total)) + " of " + timeName(document().profile())));
     m_showAll->setVisible(!listsAll);
     m_model->setRows(snapshot, std::move(rows));
+    m_parts = std::move(parts);
     m_rows->scrollToTop();
 }
 

@@ -28,6 +28,7 @@ private:
     ElidedLabel* m_title = new ElidedLabel;
     ElidedLabel* m_summary = new ElidedLabel(&Theme::muted);
     QToolButton* m_showAll;
+    std::vector<GroupStats> m_parts;  // of the listed groups; the rows point into it
     Selection m_listed;
     bool m_following = false;  // the document, so that changes to the rows are not the user's
 };

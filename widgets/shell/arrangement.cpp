@@ -57,7 +57,7 @@ bool Arrangement::isOpen(Panel panel, QSize window) const {
 int Arrangement::sizeOf(Panel panel, QSize window) const {
     if (const std::optional<int> chosen = m_choices[panel].size) return *chosen;
     if (panel == Panel::Table) return window.height() * 2 / 9;
-    return std::min(window.width() * (panel == Panel::Tree ? 20 : 23) / 100, em(27));
+    return std::min(window.width() * 23 / 100, em(27));
 }
 
 void Arrangement::setOpen(Panel panel, bool isOpen) {

@@ -61,7 +61,15 @@ void Explorer::addViews(Document& document) {
         m_tabs->setCurrentIndex(row);
         view(row)->setFocus();
     });
-    connect(&document, &Document::viewRequested, this, &Explorer::showView);
+    connect(&document, &Document::viewRequested, this, [this](const QString& name) {
+        const bool takesFocus = name != m_views->currentWidget()->objectName() ||
+                                m_toolBar->search()->isAncestorOf(window()->focusWidget());
+        showView(name);
+        if (takesFocus && isVisible()) focusView();
+    });
+    const auto noteView = [&document](int row) { document.noteView(viewList()[row].name); };
+    connect(m_tabs, &QTabBar::currentChanged, this, noteView);
+    noteView(0);
 }
 
 void Explorer::addLayoutButtons(QBoxLayout* strip) {
@@ -98,7 +106,7 @@ void Explorer::setUpSplitters() {
     m_across->addWidget(m_inspector);
     m_down->setStretchFactor(0, 1);
     m_across->setStretchFactor(1, 1);
-    m_tree->setMinimumWidth(em(14));
+    m_tree->setMinimumWidth(em(18));
     m_inspector->setMinimumWidth(em(18));
     for (QSplitter* splitter : {m_across, m_down}) {
         splitter->setHandleWidth(1);

@@ -144,7 +144,8 @@ private:
 
     void escape() {
         if (m_document.isLoading()) return m_document.cancelLoad();
-        if (!m_explorer.toolBar()->search()->clearFocusedSearch()) m_document.select({});
+        if (m_explorer.toolBar()->search()->clearFocusedSearch()) return m_explorer.focusView();
+        m_document.clearSelection();
     }
 
     void fillView(QMenu* menu) {

@@ -115,8 +115,7 @@ void VerdictBar::showHeadline() {
     RichText link;
     if (!run.findings().ranked.empty()) {
         link = rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
-            run.selectFinding(0);
-            run.showView("findings");
+            run.showView("findings", selectionOfFinding(run.profile(), run.findings(), 0));
         });
     }
     if (!hasOutlook) rest += std::exchange(link, {});

@@ -78,12 +78,14 @@ void TimelineCanvas::setMoment(std::optional<MemoryPoint> moment) {
 
 void TimelineCanvas::setFocused(std::optional<SpanRef> span) {
     m_focused = span;
+    if (!span && m_chosenFrames) setPythonFrames(*m_chosenFrames);
     setAccessibleDescription(span ? spanLabel(*m_timeline, *span) : QString());
     update();
 }
 
 void TimelineCanvas::setPythonFrames(PythonFrames frames) {
     m_frames = frames;
+    m_chosenFrames.reset();
     layOut();
 }
 
@@ -97,9 +99,12 @@ void TimelineCanvas::foldOrUnfoldAll() {
 }
 
 void TimelineCanvas::reveal(SpanRef span) {
+    if (m_chosenFrames) setPythonFrames(*m_chosenFrames);
     span = asDrawn(span);
-    if (m_timeline->tracks[span.track].kind == TrackKind::Frames)
-        setPythonFrames(PythonFrames::All);
+    if (m_timeline->tracks[span.track].kind == TrackKind::Frames) {
+        m_chosenFrames = std::exchange(m_frames, PythonFrames::All);
+        layOut();
+    }
     if (const Band* band = bandOf(span.track); band && m_folded.erase(band->section)) layOut();
     if (const Band* band = bandOf(span.track); band && !isPinned(*band)) {
         scrollIntoView(*boxOf(span));

@@ -92,6 +92,7 @@ private:
     Nanos m_measuringTo{};
 
     PythonFrames m_frames = PythonFrames::Folded;
+    std::optional<PythonFrames> m_chosenFrames;  // while all are shown only to reveal one
     std::set<std::size_t> m_folded;
     TrackLayout m_layout;
     int m_pinnedHeight = 0;  // of the bands that do not scroll

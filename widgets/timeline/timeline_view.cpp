@@ -1,8 +1,10 @@
 #include "widgets/timeline/timeline_view.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/unicode.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 #include "widgets/commands/clipboard.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/theme/style_sheet.h"
@@ -20,6 +22,19 @@ struct Lighting {
     Spotlight spotlight;
     std::shared_ptr<const DerivedTrack> path;  // null unless it is asked for
 };
+
+// The inspector, which also names the selection, is often shut beside the timeline.
+RichText selectionNote(const Document& document) {
+    const Selection& selection = document.selection();
+    if (selection.empty()) return {};
+    std::string name = selection.title;
+    if (selection.finding) {
+        name = numberedSubject(document.findings(), *selection.finding);
+    } else if (name.empty()) {
+        name = filterOfGroups(document.profile(), selection.groups).label;
+    }
+    return rich::text(prose("Selected: {}. ", strong(elide(name, 60))));
+}
 
 }  // namespace
 
@@ -55,6 +70,11 @@ TimelineView::TimelineView(Document& document)
     connect(&document, &Document::profileChanged, this, &TimelineView::forgetRun);
     connect(&document, &Document::queryChanged, this,
             [this, &document] { m_canvas->setMeasured(document.query().window.range); });
+    connect(&document, &Document::selectionCleared, this, [this] {
+        if (!m_canvas->focused()) return;
+        m_canvas->setFocused(std::nullopt);
+        showAgain();
+    });
     connect(&document, &Document::timelineRequested, this, &TimelineView::bringUp);
     onThemeChange(this, [this] {
         m_canvas->takeTheme();
@@ -245,7 +265,7 @@ void TimelineView::focusOn(std::optional<SpanRef> span) {
 
 void TimelineView::showDetails(const RichText& more) {
     const std::optional<SpanRef> span = m_canvas->focused();
-    if (!span) return m_details->setContent(hintText());
+    if (!span) return m_details->setContent(selectionNote(document()) + hintText());
     RichText text = spanDetails(*m_timeline, *span) + more;
     const EventId event = eventOf(*m_timeline, *span);
     const auto launch = event == kNone<EventId> ? std::nullopt : launchOf(*m_timeline, event);
