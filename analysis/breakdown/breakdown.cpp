@@ -9,6 +9,7 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/breakdown/group_stats.h"
 #include "analysis/hardware/gpu_figures.h"
+#include "analysis/memory/memory_text.h"
 #include "analysis/profile/host_run.h"
 #include "analysis/query/filters.h"
 #include "analysis/query/window.h"
@@ -213,6 +214,9 @@ void addMemoryUse(Breakdown& breakdown) {
     }
     breakdown.memory =
         memoryUseOf(profile, breakdown.query.window, breakdown.pace, std::move(listed));
+    for (const PoolUse& use : breakdown.memory.pools) {
+        if (const auto lost = lossWarning(profile, use.pool)) breakdown.warnings.push_back(*lost);
+    }
 }
 
 }  // namespace

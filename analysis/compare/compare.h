@@ -110,7 +110,6 @@ struct Comparison : ComparedRuns {
     bool hasCollectives = false;
     std::vector<CollectiveChange> collectives;  // none if both runs use the same
     std::optional<PeakChange> peak;             // if both runs have their memory's totals
-    std::vector<FindingChange> memoryFindings;  // which have no time
     TimePair replayed;                          // GPU time launched by graphs
 
     // What predictions are of: the step, or the span where whole runs are compared.

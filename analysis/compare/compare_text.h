@@ -29,8 +29,7 @@ std::string compareHeadline(const Comparison& comparison);
 // The measured answers on custom kernels, collectives and graphs, where they apply.
 std::vector<std::string> compareAnswers(const Comparison& comparison);
 
-// "Peak memory fell by 84%, from 4.49 GB to 710 MB." and the findings on memory that came or went.
-// Empty unless a run has memory events.
+// "Peak memory fell by 84%, from 4.49 GB to 710 MB." Empty unless a run has memory events.
 std::string memoryChangeText(const Comparison& comparison);
 
 // What besides the program differs between the runs, so that no verdict on a change can be given.

@@ -52,7 +52,6 @@ struct RuleTally {
     Prose title;
     std::string subject;
     bool onlyInforms = false;
-    bool coversNoTime = false;
     std::optional<Change> fix;  // in the earlier run
 };
 
@@ -61,6 +60,8 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
     const Findings findings = findingsOf(run.breakdown, job);
     // From the least important up, so that the top finding's title is the one kept.
     for (auto finding = findings.ranked.rbegin(); finding != findings.ranked.rend(); ++finding) {
+        // A shorter recording, or one that died, loses these with nothing resolved.
+        if (finding->coversNoTime) continue;
         Nanos time = finding->time;
         StepSeries byStep;
         if (!run.stepOfRow.empty()) {
@@ -68,9 +69,7 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
             time = run.scale(std::reduce(byStep.begin(), byStep.end()));
         }
         // It is about warm-up, or another kind of step.
-        if (!run.steps.empty() && !finding->coversNoTime &&
-            (finding->isOutsideStep || time == Nanos{}))
-            continue;
+        if (!run.steps.empty() && (finding->isOutsideStep || time == Nanos{})) continue;
         RuleTally& tally = byRule[finding->rule->name];
         tally.time.add(side, time, byStep);
         tally.isIn[side] = true;
@@ -78,7 +77,6 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
         tally.title = finding->title;
         tally.subject = finding->subject;
         tally.onlyInforms = finding->onlyInforms;
-        tally.coversNoTime = finding->coversNoTime;
         if (side == PairSum::Before && finding->prediction && !finding->partOf)
             tally.fix = combined(tally.fix.value_or(Change{}), *finding->fix);
     }
@@ -119,9 +117,8 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
             comparison.rulesNotCompared.emplace_back(name);
             continue;
         }
-        (tally.coversNoTime ? comparison.memoryFindings : comparison.findings)
-            .push_back({tally.time.total(), tally.rule, fate, tally.title, tally.subject,
-                        tally.onlyInforms});
+        comparison.findings.push_back(
+            {tally.time.total(), tally.rule, fate, tally.title, tally.subject, tally.onlyInforms});
         if (fate != FindingFate::Resolved || !tally.fix) continue;
         comparison.findings.back().predicted = predictedBy(comparison, *tally.fix);
         resolved = combined(resolved.value_or(Change{}), *tally.fix);

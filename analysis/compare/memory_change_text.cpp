@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
-#include "analysis/base/text.h"
 #include "analysis/compare/compare_text.h"
 
 namespace roofwalk {
@@ -25,17 +24,15 @@ std::string peakChangeSentence(const Comparison& comparison) {
 }  // namespace
 
 std::string memoryChangeText(const Comparison& comparison) {
-    std::vector<Prose> sentences{peakChangeSentence(comparison)};
-    for (const FindingFate fate : {FindingFate::Resolved, FindingFate::New}) {
-        std::vector<std::string> subjects;
-        for (const FindingChange& change : comparison.memoryFindings) {
-            if (change.fate == fate) subjects.push_back("“" + change.subject + "”");
-        }
-        if (!subjects.empty())
-            sentences.push_back(
-                prose("{}: {}.", capitalised(findingFateKey(fate)), listInWords(subjects)));
+    std::string text = peakChangeSentence(comparison);
+    for (const ComparedRun* run : {&comparison.before, &comparison.after}) {
+        const PoolUse* use = run->breakdown.memory.main();
+        if (use && !use->failures.empty())
+            text +=
+                fmt::format(" An allocation failed in the {} run, so it needs more than its peak.",
+                            run == &comparison.before ? "earlier" : "later");
     }
-    return joinProse(sentences, " ").plain();
+    return text;
 }
 
 }  // namespace roofwalk

@@ -69,6 +69,7 @@ void rank(std::vector<Finding>& findings, const Breakdown& breakdown) {
         // What the step would not notice yet is ranked by what it will bring once it does.
         return std::tuple(
             finding.explains == pace.verdict, !finding.onlyInforms, isLargeFix(breakdown, finding),
+            finding.coversNoTime,
             finding.hiddenBy ? ownSavingOf(breakdown, finding) : promiseOf(breakdown, finding),
             finding.time);
     });

@@ -158,11 +158,13 @@ Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const 
     if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)
         return {verdict, fmt::format("Warm-up takes {} of it, so record a later step.",
                                      formatPercent(part))};
-    const std::string trouble = memoryTroubleSentence(findings);
-    if (findings.ranked.empty() || !isLargeFix(breakdown, findings.ranked.front()))
-        return {verdict, trouble.empty() ? nothingLargeSentence(breakdown) : trouble};
-    return {verdict, topFindingSentence(breakdown, findings.ranked.front()),
-            joinProse({outlookSentence(breakdown, findings), trouble}, " ").plain()};
+    if (findings.ranked.empty()) return {verdict, nothingLargeSentence(breakdown)};
+    const Finding& top = findings.ranked.front();
+    if (top.coversNoTime && !top.onlyInforms) return {verdict, asSentence(top.title).plain()};
+    if (!isLargeFix(breakdown, top)) return {verdict, nothingLargeSentence(breakdown)};
+    return {verdict, topFindingSentence(breakdown, top),
+            joinProse({outlookSentence(breakdown, findings), memoryTroubleSentence(findings)}, " ")
+                .plain()};
 }
 
 }  // namespace roofwalk

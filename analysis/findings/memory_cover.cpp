@@ -43,8 +43,12 @@ const PoolUse* measuredPool(const Breakdown& breakdown) {
     return use && !use->isLeast ? use : nullptr;
 }
 
+const PoolUse* poolOfOps(const Breakdown& breakdown) {
+    return breakdown.query.window.range ? nullptr : measuredPool(breakdown);
+}
+
 bool hasAmpleRoom(const PoolUse& use) {
-    return use.capacity && use.failures.empty() && fitsIn(2 * use.peak.allocated, *use.capacity);
+    return use.capacity && use.failures.empty() && fitsIn(2 * use.mostInRun, *use.capacity);
 }
 
 Prose roomForBatch(const Breakdown& breakdown) {
@@ -56,18 +60,26 @@ Prose roomForBatch(const Breakdown& breakdown) {
                    : prose(" To see whether it fits, record with {}.", option);
     }
     if (!use->failures.empty()) return " There is no room for that, as an allocation has failed.";
-    const Bytes peak = use->peak.allocated;
+    const Bytes peak = use->mostInRun;
     const Prose peaks =
         prose("memory peaks at {} of {}", formatMemory(peak), formatMemory(*use->capacity));
     // A graph's tensors are reserved, but not allocated.
     if (fitsIn(2 * std::max(peak, use->peakReserved.value_or(0)), *use->capacity))
         return prose(" There is room for twice the batch: {}.", peaks);
-    const Bytes doubled = 2 * peak - use->peak.earlier;
-    return prose(fitsIn(doubled, *use->capacity)
-                     ? " Twice the batch may fit: {}, and would reach about {} if what was there "
-                       "before recording stays as it is."
-                     : " There is no room for twice the batch: {}, and would reach about {}.",
-                 peaks, formatMemory(doubled));
+    // Gradients and optimiser state do not grow with the batch. What the forward pass allocates
+    // does.
+    const Bytes most = 2 * peak - use->peak.earlier;
+    Bytes least = peak;
+    for (const Holder& holder : use->peak.holders) {
+        if (mainOrigin(*breakdown.profile, holder).phase == Phase::Forward) least += holder.bytes;
+    }
+    if (!fitsIn(least, *use->capacity))
+        return prose(" Twice the batch is unlikely to fit: {}, and would reach about {}.", peaks,
+                     formatMemory(least));
+    return prose(
+        " Twice the batch may {}fit: {}, and would reach up to {} if what was there before "
+        "recording stays as it is.",
+        fitsIn(most, *use->capacity) ? "" : "or may not ", peaks, formatMemory(most));
 }
 
 Finding coverBlocks(const Profile& profile, const OriginTallies& blocks, MemoryPoint point,
@@ -120,7 +132,7 @@ FindingMemory memoryOfRelief(const Profile& profile, const PoolUse& use, const P
 
 void addPeakRelief(Finding& finding, const Breakdown& breakdown, const TensorsByPath& tensors,
                    std::string_view what) {
-    const PoolUse* use = measuredPool(breakdown);
+    const PoolUse* use = poolOfOps(breakdown);
     if (!use || tensors.empty()) return;
     const PeakRelief relief = reliefOfTensors(*breakdown.profile, *use, tensors);
     if (share(relief.heldBytes, relief.peak) < kLeastPeakShare) return;

@@ -10,6 +10,9 @@ constexpr Bytes kLeastHeldBytes = 100'000'000;
 
 // Null unless the run has that GPU's totals.
 const PoolUse* measuredPool(const Breakdown& breakdown);
+// The same, but null in a time range too. Kernels run later than their blocks are asked for, so
+// the ops of a range are not those of its peak.
+const PoolUse* poolOfOps(const Breakdown& breakdown);
 // Twice the peak would still fit, so memory is not what limits the run.
 bool hasAmpleRoom(const PoolUse& use);
 // A sentence after a space, to follow any advice to raise the batch. Empty if nothing can say.

@@ -84,6 +84,20 @@ Prose largestHolderSentence(const Profile& profile, const MemoryMoment& moment) 
         " ");
 }
 
+std::optional<Warning> lossWarning(const Profile& profile, PoolId pool) {
+    const MemoryGaps& gaps = profile.memory.pools[pool].gaps;
+    if (gaps.breaks == 0 || !profile.trace.pools[pool].device) return std::nullopt;
+    const std::string name = poolName(profile, pool);
+    return Warning{
+        "lost-memory-events",
+        fmt::format(
+            "{}: {} not follow from the one before, so events were lost. The totals are as "
+            "recorded, but a peak may be missing, and the blocks listed may be off by up to {}.",
+            name, counted(gaps.breaks, "memory total does", "memory totals do"),
+            formatMemory(gaps.unexplained)),
+        gaps.breaks};
+}
+
 std::vector<Warning> gapWarnings(const Profile& profile, PoolId pool) {
     std::vector<Warning> warnings;
     const MemoryGaps& gaps = profile.memory.pools[pool].gaps;
@@ -100,15 +114,6 @@ std::vector<Warning> gapWarnings(const Profile& profile, PoolId pool) {
     }
     // The host's totals leave out what came before, and often do not add up.
     if (!profile.trace.pools[pool].device) return warnings;
-    if (gaps.breaks > 0) {
-        warnings.push_back({"lost-memory-events",
-                            fmt::format("{}: {} not follow from the one before, so events were "
-                                        "lost. The totals are as recorded, but a peak may be "
-                                        "missing, and the blocks listed may be off by up to {}.",
-                                        name, counted(gaps.breaks, "total does", "totals do"),
-                                        formatMemory(gaps.unexplained)),
-                            gaps.breaks});
-    }
     if (gaps.earlierReleases > 0) {
         warnings.push_back(
             {"earlier-blocks-released",

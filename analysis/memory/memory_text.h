@@ -15,7 +15,10 @@ std::string whenText(const Profile& profile, MemoryPoint point);
 // What holds most of a moment's memory: a module, else an op, or what came before recording.
 Prose largestHolderSentence(const Profile& profile, const MemoryMoment& moment);
 
-// Where the events fall short. These bear on memory alone, and so are not among the run's warnings.
+// Nothing for the host, whose totals often do not add up.
+std::optional<Warning> lossWarning(const Profile& profile, PoolId pool);
+// Where else the events fall short. These bear on memory alone, and so are not among the run's
+// warnings.
 std::vector<Warning> gapWarnings(const Profile& profile, PoolId pool);
 std::vector<Warning> memoryWarnings(const Profile& profile, const MemoryUse& memory);
 

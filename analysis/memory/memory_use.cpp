@@ -86,6 +86,9 @@ MemoryUse memoryUseOf(const Profile& profile, const Window& window, const Pace& 
         const std::optional<MemoryPoint> peak = peakOf(profile, use);
         if (!peak) continue;
         use.peak = momentAt(profile, *peak, memory.listed);
+        use.mostInRun =
+            std::max(allocatedAtStart(profile, id),
+                     allocatedAt(profile, *highestIn(profile, id, extentWithMemory(profile))));
         const bool isMain = isMainPool(profile, id);
         if (isMain) {
             memory.paths.resize(profile.paths.size());

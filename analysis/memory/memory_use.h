@@ -12,6 +12,7 @@ struct PoolUse {
     std::vector<TimeRange> ranges;  // that the window takes in, in order
     MemoryMoment peak;
     bool isLeast = false;  // the file has no totals, so `peak` is the least that it can have been
+    Bytes mostInRun = 0;   // whatever the window, and with what was there before the first event
     std::optional<Bytes> peakReserved;
     std::optional<Bytes> capacity;
     std::vector<MemoryPoint> failures;

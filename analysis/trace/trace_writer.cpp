@@ -93,23 +93,23 @@ void TraceWriter::addGpuEvent(StreamId stream, GpuEventKind kind, const LaunchSp
 
 void TraceWriter::addMemoryEvent(std::string_view process, std::string_view tid,
                                  const MemoryEvent& event) {
-    constexpr double kMostSummed = 1e18;  // bytes; sums of a few such sums still fit in 64 bits
-    m_memoryBytes += std::abs(static_cast<double>(event.bytes));
-    const auto total = static_cast<double>(std::max(event.allocated, event.reserved));
-    if (m_memoryBytes + total > kMostSummed)
-        throw Unreadable(
-            "the sizes in its memory events are too large to add up, so they are damaged");
+    constexpr Bytes kLargest = Bytes{1} << 46;     // 70 TB
+    constexpr Bytes kMostSummed = Bytes{1} << 60;  // so that sums of a few sums fit in 64 bits
+    if (event.bytes > kLargest || event.bytes < -kLargest || m_memoryBytes > kMostSummed)
+        return ignore(intern("memory event of impossible size"));
+    m_memoryBytes += std::abs(event.bytes);
+    const auto ifPossible = [](Bytes total) { return total <= kLargest ? total : kNoNumber; };
 
     const StringId processId = intern(process);
     const auto addPool = [&] { return m_trace.pools.add({processId, event.device}); };
     MemoryPool& pool = m_trace.pools[m_pools.get(addPool, processId, event.device.has_value(),
                                                  event.device.value_or(0))];
-    const MemoryFacts facts{event.bytes, event.reserved, intern(tid), event.hasFailed};
+    const MemoryFacts facts{event.bytes, ifPossible(event.reserved), intern(tid), event.hasFailed};
     appendTo(pool.time, event.time);
     appendTo(pool.facts, m_memoryFacts.get([&] { return m_trace.memoryFacts.add(facts); },
                                            facts.bytes, facts.bytes >> 32, facts.reserved,
                                            facts.reserved >> 32, facts.tid, facts.hasFailed));
-    appendTo(pool.allocated, event.allocated);
+    appendTo(pool.allocated, ifPossible(event.allocated));
     appendTo(pool.address, event.address);
 }
 

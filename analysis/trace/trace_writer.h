@@ -57,8 +57,8 @@ public:
     void addOp(ThreadId thread, const OpSpan& op);
     void addRuntimeCall(ThreadId thread, const LaunchSpan& call);
     void addGpuEvent(StreamId stream, GpuEventKind kind, const LaunchSpan& event);
-    // Those of one time must come in the order in which they happened. Throws Unreadable if the
-    // sizes are too large to add up.
+    // Those of one time must come in the order in which they happened. A size that no machine
+    // has counts as lost.
     void addMemoryEvent(std::string_view process, std::string_view tid, const MemoryEvent& event);
     void addSync(const SyncRecord& sync) { m_trace.syncs.push_back(sync); }
     void addProfilerWork(TimeRange range) { m_trace.profilerWork.push_back(range); }
@@ -88,7 +88,7 @@ private:
     std::map<StringId, std::int64_t> m_ignored;
     Memo<3, PoolId> m_pools;
     Memo<6, MemoryFactsId> m_memoryFacts;
-    double m_memoryBytes = 0;  // of all events together
+    Bytes m_memoryBytes = 0;  // of all events together
 };
 
 }  // namespace roofwalk

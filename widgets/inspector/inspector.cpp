@@ -111,10 +111,10 @@ Inspector::Inspector(Document& document)
     page->addLayout(figures);
     section("What if", m_whatIf);
     section("Findings", m_findings);
+    section("Memory", m_memory);
     section("Call stack", m_stack)->add(m_stackNote);
     section("What to change", m_advice);
     section("Longest ops", m_ops);
-    section("Memory", m_memory);
     section("Kernels", m_kernels);
     section("Triton source", m_source);
     section("Inputs", m_inputs);

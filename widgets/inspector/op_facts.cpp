@@ -232,9 +232,23 @@ RichText memoryFacts(TextBlock& block, Document& document, std::span<const PathI
         hasOnePeak
             ? ", " + formatPercent(share(sum->atPeak, memory.main()->peak.allocated)) + " of it"
             : " over all GPUs";
-    return rich::facts(
-        {{"Allocated", rich::text(formatMemory(sum->allocated)) + rich::muted(" in all")},
-         {"At the peak", held + rich::muted(part)}});
+    rich::Facts facts{
+        {"Allocated", rich::text(formatMemory(sum->allocated)) + rich::muted(" in all")},
+        {"At the peak", held + rich::muted(part)}};
+    const Selection& selection = document.selection();
+    if (selection.moment && *selection.moment != memory.main()->peak.point) {
+        const Profile& profile = document.profile();
+        const OriginTallies alive = aliveAt(profile, *selection.moment);
+        Bytes then = 0;
+        for (const OriginId id : alive.ids()) {
+            const PathId path = profile.memory.origins[id].path;
+            if (path != kNone<PathId> && selection.contains(profile, path)) then += alive[id].bytes;
+        }
+        facts.emplace(facts.begin(), "Alive then",
+                      block.link(rich::text(formatMemory(then)),
+                                 [&document] { document.showView("memory"); }));
+    }
+    return rich::facts(facts);
 }
 
 RichText runFacts(const Breakdown& breakdown) {

@@ -16,6 +16,7 @@ void MemoryChart::setStack(std::shared_ptr<const MemoryStack> stack) {
     m_stack = std::move(stack);
     m_marked.reset();
     m_failures.clear();
+    if (!isSameRun) m_ranges.clear();
     if (m_stack && !isSameRun) setBounds(extentWithMemory(m_stack->profile()));
     setScrolling(0, 0);
 }

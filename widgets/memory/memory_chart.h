@@ -15,6 +15,7 @@ public:
     void setMarked(MemoryPoint point);
     // What lies outside these is veiled.
     void setRanges(std::vector<TimeRange> ranges);
+    const std::vector<TimeRange>& ranges() const { return m_ranges; }
     void setFailures(std::vector<MemoryPoint> failures);
     void reveal(MemoryPoint point);
 

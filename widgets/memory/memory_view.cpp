@@ -137,6 +137,8 @@ void MemoryView::showSnapshot() {
     restack(use->pool);
     m_model->setMoment(nullptr, {});
     if (!m_stack) return;
+    if (m_chart->ranges() != use->ranges)
+        m_chart->showRange(livelyRangeOf(document().profile(), *use));
     m_chart->setRanges(use->ranges);
     m_chart->setFailures(m_stack->pool() == use->pool ? use->failures : std::vector<MemoryPoint>{});
     showLegend();
@@ -152,10 +154,8 @@ void MemoryView::restack(PoolId pool) {
             return std::make_shared<const MemoryStack>(profile, pool, by, job);
         },
         [this](std::shared_ptr<const MemoryStack> stack) {
-            const bool isFirst = std::exchange(m_stack, std::move(stack)) == nullptr;
+            m_stack = std::move(stack);
             m_chart->setStack(m_stack);
-            if (const PoolUse* use = shownUse(); use && isFirst)
-                m_chart->showRange(livelyRangeOf(document().profile(), *use));
             showAgain();
         });
 }
@@ -220,6 +220,7 @@ void MemoryView::showWords() {
     std::vector<Prose> notes{whyNoMemory(run.breakdown())};
     if (!run.breakdown().query.filters.empty())
         notes.emplace_back("Only the blocks of work that matches the filters are listed.");
+    if (const auto lost = lossWarning(profile, use.pool)) notes.emplace_back(lost->message);
     for (const Warning& warning : gapWarnings(profile, use.pool))
         notes.emplace_back(warning.message);
     m_words->setContent(words + rich::paragraph(rich::muted(joinProse(notes, " "))));

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "analysis/findings/memory_cover.h"
 #include "analysis/findings/wording.h"
 #include "analysis/memory/memory_text.h"
@@ -29,17 +31,24 @@ std::vector<StepEnds> warmStepEnds(const Breakdown& breakdown, PoolId pool) {
     return ends;
 }
 
-// The median, if every step adds about that much.
+// The mean, if no step gives memory back, and several add like amounts to the end.
 std::optional<Bytes> steadyGrowth(const Profile& profile, std::span<const StepEnds> steps) {
-    if (steps.size() < kLeastGrowingSteps) return std::nullopt;
-    std::vector<Bytes> added;
-    for (const StepEnds& step : steps)
-        added.push_back(allocatedAt(profile, step.after) - allocatedAt(profile, step.before));
-    std::ranges::sort(added);
-    const Bytes usual = added[added.size() / 2];
-    if (usual < kLeastGrowth || share(added.front(), usual) < kLeastOfUsualGrowth)
+    std::vector<Bytes> rises;
+    std::size_t lastRise = 0;
+    for (std::size_t row = 0; row < steps.size(); ++row) {
+        const Bytes added =
+            allocatedAt(profile, steps[row].after) - allocatedAt(profile, steps[row].before);
+        if (added <= -kLeastGrowth) return std::nullopt;
+        if (added < kLeastGrowth) continue;
+        rises.push_back(added);
+        lastRise = row;
+    }
+    if (rises.size() < kLeastGrowingSteps) return std::nullopt;
+    std::ranges::sort(rises);
+    const bool hasSettled = steps.size() - 1 - lastRise > lastRise / (rises.size() - 1);
+    if (hasSettled || share(rises.front(), rises[rises.size() / 2]) < kLeastOfUsualGrowth)
         return std::nullopt;
-    return usual;
+    return std::reduce(rises.begin(), rises.end()) / std::ssize(steps);
 }
 
 OriginTallies gainedBetween(const Profile& profile, MemoryPoint from, MemoryPoint to) {
@@ -52,11 +61,19 @@ OriginTallies gainedBetween(const Profile& profile, MemoryPoint from, MemoryPoin
     return gained;
 }
 
-// Generating text adds a token's keys and values to each layer's cache, by joining them on.
-bool isGrowingCache(const RuleInput& input, const OriginTallies& gained, Bytes growth) {
+// Generating text joins a token's keys and values onto each layer's cache, and releases the old
+// one.
+bool isGrowingCache(const RuleInput& input, PoolId pool, const OriginTallies& gained,
+                    Bytes growth) {
+    const PoolBlocks& blocks = input.profile.memory.pools[pool];
+    Table<OriginId, bool> releases(gained.size());
+    for (const std::uint32_t until : blocks.until) {
+        if (until > 0 && until != PoolBlocks::kNeverReleased) releases[blocks.origin[until]] = true;
+    }
     Bytes joined = 0;
     for (const OriginId id : gained.ids()) {
-        if (traitsOf(input.profile.text(input.profile.memory.origins[id].op)).has(Trait::Join))
+        if (releases[id] &&
+            traitsOf(input.profile.text(input.profile.memory.origins[id].op)).has(Trait::Join))
             joined += gained[id].bytes;
     }
     return !input.run.trains && joined * 2 > growth;
@@ -67,13 +84,11 @@ void adviseOnGrowth(Finding& finding, const RuleInput& input, bool isCache) {
     if (isCache) {
         finding.pathA =
             "If this is a cache of keys and values, it is meant to grow until the sequence ends. "
-            "Allocating "
-            "it once, at its full length, would spare the copies.";
+            "Allocating it once, at its full length, would spare the copies.";
     } else if (input.run.tracksGradients) {
         finding.pathA = prose(
             "Find what keeps these tensors. A loss or an output that is stored or summed keeps all "
-            "that "
-            "autograd saved for it: store `loss.detach()`, and move results to the host.");
+            "that autograd saved for it: store `loss.detach()`, and move results to the host.");
     } else {
         finding.pathA =
             "Find what keeps these tensors, such as a list of results, and move them to the host "
@@ -97,7 +112,12 @@ Found memoryGrowth(const RuleInput& input) {
     if (share(last - first, *growth * std::ssize(steps)) < kLeastOfUsualGrowth) return {};
 
     const OriginTallies gained = gainedBetween(profile, steps.front().before, steps.back().after);
-    Finding finding = coverBlocks(profile, gained, steps.back().after, last - first);
+    Bytes listed = 0;
+    for (const BlockTally& tally : gained) listed += std::max<Bytes>(tally.bytes, 0);
+    Finding finding = coverBlocks(profile, gained, steps.back().after, listed);
+    if (listed - (last - first) >= kLeastGrowth)
+        finding.remarks = {
+            "These come to more than the growth, as some take the place of earlier blocks."};
     finding.subject = "Growing memory";
     finding.title = prose("Memory on {} grows by {} a step", poolName(profile, use->pool),
                           formatMemory(*growth));
@@ -105,15 +125,15 @@ Found memoryGrowth(const RuleInput& input) {
     finding.memory->gist = formatMemory(*growth) + " a step";
     finding.memory->sentence = asSentence(finding.title);
     finding.evidence = {
-        prose("Each of {} warm steps ends with more than it began with, {} more in all (threshold "
-              "{} a step).",
+        prose("Over {} warm steps it gains {}, and no step gives any back (threshold: three that "
+              "add {} each).",
               std::ssize(steps), formatMemory(last - first), formatMemory(kLeastGrowth))};
     if (use->capacity && !use->isLeast && *use->capacity > use->peak.allocated) {
         finding.evidence.push_back(prose(
             "At that rate, the GPU's {} would be full within {}.", formatMemory(*use->capacity),
             counted((*use->capacity - use->peak.allocated) / *growth + 1, "more step")));
     }
-    adviseOnGrowth(finding, input, isGrowingCache(input, gained, last - first));
+    adviseOnGrowth(finding, input, isGrowingCache(input, use->pool, gained, last - first));
     finding.limits = {prose("The program may release it all later, as at the end of an epoch.")};
     return {finding};
 }

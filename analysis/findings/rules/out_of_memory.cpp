@@ -18,11 +18,14 @@ Prose failureAdvice(const RuleInput& input, const FailedRequest& request) {
     if (request.capacity && request.asked > *request.capacity)
         return "This one tensor is larger than the GPU's memory. Check its shape, or work on it in "
                "chunks.";
-    if (request.reserved && *request.reserved - request.allocated >= request.asked) {
+    constexpr double kWorthMerging =
+        0.05;  // of what is reserved; with less, the next request fails
+    const Bytes slack = request.reserved.value_or(0) - request.allocated;
+    if (slack >= request.asked && share(slack, request.reserved.value_or(0)) >= kWorthMerging) {
         return prose(
             "{} was reserved and not in use, but in no piece that large. Set "
             "`PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True`, unless graphs hold that memory.",
-            formatMemory(*request.reserved - request.allocated));
+            formatMemory(slack));
     }
     if (request.capacity && request.reserved &&
         share(*request.capacity - *request.reserved - request.asked, *request.capacity) >
@@ -33,13 +36,26 @@ Prose failureAdvice(const RuleInput& input, const FailedRequest& request) {
             "limit from `set_per_process_memory_fraction`.",
             formatMemory(*request.reserved), formatMemory(*request.capacity));
     }
-    if (input.run.trains)
-        return "Use a smaller batch and accumulate gradients, or checkpoint the layers that hold "
-               "most.";
-    return prose("Use a smaller batch or shorter inputs{}.",
-                 input.run.tracksGradients
-                     ? prose(", and `torch.inference_mode()` if no backward pass follows")
-                     : Prose());
+    const Prose inTraining =
+        "a smaller batch and accumulate gradients, or checkpoint the layers that hold most.";
+    if (input.run.trains) return "Use " + inTraining;
+    if (!input.run.tracksGradients) return "Use a smaller batch or shorter inputs.";
+    // A run that dies in its first forward pass shows no backward one.
+    return prose(
+        "In training, use {} Otherwise use `torch.inference_mode()`, as autograd is saving "
+        "tensors.",
+        inTraining);
+}
+
+// A convolution tries its fastest algorithms first, and goes on to those that need less.
+bool convolutionGoesOn(const Profile& profile, PathId path, Nanos failure) {
+    if (path == kNone<PathId> ||
+        profile.groups[profile.paths[path].group].category != Category::Convolution)
+        return false;
+    return std::ranges::any_of(profile.links, [&](const EventLinks& event) {
+        return event.path == path &&
+               profile.trace.threads[event.thread].runtime.start[event.launch] > failure;
+    });
 }
 
 Finding failureOn(const RuleInput& input, const PoolUse& use) {
@@ -71,11 +87,7 @@ Finding failureOn(const RuleInput& input, const PoolUse& use) {
     finding.pathB =
         "The request that fails is often only the last straw. Shrink what was alive, starting with "
         "the largest.";
-    // A convolution tries its fastest algorithms first, and goes on to those that need less.
-    const bool wentOn =
-        origin.path != kNone<PathId> &&
-        profile.groups[profile.paths[origin.path].group].category == Category::Convolution;
-    if (wentOn) {
+    if (convolutionGoesOn(profile, origin.path, pool.time[point.row])) {
         finding.onlyInforms = true;
         finding.pathA =
             "The convolution went on, most likely with an algorithm that needs a smaller "

@@ -67,7 +67,7 @@ Prose checkpointAdvice(const RuleInput& input) {
 }
 
 Found savedActivations(const RuleInput& input) {
-    const PoolUse* use = measuredPool(input.breakdown);
+    const PoolUse* use = poolOfOps(input.breakdown);
     if (!use || !input.run.trains) return {};
     const PeakRelief saved = activationsOf(input.profile, *use);
     const double part = share(saved.heldBytes, saved.peak);

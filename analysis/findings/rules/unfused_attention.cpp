@@ -100,18 +100,28 @@ Prose attentionTitle(const RuleInput& input, const Finding& finding,
                              : Prose{});
 }
 
-// What the blocks' ops write, where that has the shape of their scores.
+// Where a head is as wide as the sequence is long, queries, keys and values have the scores' shape
+// too.
+bool writesScores(const OpOutline& op, const Tensor& scores, bool isFirstForward) {
+    if (op.matmul) {
+        const bool isClear = isFirstForward || op.matmul->k != op.matmul->n;
+        return isClear && std::ranges::count(scoresWrittenBy(*op.matmul), scoresIn(scores)) > 0;
+    }
+    const Tensor* target = op.group->args.tensor(0);
+    const Tensor* source = op.group->args.tensor(1);
+    const bool onlyRearranges =
+        op.is(Trait::Copy) && source && target && source->dtype == target->dtype;
+    return op.elements == scores.elements() && !onlyRearranges;
+}
+
 TensorsByPath scoreTensors(const RuleInput& input, std::span<const Occurrence> blocks) {
     TensorsByPath tensors;
     for (const Occurrence& block : blocks) {
         const Tensor* scores = input.ops.outline(block.anchor).main;
-        if (!scores) continue;
         for (const CallId call : block.calls) {
-            const OpOutline& op = input.ops.outline(call);
-            const bool writesScores =
-                op.matmul ? std::ranges::count(scoresWrittenBy(*op.matmul), scoresIn(*scores)) > 0
-                          : op.elements == scores->elements();
-            if (writesScores) addTensorsOf(tensors, input.profile, call, scores->elements());
+            if (scores && writesScores(input.ops.outline(call), *scores,
+                                       !block.isBackward && call < block.anchor))
+                addTensorsOf(tensors, input.profile, call, scores->elements());
         }
     }
     return tensors;

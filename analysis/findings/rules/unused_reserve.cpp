@@ -13,9 +13,9 @@ Found unusedReserve(const RuleInput& input) {
     const Profile& profile = input.profile;
     const PoolUse* use = measuredPool(input.breakdown);
     if (!use || !use->peakReserved) return {};
-    const Bytes unused = *use->peakReserved - use->peak.allocated;
+    const Bytes unused = *use->peakReserved - use->mostInRun;
     // A graph's tensors lie in reserved memory and count as released, so it is not unused.
-    if (*use->peakReserved < kReserveFactor * use->peak.allocated || unused < kLeastUnused ||
+    if (*use->peakReserved < kReserveFactor * use->mostInRun || unused < kLeastUnused ||
         input.run.replaysGraphs)
         return {};
 
@@ -25,7 +25,7 @@ Found unusedReserve(const RuleInput& input) {
     finding.subject = "Reserved but unused memory";
     finding.title = prose("The allocator reserves {} on {}, and at most {} of it is in use",
                           formatMemory(*use->peakReserved), poolName(profile, use->pool),
-                          formatMemory(use->peak.allocated));
+                          formatMemory(use->mostInRun));
     finding.memory->bytes = unused;
     finding.memory->gist = formatMemory(unused) + " unused";
     finding.memory->sentence = asSentence(finding.title);

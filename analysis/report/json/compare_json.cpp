@@ -127,17 +127,12 @@ std::string compareJson(const Comparison& comparison, const GateResult& gate) {
         return OutputJson{{"predicted_step_us", estimateJson(predicted)},
                           {"measured_step_us", toMicros(comparison.stepTime()->after)}};
     });
-    document["memory"] = orNull(comparison.peak, [&](const PeakChange& peak) {
-        OutputJson findings = OutputJson::array();
-        for (const FindingChange& change : comparison.memoryFindings)
-            findings.push_back(
-                {{"rule", change.rule->name}, {"status", findingFateKey(change.fate)}});
+    document["memory"] = orNull(comparison.peak, [](const PeakChange& peak) {
         return OutputJson{
             {"before_peak_bytes", peak.before},
             {"after_peak_bytes", peak.after},
             {"change", peak.before > 0 ? OutputJson(share(peak.after - peak.before, peak.before))
-                                       : OutputJson()},
-            {"findings", findings}};
+                                       : OutputJson()}};
     });
     document["replacements"] =
         changesJson(comparison.replacements, [](const Replacement& change) -> OutputJson {

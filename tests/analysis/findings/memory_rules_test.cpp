@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "analysis/findings/memory_cover.h"
 #include "tests/support/catch.h"
 #include "tests/support/memory_runs.h"
@@ -87,10 +89,54 @@ TEST_CASE("memory that settles, grows by crumbs or has too few steps is no leak"
     CHECK_FALSE(findingOf(keepingRun(std::vector<Bytes>(3, kGigabyte)), "memory-growth"));
 }
 
-TEST_CASE("a cache that is joined onto is meant to grow", "[findings][memory]") {
-    CHECK(findingOf(keepingRun(std::vector<Bytes>(5, 4 * kMegabyte), "aten::cat"), "memory-growth")
+TEST_CASE("a leak on every second step is found too", "[findings][memory]") {
+    constexpr Bytes kKept = 40 * kMegabyte;
+    CHECK(findingOf(keepingRun({0, kKept, 0, kKept, 0, kKept, 0}), "memory-growth")
               .value()
-              .onlyInforms);
+              .memory->bytes == kKept / 2);
+    CHECK_FALSE(findingOf(keepingRun({0, kKept, kKept, kKept, 0, 0, 0}), "memory-growth"));
+}
+
+TEST_CASE("a cache that is joined onto is meant to grow, but kept joins are a leak",
+          "[findings][memory]") {
+    TraceBuilder trace;
+    std::optional<MemoryBlock> cache;
+    for (int step = 1; step <= 5; ++step) {
+        trace.step(step, [&] {
+            const MemoryBlock longer = allocateIn(trace, "aten::cat", 4 * kMegabyte * step);
+            if (const auto old = std::exchange(cache, longer)) trace.release(*old);
+            trace.synchronize();
+        });
+    }
+    CHECK(findingOf(trace, "memory-growth").value().onlyInforms);
+    CHECK_FALSE(
+        findingOf(keepingRun(std::vector<Bytes>(5, 4 * kMegabyte), "aten::cat"), "memory-growth")
+            .value()
+            .onlyInforms);
+}
+
+TEST_CASE("room and reserve are judged by the whole run, whatever the window",
+          "[findings][memory]") {
+    TraceBuilder trace;
+    trace.step(1, [&] { trace.release(allocateIn(trace, "aten::mm", 70 * kGigabyte)); });
+    trace.wait(1us);
+    trace.step(2, [&] { allocateIn(trace, "aten::mm", kGigabyte); });
+    const Breakdown second = breakDown(trace.profile(), {{.steps = StepRange{2, 2}}});
+    CHECK(second.memory.main()->peak.allocated == kGigabyte);
+    CHECK_CONTAINS(roomForBatch(second).plain(), "peaks at 70.0 GB");
+    CHECK(std::ranges::count(findingsOf(second).ranked, ruleNamed("unused-reserve"),
+                             &Finding::rule) == 0);
+}
+
+TEST_CASE("a convolution survives a failure only if it runs afterwards", "[findings][memory]") {
+    const bool goesOn = GENERATE(true, false);
+    TraceBuilder trace;
+    trace.opAround("aten::cudnn_convolution", {}, [&] {
+        trace.launch({"conv", 1ms});
+        trace.failToAllocate(kGigabyte);
+        if (goesOn) trace.launch({"conv", 1ms});
+    });
+    CHECK(findingOf(trace, "out-of-memory").value().onlyInforms == goesOn);
 }
 
 TEST_CASE("saved activations are found when they dominate the peak", "[findings][memory]") {
@@ -136,6 +182,7 @@ TEST_CASE("a failed allocation says who asked, what was alive, and what would he
     CHECK_CONTAINS(wordsOf(full), "Allocated by aten::mm; Bytes 1.00 GB");
     CHECK_CONTAINS(full.pathA.plain(), "smaller batch");
     CHECK_CONTAINS(failure(60, 81, 6).pathA.plain(), "expandable_segments");
+    CHECK_CONTAINS(failure(83, 84, 1).pathA.plain(), "smaller batch");
     CHECK_CONTAINS(failure(10, 11, 6).pathA.plain(), "another process");
     CHECK_CONTAINS(failure(10, 11, 200).pathA.plain(), "larger than the GPU");
 
@@ -186,8 +233,8 @@ TEST_CASE("advice to raise the batch says whether there is room", "[findings][me
     };
     CHECK_CONTAINS(room(10, 20), "There is room for twice the batch");
     CHECK_CONTAINS(room(50, 10), "may fit");
-    CHECK_CONTAINS(room(50, 10), "about 70.0 GB");
-    CHECK_CONTAINS(room(20, 40), "no room for twice the batch");
+    CHECK_CONTAINS(room(50, 10), "up to 70.0 GB");
+    CHECK_CONTAINS(room(20, 40), "unlikely to fit");
 
     TraceBuilder unrecorded;
     unrecorded.op("aten::mm", {}, {{"gemm", 1ms}});

@@ -72,7 +72,8 @@ TEST_CASE("a rule is not run when it lacks what it needs, and the reason is give
     const Breakdown unknownGpu = recordedWithout(trace, Capability::Peaks);
     CHECK(lackOf(findingsOf(unknownGpu), "slow-gemm") == Capability::Peaks);
     CHECK_CONTAINS(notRunText(findingsOf(unknownGpu)), "--gpu");
-    CHECK(findingsOf(breakDown(unknownGpu.profile, {.gpu = gpuTable().front()})).notRun.empty());
+    CHECK_FALSE(lackOf(findingsOf(breakDown(unknownGpu.profile, {.gpu = gpuTable().front()})),
+                       "slow-gemm"));
 
     CHECK_FALSE(lackOf(findingsOf(recordedWithout(trace, Capability::Ops)), "unfused-norm"));
 

@@ -192,7 +192,7 @@ TEST_CASE("lost events leave the recorded totals, and no block that cannot have 
     CHECK(peak.allocated == 6500);
     CHECK(peak.earlier == 1000);
     CHECK(peak.holders.front().bytes == 5500);
-    CHECK(memoryWarningKinds(run) == std::vector<std::string>{"lost-memory-events"});
+    CHECK(warningKinds(run.warnings).back() == "lost-memory-events");
 }
 
 TEST_CASE("without totals, the peak is only a least figure", "[memory]") {
@@ -208,9 +208,11 @@ TEST_CASE("without totals, the peak is only a least figure", "[memory]") {
     CHECK(memoryWarningKinds(run).front() == "no-memory-totals");
 }
 
-TEST_CASE("sizes that cannot be added up are refused", "[memory]") {
-    CHECK_CONTAINS(errorFrom([] { withMemoryEvents({onGpu(INT64_MAX, 1, 5)}); }),
-                   "too large to add up");
+TEST_CASE("a size that no machine has counts as a lost event", "[memory]") {
+    const Breakdown run = withMemoryEvents({onGpu(500, 1, 500), onGpu(INT64_MAX, 2, 800),
+                                            onGpu(100, 3, 900), onGpu(100, 4, INT64_MAX)});
+    CHECK(run.memory.main()->peak.allocated == 1000);
+    CHECK(std::ranges::count(run.warnings, "lost-memory-events", &Warning::kind) == 1);
 }
 
 TEST_CASE("the earlier band and the live blocks make the recorded total at every event",
