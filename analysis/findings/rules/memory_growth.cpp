@@ -1,4 +1,5 @@
 #include <numeric>
+#include <set>
 
 #include "analysis/findings/memory_cover.h"
 #include "analysis/findings/wording.h"
@@ -51,13 +52,19 @@ std::optional<Bytes> steadyGrowth(const Profile& profile, std::span<const StepEn
     return std::reduce(rises.begin(), rises.end()) / std::ssize(steps);
 }
 
+// As tensors grow, one line of code runs other kernels, and so has other origins. The first of
+// each stack stands for them all.
 OriginTallies gainedBetween(const Profile& profile, MemoryPoint from, MemoryPoint to) {
     const OriginTallies before = aliveAt(profile, from);
-    OriginTallies gained = aliveAt(profile, to);
+    const OriginTallies after = aliveAt(profile, to);
+    OriginTallies gained(after.size());
+    Memo<1, OriginId> firstOfStack;
     for (const OriginId id : gained.ids()) {
-        gained[id].bytes -= before[id].bytes;
-        gained[id].blocks = std::max<std::int64_t>(gained[id].blocks - before[id].blocks, 0);
+        gained[firstOfStack.get([id] { return id; }, profile.memory.origins[id].stack)] +=
+            {after[id].blocks - before[id].blocks, after[id].bytes - before[id].bytes,
+             after[id].largest};
     }
+    for (BlockTally& tally : gained) tally.blocks = std::max<std::int64_t>(tally.blocks, 0);
     return gained;
 }
 
@@ -65,15 +72,17 @@ OriginTallies gainedBetween(const Profile& profile, MemoryPoint from, MemoryPoin
 // one.
 bool isGrowingCache(const RuleInput& input, PoolId pool, const OriginTallies& gained,
                     Bytes growth) {
-    const PoolBlocks& blocks = input.profile.memory.pools[pool];
-    Table<OriginId, bool> releases(gained.size());
-    for (const std::uint32_t until : blocks.until) {
-        if (until > 0 && until != PoolBlocks::kNeverReleased) releases[blocks.origin[until]] = true;
+    const Memory& memory = input.profile.memory;
+    std::set<StackId> releasing;
+    for (const std::uint32_t until : memory.pools[pool].until) {
+        if (until > 0 && until != PoolBlocks::kNeverReleased)
+            releasing.insert(memory.origins[memory.pools[pool].origin[until]].stack);
     }
     Bytes joined = 0;
     for (const OriginId id : gained.ids()) {
-        if (releases[id] &&
-            traitsOf(input.profile.text(input.profile.memory.origins[id].op)).has(Trait::Join))
+        const Origin& origin = memory.origins[id];
+        if (gained[id].bytes > 0 && releasing.contains(origin.stack) &&
+            traitsOf(input.profile.text(origin.op)).has(Trait::Join))
             joined += gained[id].bytes;
     }
     return !input.run.trains && joined * 2 > growth;

@@ -103,7 +103,8 @@ TEST_CASE("a cache that is joined onto is meant to grow, but kept joins are a le
     std::optional<MemoryBlock> cache;
     for (int step = 1; step <= 5; ++step) {
         trace.step(step, [&] {
-            const MemoryBlock longer = allocateIn(trace, "aten::cat", 4 * kMegabyte * step);
+            const MemoryBlock longer =
+                allocateIn(trace, "aten::cat", 4 * kMegabyte * step, {bf16({step, 64})});
             if (const auto old = std::exchange(cache, longer)) trace.release(*old);
             trace.synchronize();
         });
@@ -199,6 +200,16 @@ TEST_CASE("a loss over a large vocabulary says how much of the peak its logits a
     CHECK(finding.memory->peakAfter == kGigabyte + kMegabyte);
     CHECK_FALSE(findingOf(lossRun(50'000, 9 * kGigabyte), "unfused-loss"));
     CHECK_FALSE(findingOf(lossRun(1000, kGigabyte), "unfused-loss"));
+}
+
+TEST_CASE("cross-entropy has its classes in the second axis", "[findings][memory]") {
+    TraceBuilder trace;
+    trace.opAround("aten::cross_entropy_loss", {}, [&] {
+        allocateIn(trace, "aten::_log_softmax", 400 * kMegabyte,
+                   {fp32({4, 50'000, 500}), scalar("1")});
+        allocateIn(trace, "aten::nll_loss2d_forward", 512);
+    });
+    CHECK(findingOf(trace, "unfused-loss").value().memory->bytes == 400 * kMegabyte);
 }
 
 TEST_CASE("unfused attention says what the peak would be without its scores",
