@@ -50,10 +50,11 @@ bool findsAlike(const FindingRule& rule, Capabilities one, Capabilities other) {
            });
 }
 
-std::string notRunText(const Findings& findings) {
+std::string notRunText(const Findings& findings, Capabilities unsaid) {
     std::map<Capability, std::vector<std::string>> namesByLack;
-    for (const auto& [rule, lacking] : findings.notRun)
-        namesByLack[lacking].emplace_back(rule->name);
+    for (const auto& [rule, lacking] : findings.notRun) {
+        if (!unsaid.has(lacking)) namesByLack[lacking].emplace_back(rule->name);
+    }
     std::vector<std::string> sentences;
     for (const auto& [lacking, names] : namesByLack) {
         const bool isAll = names.size() == findingRules().size();

@@ -61,6 +61,6 @@ bool outranks(const FindingRule& rule, const FindingRule& other);
 bool findsAlike(const FindingRule& rule, Capabilities one, Capabilities other);
 
 // Which rules did not run and why: a sentence for each thing lacking, with how to get it.
-std::string notRunText(const Findings& findings);
+std::string notRunText(const Findings& findings, Capabilities unsaid = {});
 
 }  // namespace roofwalk

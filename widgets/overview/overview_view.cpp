@@ -37,7 +37,8 @@ StatTiles::Tile idleTile(Document& document) {
 
 StatTiles::Tile figureTile(Document& document, const RunFigure& figure) {
     if (figure.id == RunFigure::Id::Span) return idleTile(document);
-    return {qt(figure.name + " " + figure.scope).trimmed(),
+    return {figure.id == RunFigure::Id::Memory ? "Peak memory"
+                                               : qt(figure.name + " " + figure.scope).trimmed(),
             qt(figure.value),
             qt(figure.note.empty() ? figure.basis : figure.note).replace("; ", "\n"),
             qt(figure.meaning),

@@ -94,7 +94,8 @@ doc::Blocks categoryLimits(const CategoryFacts& facts, const Roofline& roofline)
             "FLOPs and bytes are the least that the shapes require, not hardware counters.");
     }
     if (!facts.own.empty()) items.emplace_back(predictionLimits(facts));
-    items.push_back(notRunText(facts.findings));
+    // No rule on memory belongs to a category.
+    items.push_back(notRunText(facts.findings, {Capability::Memory}));
     return limitsSection(facts.breakdown.warnings, items);
 }
 

@@ -139,11 +139,11 @@ std::optional<RunFigure> memoryFigure(const Breakdown& breakdown) {
     const PoolUse* use = breakdown.memory.main();
     if (!use) return std::nullopt;
     return RunFigure{.id = RunFigure::Id::Memory,
-                     .name = "Peak memory",
+                     .name = "Memory",
                      .value = peakText(*use),
                      .basis = breakdown.profile->trace.pools[use->pool].device
-                                  ? "on " + poolName(*breakdown.profile, use->pool)
-                                  : "on the host",
+                                  ? "at its peak on " + poolName(*breakdown.profile, use->pool)
+                                  : "at its peak on the host",
                      .note = capacityText(*use),
                      .meaning = "The most that was allocated at once."};
 }
