@@ -62,10 +62,10 @@ std::string longestSiteOf(const OpRow& row) {
 const OpColumn kOpColumns[]{
     {.header = {"Op",
                 "The innermost op around the launch. A kernel with no op stands for itself.",
-                {"op", 11.5, 3, 0}},
+                {"op", 11, 3, 0}},
      .look = CellLook::Swatch,
      .text = [](const OpRow& row) { return opLabel(row.group()); }},
-    {.header = {"Shape", "The input tensors, as the profiler recorded them.", {"shape", 10, 4, 3}},
+    {.header = {"Shape", "The input tensors, as the profiler recorded them.", {"shape", 9.5, 4, 3}},
      .look = CellLook::Quiet,
      .text = [](const OpRow& row) { return opDetail(row.group()); }},
     {.header = {"Category", "The inspector says which rule chose it.", {"category", 8.5}},
