@@ -13,13 +13,13 @@ struct FailedRequest {
 };
 
 Prose failureAdvice(const RuleInput& input, const FailedRequest& request) {
-    constexpr double kOthersShare =
-        0.15;  // of the capacity: more than a context and its libraries take
+    // Of the capacity: more than a context and its libraries take.
+    constexpr double kOthersShare = 0.15;
     if (request.capacity && request.asked > *request.capacity)
         return "This one tensor is larger than the GPU's memory. Check its shape, or work on it in "
                "chunks.";
-    constexpr double kWorthMerging =
-        0.05;  // of what is reserved; with less, the next request fails
+    // Of what is reserved; with less, the next request fails.
+    constexpr double kWorthMerging = 0.05;
     const Bytes slack = request.reserved.value_or(0) - request.allocated;
     if (slack >= request.asked && share(slack, request.reserved.value_or(0)) >= kWorthMerging) {
         return prose(
@@ -32,8 +32,7 @@ Prose failureAdvice(const RuleInput& input, const FailedRequest& request) {
             kOthersShare) {
         return prose(
             "PyTorch's allocator held only {} of the GPU's {}. Look for another process on this "
-            "GPU, or for a "
-            "limit from `set_per_process_memory_fraction`.",
+            "GPU, or for a limit from `set_per_process_memory_fraction`.",
             formatMemory(*request.reserved), formatMemory(*request.capacity));
     }
     const Prose inTraining =

@@ -59,8 +59,7 @@ Prose checkpointAdvice(const RuleInput& input) {
     if (checkpoints)
         return prose(
             "Some of the model is checkpointed already. Extend that to the call sites above, or "
-            "move what is "
-            "saved to the host with `torch.autograd.graph.save_on_cpu`.");
+            "move what is saved to the host with `torch.autograd.graph.save_on_cpu`.");
     return prose(
         "Recompute them: run each layer through `torch.utils.checkpoint.checkpoint` with "
         "`use_reentrant=False`. That costs up to one more forward pass a step.");
@@ -81,10 +80,10 @@ Found savedActivations(const RuleInput& input) {
               formatMemory(saved.heldBytes), formatPercent(part), formatMemory(saved.peak));
     finding.memory->gist = formatPercent(part) + " of peak memory";
     finding.memory->sentence = asSentence(finding.title);
-    finding.evidence = {prose(
-        "These blocks are allocated in the forward pass, alive at the peak, and released in the "
-        "backward pass (threshold {} of the peak). They grow with the batch.",
-        formatThreshold(kActivationShare))};
+    finding.evidence = {
+        prose("These blocks are allocated in the forward pass, alive at the peak, and released in "
+              "the backward pass (threshold {} of the peak). They grow with the batch.",
+              formatThreshold(kActivationShare))};
     finding.pathA =
         prose("{}{}{}",
               finding.onlyInforms

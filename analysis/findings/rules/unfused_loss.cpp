@@ -83,8 +83,8 @@ Found unfusedLoss(const RuleInput& input) {
                         finding.memory->sentence};
     finding.pathA = prose(
         "{} the output layer with the loss, so that only some rows of logits exist at a time: "
-        "Liger Kernel's "
-        "`LigerFusedLinearCrossEntropyLoss` and `cut_cross_entropy.linear_cross_entropy` both do.",
+        "Liger Kernel's `LigerFusedLinearCrossEntropyLoss` and "
+        "`cut_cross_entropy.linear_cross_entropy` both do.",
         finding.onlyInforms ? "The GPU has room now. For a larger batch or longer sequences, fuse"
                             : "Fuse");
     finding.pathB = prose(

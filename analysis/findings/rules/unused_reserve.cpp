@@ -29,22 +29,22 @@ Found unusedReserve(const RuleInput& input) {
     finding.memory->bytes = unused;
     finding.memory->gist = formatMemory(unused) + " unused";
     finding.memory->sentence = asSentence(finding.title);
-    finding.evidence = {prose(
-        "PyTorch keeps the blocks that it frees, and gives them back if an allocation would fail. "
-        "Meanwhile "
-        "other processes and libraries cannot have them (threshold: twice the peak, and {} more).",
-        formatMemory(kLeastUnused))};
+    finding.evidence = {
+        prose("PyTorch keeps the blocks that it frees, and gives them back if an allocation would "
+              "fail. Meanwhile other processes and libraries cannot have them (threshold: twice "
+              "the peak, and {} more).",
+              formatMemory(kLeastUnused))};
     const bool grows =
         *use->peakReserved - reservedAt(profile, {use->pool, 0}).value_or(0) > unused / 2;
     const Prose segments = prose(
         "set `PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True`, so that blocks of changing sizes "
         "can share a segment");
-    finding.pathA =
-        grows ? prose("Most of it was reserved while recording: {}.", segments)
-              : prose(
-                    "Most of it was reserved before recording, as by loading or tuning. If "
-                    "something else needs the GPU, "
-                    "call `torch.cuda.empty_cache()` once after warm-up, and not in the loop.");
+    finding.pathA = grows
+                        ? prose("Most of it was reserved while recording: {}.", segments)
+                        : prose(
+                              "Most of it was reserved before recording, as by loading or tuning. "
+                              "If something else needs the GPU, call `torch.cuda.empty_cache()` "
+                              "once after warm-up, and not in the loop.");
     finding.pathB = grows ? prose("Pad inputs to a few sizes, so that freed blocks fit again.")
                           : prose("If it grows back, {}.", segments);
     finding.limits = {prose(
