@@ -89,14 +89,15 @@ bool readTimes(EventFields& fields, std::size_t offset, Defects& defects) {
     return true;
 }
 
-void readMemoryArgument(std::string_view key, std::string_view json, MemoryArguments& memory) {
-    if (key == "Bytes") memory.bytes = parseId(json, MemoryArguments::kAbsent);
-    if (key == "Total Allocated") memory.allocated = std::max(parseId(json), kNoNumber);
-    if (key == "Total Reserved") memory.reserved = std::max(parseId(json), kNoNumber);
-    if (key == "Device Type") memory.deviceType = parseId(json);
-    if (key == "Device Id") memory.device = parseId(json);
+void readMemoryArgument(std::string_view key, std::string_view value, MemoryArguments& memory) {
+    if (key == "Bytes") memory.bytes = parseId(value, MemoryArguments::kAbsent);
+    if (key == "Total Allocated") memory.allocated = std::max(parseId(value), kNoNumber);
+    if (key == "Total Reserved") memory.reserved = std::max(parseId(value), kNoNumber);
+    if (key == "Device Type") memory.deviceType = parseId(value);
+    if (key == "Device Id") memory.device = parseId(value);
     // It only has to tell blocks apart, however it is written.
-    if (key == "Addr" && json != "null") memory.address = static_cast<std::int64_t>(hashText(json));
+    if (key == "Addr" && value != "null")
+        memory.address = static_cast<std::int64_t>(hashText(value));
 }
 
 // Every GPU has a type of its own: 1 for CUDA, 6 for HIP, 12 for XPU.
