@@ -72,7 +72,8 @@ struct Finding {
         explains;  // the verdict that it is the cause of, if the run has that one
     std::int64_t occurrences = 0;
     Nanos time{};  // over the whole range
-    // The part of it in the judged steps, where that is not simply the time of their `events`.
+    // The part of it in the judged steps. A rule sets it only if it is not the time of `events`
+    // there.
     std::optional<Nanos> steadyTime;
     bool coversIdle = false;     // `time` is idle time
     bool sharesItsIdle = false;  // with the finding on that idle time's cause

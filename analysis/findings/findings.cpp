@@ -40,6 +40,8 @@ void runRule(const FindingRule& rule, const Breakdown& breakdown, const OpSequen
         if (outranks(*earlier.rule, rule)) input.outranking.push_back(&earlier);
     }
     for (Finding& finding : rule.find(input)) {
+        // Views ask at every click, and a finding can cover millions of events.
+        finding.steadyTime = steadyTimeOf(breakdown, finding);
         // While graphs are captured, the GPU is meant to wait.
         if (!isWorthTelling(breakdown, finding) || (finding.coversIdle && run.onlyCaptures))
             continue;
