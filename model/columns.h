@@ -46,7 +46,7 @@ inline constexpr ColumnHeader kAllocatedColumn{
 inline constexpr ColumnHeader kAtPeakColumn{
     "At peak",
     "Those of its blocks that are alive when allocated memory is highest.",
-    {"at-peak", 5.4, 0, 5},
+    {"at-peak", 5.4, 0, 6},
     true};
 
 }  // namespace roofwalk

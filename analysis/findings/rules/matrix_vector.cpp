@@ -5,6 +5,7 @@
 #include "analysis/findings/kernel_fix.h"
 #include "analysis/findings/kernel_maths.h"
 #include "analysis/findings/listing.h"
+#include "analysis/findings/memory_cover.h"
 
 namespace roofwalk {
 namespace {
@@ -71,11 +72,13 @@ Prose streamingAdvice(const RuleInput& input, double wideShare) {
                            "this time. ",
                            formatPercent(wideShare));
     }
-    advice +=
-        input.run.serves
-            ? "Serve more requests at once, or decode speculatively: more rows take hardly longer."
-            : "Run more inputs at once: more rows take hardly longer.";
-    return advice;
+    // An engine sets memory aside for its requests beforehand, so its peak says nothing of room.
+    if (input.run.serves)
+        return advice +
+               "Serve more requests at once, or decode speculatively: more rows take hardly "
+               "longer.";
+    return advice + "Run more inputs at once: more rows take hardly longer." +
+           roomForBatch(input.breakdown);
 }
 
 Found matrixVector(const RuleInput& input) {
