@@ -50,7 +50,7 @@ struct RuleTally {
     bool isIn[2]{};
     const FindingRule* rule = nullptr;
     Prose title;
-    std::string subject;
+    std::string subjects[2];
     bool onlyInforms = false;
     std::optional<Change> fix;  // in the earlier run
 };
@@ -75,11 +75,18 @@ void tallyFindings(std::map<std::string_view, RuleTally>& byRule, PairSum::Side 
         tally.isIn[side] = true;
         tally.rule = finding->rule;
         tally.title = finding->title;
-        tally.subject = finding->subject;
+        tally.subjects[side] = finding->subject;
         tally.onlyInforms = finding->onlyInforms;
         if (side == PairSum::Before && finding->prediction && !finding->partOf)
             tally.fix = combined(tally.fix.value_or(Change{}), *finding->fix);
     }
+}
+
+// One rule can blame other code in each run.
+std::string subjectOf(const RuleTally& tally) {
+    const auto& [before, after] = tally.subjects;
+    if (before.empty() || before == after) return after;
+    return after.empty() ? before : before + " → " + after;
 }
 
 FindingFate fateOf(const RuleTally& tally) {
@@ -117,8 +124,8 @@ void addFindingChanges(Comparison& comparison, const Job& job) {
             comparison.rulesNotCompared.emplace_back(name);
             continue;
         }
-        comparison.findings.push_back(
-            {tally.time.total(), tally.rule, fate, tally.title, tally.subject, tally.onlyInforms});
+        comparison.findings.push_back({tally.time.total(), tally.rule, fate, tally.title,
+                                       subjectOf(tally), tally.onlyInforms});
         if (fate != FindingFate::Resolved || !tally.fix) continue;
         comparison.findings.back().predicted = predictedBy(comparison, *tally.fix);
         resolved = combined(resolved.value_or(Change{}), *tally.fix);

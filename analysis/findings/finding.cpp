@@ -28,7 +28,7 @@ struct Whole {
 
 // A finding's time is a mean, so that a stall in every tenth step counts; step time is a median.
 bool isMeanNearMedian(const Pace& pace) {
-    constexpr double kNear = 0.05;
+    constexpr double kNear = 0.02;
     return std::abs(share(pace.steady.whole / pace.steadySteps, pace.step()->time) - 1) <= kNear;
 }
 

@@ -107,7 +107,7 @@ void tuneGroups(Finding& finding, const Breakdown& breakdown, const Groups& grou
         fix.shorten(*stats, {1 - gain, 1 - gain * kLikelyPart, 1});
     }
     fix.giveTo(finding,
-               prose("Tuning may gain nothing. The top of the range assumes {}the achievable roof.",
+               prose("Tuning may gain nothing. The largest saving assumes {}the achievable roof.",
                      best < 1 ? formatThreshold(best) + " of " : ""));
 }
 

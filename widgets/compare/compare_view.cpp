@@ -37,7 +37,9 @@ DifferenceList::Row findingChangeRow(Document& document, const Comparison& compa
     DifferenceList::Row row{.label = qt(change.subject),
                             .time = change,
                             .status = qt(findingFateKey(change.fate)),
-                            .isNeutral = change.onlyInforms,
+                            .isNeutral = change.onlyInforms || change.fate == FindingFate::New,
+                            .hasBefore = change.fate != FindingFate::New,
+                            .hasAfter = change.fate != FindingFate::Resolved,
                             .note = qt(change.title.plain())};
     if (promisesGain(comparison, change.predicted)) {
         row.detail = qt("step predicted: " + formatTime(change.predicted->likely));

@@ -162,8 +162,8 @@ void DifferenceList::paintRow(QPainter& painter, int row) const {
         paintText(painter, cellRect(column, row + 1), text, ink, Qt::AlignRight);
     };
     const QColor color = entry.isNeutral ? theme().muted : differenceColor(entry.time);
-    write(Column::Before, qt(formatTime(entry.time.before)), theme().muted);
-    write(Column::After, qt(formatTime(entry.time.after)), theme().text);
+    write(Column::Before, entry.hasBefore ? qt(formatTime(entry.time.before)) : "–", theme().muted);
+    write(Column::After, entry.hasAfter ? qt(formatTime(entry.time.after)) : "–", theme().text);
     write(Column::Difference, qt(differenceText(entry.time.difference())), color);
     write(Column::Change, entry.status.isEmpty() ? qt(growthText(entry.time)) : entry.status,
           theme().muted);

@@ -13,7 +13,9 @@ struct DifferenceRow {
     QString status;  // shown in place of the percentage: "noise", "appeared"
     QColor swatch = Qt::transparent;
     bool isNeutral = false;  // neither good nor bad, whichever way it goes
-    QString note;            // for the tooltip
+    bool hasBefore = true;   // false where that time is not known to be 0, as for the next
+    bool hasAfter = true;
+    QString note;  // for the tooltip
     Callback run;
     std::function<bool()> isSelected;
 };

@@ -158,7 +158,7 @@ void PlotLabeller::labelDimmedRoofs() {
     }
 }
 
-// Along its line. Where dots crowd that, in the empty corner: its rate says which line it names.
+// Along its line. Where dots crowd that, a roof that applies is named in the empty corner.
 void PlotLabeller::labelRoof(const PlotRoof& roof) {
     const QSizeF size = sizeOf(roof.label);
     const QPointF ridge = m_frame.toPixel(roof.ridge);
@@ -170,10 +170,10 @@ void PlotLabeller::labelRoof(const PlotRoof& roof) {
         for (int left = qRound(area.right() - size.width() - 6); left > leftmost; left -= em(1))
             boxes.emplace_back(QPointF(left, top), size);
     }
-    for (int line = 0; line < 6; ++line)
+    for (int line = 0; line < 6 && !roof.isDimmed; ++line)
         boxes.emplace_back(area.topLeft() + QPointF(6, 4 + line * em(1.2)), size);
     if (const auto box = claim(boxes))
-        paintText(m_painter, *box, roof.label, roof.isDimmed ? theme().faint : theme().text);
+        paintText(m_painter, *box, roof.label, roof.isDimmed ? theme().muted : theme().text);
 }
 
 void PlotLabeller::labelCorner() {

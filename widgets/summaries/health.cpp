@@ -45,9 +45,7 @@ void showHealth(TextBlock& block, Document& document) {
         }
     }
     if (content.empty()) {
-        content = rich::paragraph(
-            rich::colored(rich::text("No warnings: nothing is damaged or missing."), theme().good),
-            0);
+        content = rich::paragraph(rich::colored(rich::text("No warnings."), theme().good), 0);
     }
 
     rich::Facts facts;

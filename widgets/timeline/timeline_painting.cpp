@@ -95,11 +95,10 @@ void TimelineCanvas::paintHeading(QPainter& painter, BarPainter& bars, const Ban
     if (!section.backlog || isFolded) return;
     QRectF box = barBox(*section.backlog, band.top + 2, band.height - 4);
     box.setLeft(std::max({box.left(), viewport().left(), line.left() + titleWidth + em(0.5)}));
-    if (box.width() < em(1)) return;
+    if (box.width() <= em(5)) return;
     paintRounded(painter, box, 3, theme().surface, theme().border);
     painter.setFont(uiFont(0.9));
-    if (box.width() > em(5))
-        paintText(painter, box.adjusted(4, 0, -2, 0), "Launched before recording", theme().muted);
+    paintText(painter, box.adjusted(4, 0, -2, 0), "Launched before recording", theme().muted);
 }
 
 void TimelineCanvas::paintTrack(QPainter& painter, BarPainter& bars, const Band& band) const {

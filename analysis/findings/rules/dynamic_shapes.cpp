@@ -93,7 +93,7 @@ Found oneKernelOnManyShapes(const RuleInput& input) {
     finding.evidence.push_back(prose("The threshold is {} shapes, with efficiencies twofold apart.",
                                      static_cast<std::int64_t>(kManyShapes)));
     fix.giveTo(finding,
-               "The top of the range assumes that every shape reaches the best one's efficiency, "
+               "The largest saving assumes that every shape reaches the best one's efficiency, "
                "with no cost for padding.");
     finding.pathA = prose(
         "Pad or bucket the inputs to a few sizes, and compile for each with `dynamic=False`.");

@@ -140,8 +140,7 @@ Found exposedCommunication(const RuleInput& input) {
                [&](const GroupStats& stats) { return collectiveRemark(breakdown, stats); });
     finding.saving = Saving{
         Nanos{}, exposed,
-        prose(
-            "The top of the range assumes that all of it is removed or overlapped with compute.")};
+        prose("The largest saving assumes that all of it is removed or overlapped with compute.")};
     finding.fix = hidingCollectives(finding, total);
     const GroupStats& longest = named == groups.end() ? *groups.front() : **named;
     finding.pathA = overlapAdvice(input, longest);

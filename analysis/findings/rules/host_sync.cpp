@@ -216,7 +216,7 @@ Found hostSync(const RuleInput& input) {
         finding.title =
             prose("Host syncs, led by `{}`, would split a GPU graph", sources.front().cause);
     }
-    finding.saving = Saving{Nanos{}, finding.time, "The top of the range closes all these gaps."};
+    finding.saving = Saving{Nanos{}, finding.time, "The largest saving closes all these gaps."};
     finding.fix = Change{.dropsSyncs = true};
     finding.pathA = syncAdvice(sources.front());
     finding.pathB = isExplicit(sources.front()) ? prose(

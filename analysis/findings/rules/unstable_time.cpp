@@ -77,7 +77,7 @@ Found unstableTime(const RuleInput& input) {
                      profile.trace.gpu.start[profile.eventsOf(spread.slowest).front()] -
                          profile.trace.extent.start);
     });
-    fix.giveTo(finding, "The top of the range assumes that every slow call runs at the median.");
+    fix.giveTo(finding, "The largest saving assumes that every slow call runs at the median.");
     finding.pathA = erraticAdvice(profile, groups.front()->spread->slowest);
     finding.pathB = replayAdvice(breakdown, breakdown.group(*groups.front()),
                                  "to see whether it is steady alone");

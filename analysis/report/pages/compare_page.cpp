@@ -42,6 +42,9 @@ doc::Blocks findingChangesTable(const Comparison& comparison) {
     table.columns.push_back({"Rule", doc::Column::Aside});
     for (const FindingChange& finding : comparison.findings) {
         table.rows.push_back(changeRow({finding.subject, findingFateKey(finding.fate)}, finding));
+        // A run without the finding may still have some of that time, under the rule's threshold.
+        if (finding.fate != FindingFate::Remains)
+            table.rows.back()[finding.fate == FindingFate::New ? 2 : 3] = "–";
         table.rows.back().emplace_back(
             promisesGain(comparison, finding.predicted) ? estimateText(*finding.predicted) : "");
         table.rows.back().emplace_back(finding.rule->name);

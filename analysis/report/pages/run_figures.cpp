@@ -125,14 +125,16 @@ std::optional<RunFigure> rateFigure(const Breakdown& breakdown) {
                                : KnownRate{*breakdown.flopRate, breakdown.peakShare.value_or(0)};
     if (rate.flopsPerSecond <= 0) return std::nullopt;
     const std::string scope = isOfSteps ? "over the step" : "over the span";
-    return RunFigure{.id = RunFigure::Id::Rate,
-                     .name = "Rate",
-                     .value = formatFlopRate(rate.flopsPerSecond),
-                     .basis = "of known FLOPs " + scope,
-                     .note = breakdown.peakShare ? formatPercent(rate.ofPeak) + " of peak" : "",
-                     .meaning = "Known FLOPs " + scope + ", idle time included.",
-                     .caveat = rateCaveat(breakdown),
-                     .scope = scope};
+    return RunFigure{
+        .id = RunFigure::Id::Rate,
+        .name = "Rate",
+        .value = formatFlopRate(rate.flopsPerSecond),
+        .basis = "of known FLOPs " + scope,
+        .note = breakdown.peakShare ? formatPercent(rate.ofPeak) + " of peak" : "",
+        .meaning = "Known FLOPs " + scope +
+                   ", idle time included. Each op counts against the peak for its own precision.",
+        .caveat = rateCaveat(breakdown),
+        .scope = scope};
 }
 
 std::optional<RunFigure> memoryFigure(const Breakdown& breakdown) {

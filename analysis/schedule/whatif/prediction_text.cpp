@@ -54,8 +54,8 @@ std::vector<std::string> predictionNotes(const StepModel& model) {
     }
     if (model.assumesWaits) {
         notes.emplace_back(
-            "The host seems to wait for the GPU, but no such call was recorded, so its longest "
-            "pause in each step is treated as that wait.");
+            "The launching thread seems to wait for the GPU, but makes no call that says so. Its "
+            "longest pause in each step is treated as that wait.");
     }
     if (hasWholeGraphs(*model.modelled))
         notes.emplace_back(
