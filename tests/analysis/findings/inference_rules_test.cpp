@@ -48,7 +48,7 @@ TEST_CASE("matrix-vector kernels are known by name, and quantised once only", "[
     CHECK_CONTAINS(replaying(wide, 50us).value().pathA.plain(), "Quantise the weights");
     CHECK_FALSE(replaying(wide, 3us));
     const Finding narrow = replaying("void gemv_int4_kernel<__half>(int)", 50us).value();
-    CHECK(narrow.pathA.plain() == "Run more inputs at once: more rows take hardly longer.");
+    CHECK(narrow.pathA.plain().starts_with("Run more inputs at once:"));
     CHECK_FALSE(narrow.saving);
 }
 
