@@ -103,7 +103,8 @@ std::string graphText(const Comparison& comparison) {
     constexpr double kDifferentUse = 0.1;  // of GPU time
     if (std::abs(after - before) < kDifferentUse) return {};
     const double growth = comparison.stepTime()->realGrowth();
-    const bool isShorter = growth<-kAboutTheSame, isLonger = growth> kAboutTheSame;
+    const bool isShorter = growth < -kAboutTheSame;
+    const bool isLonger = growth > kAboutTheSame;
     const char* verdict = isShorter ? "Graph mode paid off" : "Graph mode did not pay off";
     if (after < before)
         verdict = isLonger ? "Using graphs less cost time" : "Using graphs less cost nothing";

@@ -6,8 +6,8 @@
 namespace roofwalk {
 
 std::string differenceText(Nanos difference);  // "−1.20 ms", "+40.0 µs"
-std::string growthText(
-    const TimePair& time);  // "−12%", "3.10×", "noise"; empty from next to nothing
+// "−12%", "3.10×", "noise"; empty from next to nothing
+std::string growthText(const TimePair& time);
 std::string changeText(const OpChange& op);  // "−12%", "noise", "appeared"
 std::string callsText(const OpChange& op);   // "24", "24 → 12"
 
