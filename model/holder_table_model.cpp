@@ -5,6 +5,7 @@
 #include "analysis/memory/memory_text.h"
 #include "model/columns.h"
 #include "model/qt_text.h"
+#include "model/sort_rows.h"
 
 namespace roofwalk {
 namespace {
@@ -111,15 +112,13 @@ void HolderTableModel::sort(int column, Qt::SortOrder order) {
 }
 
 void HolderTableModel::sortRows() {
-    const auto sortBy = [this](const auto& keyOf) {
-        std::ranges::stable_sort(m_rows, [&](const Holder& a, const Holder& b) {
-            return m_sortOrder == Qt::AscendingOrder ? keyOf(a) < keyOf(b) : keyOf(b) < keyOf(a);
-        });
-    };
     if (kHolderColumns[m_sortColumn].isNumber) {
-        sortBy([this](const Holder& holder) { return holderSortKey(holder, m_sortColumn); });
+        sortRowsBy(m_rows, m_sortOrder,
+                   [this](const Holder& holder) { return holderSortKey(holder, m_sortColumn); });
     } else {
-        sortBy([this](const Holder& holder) { return toLower(cellText(holder, m_sortColumn)); });
+        sortRowsBy(m_rows, m_sortOrder, [this](const Holder& holder) {
+            return toLower(cellText(holder, m_sortColumn));
+        });
     }
 }
 

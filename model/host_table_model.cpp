@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "model/columns.h"
 #include "model/qt_text.h"
+#include "model/sort_rows.h"
 #include "model/wording.h"
 
 namespace roofwalk {
@@ -40,18 +41,14 @@ void HostTableModel::setRows(std::shared_ptr<const HostFlame> flame, std::vector
     beginResetModel();
     m_flame = std::move(flame);
     m_rows = std::move(rows);
-    const auto sortBy = [this](const auto& keyOf) {
-        std::ranges::stable_sort(m_rows, [&](FunctionId a, FunctionId b) {
-            return m_sortOrder == Qt::AscendingOrder ? keyOf(a) < keyOf(b) : keyOf(b) < keyOf(a);
+    if (m_sortColumn == Name) {
+        sortRowsBy(m_rows, m_sortOrder, [this](FunctionId id) {
+            return functionLabel(m_flame->functions[id]).toLower();
         });
-    };
-    if (m_sortColumn != Name) {
-        sortBy([this](FunctionId id) { return hostSortKey(m_flame->functions[id], m_sortColumn); });
-    } else if (m_flame) {
-        Table<FunctionId, QString> names(m_flame->functions.size());
-        for (const FunctionId id : m_rows)
-            names[id] = functionLabel(m_flame->functions[id]).toLower();
-        sortBy([&](FunctionId id) { return QStringView(names[id]); });
+    } else {
+        sortRowsBy(m_rows, m_sortOrder, [this](FunctionId id) {
+            return hostSortKey(m_flame->functions[id], m_sortColumn);
+        });
     }
     endResetModel();
 }

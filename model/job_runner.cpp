@@ -12,6 +12,11 @@ JobRunner::~JobRunner() {
     m_threads.clear();  // joins them while they can still post to this object
 }
 
+void JobRunner::cancelQuietly() {
+    const QSignalBlocker quiet(this);
+    cancel();
+}
+
 void JobRunner::cancel() {
     stopAll();
     if (std::exchange(m_busy, false)) Q_EMIT busyChanged();

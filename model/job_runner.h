@@ -30,6 +30,8 @@ public:
     }
 
     void cancel();
+    // With no signal, for when another run is opened and some views have yet to hear of it.
+    void cancelQuietly();
     bool isBusy() const { return m_busy; }
 
 Q_SIGNALS:

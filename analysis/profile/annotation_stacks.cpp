@@ -33,7 +33,7 @@ ThreadDuties dutiesOf(const Thread& thread, const StringPool& strings) {
         if (ops.start[row] < openUntil) continue;
         openUntil = ops.end[row];
         ++duties.all;
-        if (ops.isBackward[row] || strings[ops.name[row]].starts_with("autograd::engine::")) {
+        if (isAutogradWork(ops, row, strings)) {
             ++duties.backward;
         } else if (ops.sequence[row] != kNoNumber) {
             ++duties.forward;
@@ -50,6 +50,10 @@ Thread annotationsAlone(const Trace& trace, ThreadId id) {
 }
 
 }  // namespace
+
+bool isAutogradWork(const Ops& ops, std::size_t row, const StringPool& strings) {
+    return ops.isBackward[row] || strings[ops.name[row]].starts_with("autograd::engine::");
+}
 
 Table<ThreadId, ThreadId> findWaitingThreads(const Trace& trace) {
     Table<ThreadId, ThreadDuties> duties;

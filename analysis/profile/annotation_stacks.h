@@ -4,6 +4,9 @@
 
 namespace roofwalk {
 
+// Whether an op is an autograd node, or the engine's wrapper around one.
+bool isAutogradWork(const Ops& ops, std::size_t row, const StringPool& strings);
+
 // See Profile::waitingThread. No trace says which thread that is, so it is the one of the same
 // process that steps the profiler or an optimiser, else the one that ran the most forward ops.
 Table<ThreadId, ThreadId> findWaitingThreads(const Trace& trace);

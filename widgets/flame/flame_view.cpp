@@ -46,8 +46,7 @@ FlameView::FlameView(Document& document)
     document.watch(m_building);
     // At once, even out of sight: a breakdown keeps its whole run in memory.
     connect(&document, &Document::profileChanged, this, [this] {
-        const QSignalBlocker quiet(m_building);  // other views have yet to hear of the new run
-        m_building.cancel();
+        m_building.cancelQuietly();
         m_source.reset();
         m_canvas->setFlame(nullptr);
         m_look = {.colors = m_look.colors};

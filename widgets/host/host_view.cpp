@@ -158,8 +158,7 @@ void HostView::setScope(HostScope scope) {
 }
 
 void HostView::forgetFlame() {
-    const QSignalBlocker quiet(m_building);  // other views have yet to hear of the new run
-    m_building.cancel();
+    m_building.cancelQuietly();
     m_source.reset();
     m_chosen.reset();
     m_canvas->setFlame(nullptr);

@@ -102,8 +102,7 @@ void MemoryView::fillPoolMenu(QMenu* menu) {
 }
 
 void MemoryView::forgetRun() {
-    const QSignalBlocker quiet(m_stacking);  // other views have yet to hear of the new run
-    m_stacking.cancel();
+    m_stacking.cancelQuietly();
     m_pool.reset();
     m_stack.reset();
     m_chart->setStack(nullptr);

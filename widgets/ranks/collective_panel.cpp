@@ -57,8 +57,7 @@ void CollectivePanel::showCollective(std::size_t row) {
 }
 
 void CollectivePanel::forget() {
-    const QSignalBlocker quiet(m_reading);  // other views have yet to hear of the new run
-    m_reading.cancel();
+    m_reading.cancelQuietly();
     m_row.reset();
     m_canvas->setExcerpts({});
 }

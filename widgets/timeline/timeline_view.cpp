@@ -152,8 +152,7 @@ void TimelineView::addTimelineActions() {
 
 void TimelineView::forgetRun() {
     for (JobRunner* runner : {&m_layingOut, &m_lighting, &m_explaining}) {
-        const QSignalBlocker quiet(runner);  // other views have yet to hear of the new run
-        runner->cancel();
+        runner->cancelQuietly();
     }
     m_timeline.reset();
     m_followed = {};

@@ -1,5 +1,6 @@
 #include "analysis/findings/memory_cover.h"
 #include "analysis/findings/wording.h"
+#include "analysis/profile/annotation_stacks.h"
 
 namespace roofwalk {
 namespace {
@@ -11,8 +12,7 @@ std::vector<TimeRange> backwardRanges(const Trace& trace, StringId process) {
     std::vector<TimeRange> nodes;
     for (const Thread& thread : trace.threads) {
         for (std::size_t row = 0; thread.process == process && row < thread.ops.size(); ++row) {
-            if (thread.ops.isBackward[row] ||
-                trace.strings[thread.ops.name[row]].starts_with("autograd::engine::"))
+            if (isAutogradWork(thread.ops, row, trace.strings))
                 nodes.push_back(thread.ops.range(row));
         }
     }
