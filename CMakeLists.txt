@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Roofwalk VERSION 0.1.0 LANGUAGES CXX
+project(Roofwalk VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Explorer for GPU profiler traces")
 
 option(ROOFWALK_GUI "Build roofwalk-gui, which needs Qt 6" ON)
