@@ -1,0 +1,122 @@
+"""What a recording asks of PyTorch, which is imported only as it is needed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+STEP_MARK = "ProfilerStep#{}"
+
+
+@dataclass(frozen=True)
+class Detail:
+    shapes: bool
+    stacks: bool
+    memory: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    rank: int
+    size: int
+    recording_ranks: Sequence[int]
+
+    @property
+    def records(self) -> bool:
+        return self.rank in self.recording_ranks
+
+
+def current_job(chosen: frozenset[int] | None) -> Job:
+    import torch.distributed as distributed
+
+    if distributed.is_available() and distributed.is_initialized():
+        rank, size = distributed.get_rank(), distributed.get_world_size()
+    else:  # as torchrun sets them
+        rank = _number_in_environment("RANK")
+        size = max(_number_in_environment("WORLD_SIZE"), rank + 1)
+    return Job(rank, size, [other for other in range(size) if chosen is None or other in chosen])
+
+
+def _number_in_environment(name: str) -> int:
+    text = os.environ.get(name, "").strip()
+    if text in ("", "-1"):  # which scripts set to mean "not distributed"
+        return 0
+    if not text.isdecimal():
+        raise ValueError(f"The environment's {name} must be a whole number, not {text!r}")
+    return int(text)
+
+
+def compiled_graphs() -> int:
+    dynamo = sys.modules.get("torch._dynamo.utils")
+    return int(dynamo.counters["stats"]["unique_graphs"]) if dynamo else 0
+
+
+def require_no_profiler() -> None:
+    import torch
+
+    # The first knows only of this thread, and the second is missing from early releases.
+    if (torch.autograd._profiler_enabled()
+            or getattr(torch.autograd.profiler, "_is_profiler_enabled", False)):
+        raise RuntimeError("Another profiler is running, and PyTorch allows only one.")
+
+
+def _wait_for_gpus() -> None:
+    """`torch.cuda` covers ROCm too."""
+    import torch
+
+    if torch.cuda.is_initialized():
+        for device in range(torch.cuda.device_count()):
+            # Waiting for a GPU that only other ranks use would take some of its memory.
+            if torch._C._cuda_hasPrimaryContext(device):
+                torch.cuda.synchronize(device)
+
+
+class Profiler:
+    """PyTorch's profiler, set up but not yet recording.
+
+    A `schedule` would do much the same, but leaves no place to wait for the GPUs between steps.
+    """
+
+    def __init__(self, detail: Detail) -> None:
+        from torch.profiler import profile
+
+        require_no_profiler()
+        self._profile = profile(record_shapes=detail.shapes, with_stack=detail.stacks,
+                                profile_memory=detail.memory)
+        self._profile.prepare_trace()
+        self._mark = contextlib.ExitStack()
+        self._started = self._stopped = False
+
+    def start(self) -> None:
+        _wait_for_gpus()  # or the warm-up's last kernels would be recorded, without their launches
+        require_no_profiler()
+        self._started = True
+        self._profile.start_trace()
+
+    def begin_mark(self, step: int) -> None:
+        from torch.profiler import record_function
+
+        self._mark.enter_context(record_function(STEP_MARK.format(step)))
+
+    def end_mark(self) -> None:
+        self._mark.close()
+
+    def stop(self) -> None:
+        self.end_mark()
+        _wait_for_gpus()  # PyTorch waits only for the current one
+        self._stopped = True
+        self._profile.stop_trace()
+
+    def export(self, path: Path) -> None:
+        self._profile.export_chrome_trace(str(path))
+
+    def discard(self) -> None:
+        """Leaves PyTorch ready for another profiler. Only a started one can be stopped."""
+        if not self._started:
+            self.start()
+        if not self._stopped:
+            self.stop()
