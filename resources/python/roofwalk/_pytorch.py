@@ -13,13 +13,6 @@ STEP_MARK = "ProfilerStep#{}"
 
 
 @dataclass(frozen=True)
-class Detail:
-    shapes: bool
-    stacks: bool
-    memory: bool
-
-
-@dataclass(frozen=True)
 class Job:
     rank: int
     size: int
@@ -81,12 +74,11 @@ class Profiler:
     A `schedule` would do much the same, but leaves no place to wait for the GPUs between steps.
     """
 
-    def __init__(self, detail: Detail) -> None:
+    def __init__(self, detail: dict[str, bool]) -> None:
         from torch.profiler import profile
 
         require_no_profiler()
-        self._profile = profile(record_shapes=detail.shapes, with_stack=detail.stacks,
-                                profile_memory=detail.memory)
+        self._profile = profile(**detail)  # of every device that this PyTorch can profile
         self._profile.prepare_trace()
         self._mark = contextlib.ExitStack()
         self._started = self._stopped = False

@@ -18,7 +18,7 @@ _SET_UP_STEPS = 2
 
 
 def record(folder: str | os.PathLike[str], *, warmup: int = 5, steps: int = 5,
-           shapes: bool = True, stacks: bool = False, memory: bool = False,
+           record_shapes: bool = True, with_stack: bool = False, profile_memory: bool = False,
            ranks: Iterable[int] | None = None, overwrite: bool = False) -> Recording:
     """Records some steps of the loop in a `with` block. Call `step()` at the end of each.
 
@@ -26,10 +26,10 @@ def record(folder: str | os.PathLike[str], *, warmup: int = 5, steps: int = 5,
         folder: Gets `rankN.json.gz`, and the source of its Triton kernels in `inductor-rankN`.
         warmup: Steps to let pass first.
         steps: Steps to record. The loop may go on after them, at full speed.
-        shapes: Record each op's inputs, for costs, the roofline and replays.
-        stacks: Record Python's calls, for modules and call sites. This slows the host, and so
+        record_shapes: Record each op's inputs, for costs, the roofline and replays.
+        with_stack: Record Python's calls, for modules and call sites. This slows the host, and so
             can make a program look launch-bound that is not.
-        memory: Record each allocation.
+        profile_memory: Record each allocation.
         ranks: The ranks that record; all by default.
         overwrite: Delete an earlier recording in `folder`, which is otherwise refused.
     """
@@ -37,12 +37,13 @@ def record(folder: str | os.PathLike[str], *, warmup: int = 5, steps: int = 5,
         raise ValueError("folder must not be empty")
     _require_count("warmup", warmup, least=0)
     _require_count("steps", steps, least=1)
-    for name, flag in dict(shapes=shapes, stacks=stacks, memory=memory,
-                           overwrite=overwrite).items():
+    # Under PyTorch's names, which Roofwalk's advice uses too.
+    detail = dict(record_shapes=record_shapes, with_stack=with_stack, profile_memory=profile_memory)
+    for name, flag in dict(detail, overwrite=overwrite).items():
         if not isinstance(flag, bool):
             raise TypeError(f"{name} must be True or False, not {flag!r}")
-    return Recording(Path(folder).expanduser(), range(warmup, warmup + steps),
-                     _pytorch.Detail(shapes, stacks, memory), _chosen_ranks(ranks), overwrite)
+    return Recording(Path(folder).expanduser(), range(warmup, warmup + steps), detail,
+                     _chosen_ranks(ranks), overwrite)
 
 
 class Recording:
@@ -50,7 +51,7 @@ class Recording:
 
     _current: ClassVar[Recording | None] = None  # a process has one profiler
 
-    def __init__(self, folder: Path, steps: range, detail: _pytorch.Detail,
+    def __init__(self, folder: Path, steps: range, detail: dict[str, bool],
                  ranks: frozenset[int] | None, overwrite: bool) -> None:
         self.trace: Path | None = None
         self._folder = folder.absolute()  # the loop may change the working folder
