@@ -52,11 +52,13 @@ template <typename Use>
 auto withProfileOf(const fs::path& file, KeptTrace& kept, const Rules& rules, const Job& job,
                    unsigned threads, Use use) {
     const bool isKept = file == kept.file;
-    Profile profile =
-        buildProfile(isKept && kept.trace ? *std::exchange(kept.trace, std::nullopt)
-                                          : readTrace(file, job, {.threads = threads}),
-                     rules, job);
+    Trace trace = isKept && kept.trace ? *std::exchange(kept.trace, std::nullopt)
+                                       : readTrace(file, job, {.threads = threads});
+    // Memory events can be linked only once, and ranks have no use for them.
+    auto pools = std::exchange(trace.pools, {});
+    Profile profile = buildProfile(std::move(trace), rules, job);
     auto result = use(profile);
+    profile.trace.pools = std::move(pools);
     if (isKept) kept.trace = std::move(profile.trace);
     return result;
 }

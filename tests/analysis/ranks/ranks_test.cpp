@@ -332,5 +332,14 @@ TEST_CASE("with all ranks, the communication finding gives the split in place of
                    "it has ranks 0–3");
 }
 
+TEST_CASE("a rank that is opened from its folder has its memory events", "[ranks]") {
+    const TempFolder folder;
+    TraceBuilder trace;
+    trace.release(trace.allocatingOp("aten::mm", {}, 1024, {"gemm", 1ms}));
+    trace.allocatingOp("aten::mm", {}, 512, {"gemm", 1ms});
+    folder.write("rank0.json", trace.json());
+    CHECK(breakDown(openRun({folder.path()})).memory.main()->peak.allocated == 1024);
+}
+
 }  // namespace
 }  // namespace roofwalk::test
