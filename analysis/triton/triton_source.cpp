@@ -237,6 +237,11 @@ SourceSearch searchSources(std::span<const TritonSourceQuery> queries, const Sou
     for (std::size_t at = 0; at < queries.size(); ++at) {
         job.checkStop();
         std::vector<TritonSource>& sources = search.matches[at].sources;
+        // Inductor has a file for each device and each form in which it compiled the user's kernel.
+        const auto recorded =
+            std::ranges::find(sources, cacheFileName(queries[at]),
+                              [](const TritonSource& source) { return source.file.filename(); });
+        if (recorded != sources.end()) sources = {TritonSource(*recorded)};
         // A wrapper's copy of the user's kernel is the one that was compiled.
         const auto isPlain = [](const TritonSource& source) { return source.comments.empty(); };
         if (!isGeneratedKernel(queries[at]) && !std::ranges::all_of(sources, isPlain))

@@ -180,6 +180,14 @@ TEST_CASE("without a hash, a name must be found in only one form", "[replay]") {
                    "does not say which");
 }
 
+TEST_CASE("of the forms in which a user's kernel was compiled, the trace's is taken", "[replay]") {
+    const TempFolder run;
+    run.write("inductor-rank0/aa/caa.py", "@triton.jit\ndef scale(x):\n    first\n");
+    const auto file = run.write("inductor-rank1/bb/cbb.py", "@triton.jit\ndef scale(x):\n    2\n");
+    CHECK(findTritonSource({"scale_0", "scale", "/gone/bb/cbb.py"}, {{}, run.path()})->file ==
+          file);
+}
+
 TEST_CASE("a path in a trace draws in no file but the kernel's", "[replay]") {
     const TempFolder home;
     for (const auto& file : {home.write("notes.txt", kernelSource("pass")),
