@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 STEP_MARK = "ProfilerStep#{}"
+_FLAG = "_is_profiler_enabled"  # in torch.autograd.profiler
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,32 @@ def compiled_graphs() -> int:
     return int(dynamo.counters["stats"]["unique_graphs"]) if dynamo else 0
 
 
-def require_no_profiler() -> None:
+def require_free_profiler() -> None:
     import torch
 
+    if not torch.autograd.kineto_available():
+        raise RuntimeError("This PyTorch was built without Kineto, so it cannot record a trace.")
     # The first knows only of this thread, and the second is missing from early releases.
-    if (torch.autograd._profiler_enabled()
-            or getattr(torch.autograd.profiler, "_is_profiler_enabled", False)):
+    if torch.autograd._profiler_enabled() or vars(torch.autograd.profiler).get(_FLAG):
         raise RuntimeError("Another profiler is running, and PyTorch allows only one.")
+
+
+def _sign_profiler_flag(running: bool) -> None:
+    """PyTorch sets its flag to True and False. As 1 or 0 it means the same, and is known as ours.
+
+    Nothing else shows that another profiler has come and gone. That cancels ours, and PyTorch
+    2.13 crashes the process if a cancelled one is stopped.
+    """
+    import torch
+
+    vars(torch.autograd.profiler)[_FLAG] = int(running)
+
+
+def _require_signed_flag() -> None:
+    import torch
+
+    if isinstance(vars(torch.autograd.profiler)[_FLAG], bool):
+        raise RuntimeError("Another profiler was started, and PyTorch allows only one.")
 
 
 def _wait_for_gpus() -> None:
@@ -77,17 +97,16 @@ class Profiler:
     def __init__(self, detail: dict[str, bool]) -> None:
         from torch.profiler import profile
 
-        require_no_profiler()
+        require_free_profiler()
         self._profile = profile(**detail)  # of every device that this PyTorch can profile
         self._profile.prepare_trace()
+        _sign_profiler_flag(running=False)
         self._mark = contextlib.ExitStack()
         self._started = self._stopped = False
 
     def start(self) -> None:
         _wait_for_gpus()  # or the warm-up's last kernels would be recorded, without their launches
-        require_no_profiler()
-        self._started = True
-        self._profile.start_trace()
+        self._start()
 
     def begin_mark(self, step: int) -> None:
         from torch.profiler import record_function
@@ -100,15 +119,29 @@ class Profiler:
     def stop(self) -> None:
         self.end_mark()
         _wait_for_gpus()  # PyTorch waits only for the current one
-        self._stopped = True
-        self._profile.stop_trace()
+        self._stop()
 
     def export(self, path: Path) -> None:
         self._profile.export_chrome_trace(str(path))
 
     def discard(self) -> None:
         """Leaves PyTorch ready for another profiler. Only a started one can be stopped."""
+        self.end_mark()
         if not self._started:
-            self.start()
+            self._start()
         if not self._stopped:
-            self.stop()
+            self._stop()
+
+    def _start(self) -> None:
+        _require_signed_flag()
+        self._started = True
+        self._profile.start_trace()
+        _sign_profiler_flag(running=True)
+
+    def _stop(self) -> None:
+        import torch
+
+        _require_signed_flag()
+        self._stopped = True
+        self._profile.stop_trace()
+        vars(torch.autograd.profiler)[_FLAG] = False  # early releases leave it to us

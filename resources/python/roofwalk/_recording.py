@@ -6,6 +6,7 @@ import contextlib
 import os
 import shlex
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import TracebackType
@@ -33,8 +34,7 @@ def record(folder: str | os.PathLike[str], *, warmup: int = 5, steps: int = 5,
         ranks: The ranks that record; all by default.
         overwrite: Delete an earlier recording in `folder`, which is otherwise refused.
     """
-    if not os.fspath(folder):
-        raise ValueError("folder must not be empty")
+    _require_folder(folder)
     _require_count("warmup", warmup, least=0)
     _require_count("steps", steps, least=1)
     # Under PyTorch's names, which Roofwalk's advice uses too.
@@ -71,12 +71,13 @@ class Recording:
             raise RuntimeError("A recording can be used once; call roofwalk.record() again.")
         if Recording._current is not None:
             raise RuntimeError("Another roofwalk.record() is still recording.")
-        _pytorch.require_no_profiler()
+        _pytorch.require_free_profiler()
         self._job = _pytorch.current_job(self._ranks)
         if not self._job.recording_ranks:
             raise ValueError(f"ranks names none of this job's, which are 0 to {self._job.size - 1}")
         if self._job.records:
             _folder.prepare(self._folder, self._job, self._overwrite)
+        self._thread = threading.get_ident()
         self._entered = self._inside = True
         Recording._current = self
         with self._sparing_the_loop():
@@ -86,6 +87,8 @@ class Recording:
     def step(self) -> None:
         """Ends a step. After the last recorded one it writes the trace, and then does nothing."""
         if Recording._current is self:
+            if threading.get_ident() != self._thread:  # PyTorch would crash
+                raise RuntimeError("step() belongs in the thread that entered the block.")
             with self._sparing_the_loop():
                 self._end_step()
                 self._step += 1
@@ -102,7 +105,7 @@ class Recording:
         with self._sparing_the_loop():
             if self._step in self._steps:
                 self._end_step()
-                self._finish(f"{cause} early")
+                self._finish(f"{cause} after {self._step} of {self._steps.stop} steps")
                 return
             self._release()
             if self._job.records:
@@ -143,8 +146,9 @@ class Recording:
         _say(self._outcome(written, shortfall))
 
     def _outcome(self, written: _folder.Written, shortfall: str) -> str:
-        whole = _counted(self._step - self._steps.start, "step")
-        text = f"wrote {whole} to {_for_shell(written.trace)}"
+        whole = self._step - self._steps.start
+        text = (f"wrote {_counted(whole, 'step') if whole else 'no whole step'} "
+                f"to {_for_shell(written.trace)}")
         if written.kernels:
             text += f", with the source of {_counted(written.kernels, 'Triton kernel')}"
         notes = [shortfall] if shortfall else []
@@ -172,6 +176,13 @@ class Recording:
             if not isinstance(error, Exception):
                 raise
             _say(f"nothing was recorded: {type(error).__name__}: {error}")
+
+
+def _require_folder(folder: object) -> None:
+    if not isinstance(folder, (str, os.PathLike)):
+        raise TypeError(f"folder must be a path, not {folder!r}")
+    if not os.fspath(folder) or os.fspath(folder).endswith((".json", ".json.gz")):
+        raise ValueError(f"folder must name a folder, such as 'out', not {folder!r}")
 
 
 def _require_count(name: str, value: object, least: int) -> None:
