@@ -14,7 +14,8 @@ inline Recorder torchProfiler() {
             .stacks = code("with_stack=True"),
             .memory = code("profile_memory=True"),
             .steps = prose("a `schedule` and `prof.step()`"),
-            .lateStart = prose("`schedule(wait=0, warmup=3, active=5)` and `prof.step()`"),
+            .lateStart = prose(
+                "`roofwalk.record()`, or `schedule(wait=0, warmup=3, active=5)` and `prof.step()`"),
             .ranges = code("torch.profiler.record_function(\"name\")"),
             .synchronize = code("torch.cuda.synchronize()")};
 }
