@@ -42,7 +42,23 @@ Whole wholeFor(const Breakdown& breakdown, const Finding& finding) {
     return {breakdown.activity.time, wholeTimeName(*breakdown.profile)};
 }
 
+std::vector<std::size_t> rowsByDismissal(const Findings& findings, bool isDismissed) {
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+        if (findings.ranked[row].isDismissed == isDismissed) rows.push_back(row);
+    }
+    return rows;
+}
+
 }  // namespace
+
+std::vector<std::size_t> Findings::openRows() const {
+    return rowsByDismissal(*this, false);
+}
+
+std::vector<std::size_t> Findings::dismissedRows() const {
+    return rowsByDismissal(*this, true);
+}
 
 std::string savingText(const Saving& saving) {
     return savingRangeText(saving) + (saving.isPerStep ? " a step" : "");

@@ -106,6 +106,7 @@ struct Finding {
     std::vector<Prose> limits;          // what the trace cannot tell
     std::vector<std::size_t> overlaps;  // rows of Findings::ranked that cover the same kernels
     std::optional<std::size_t> partOf;  // the row of the finding whose fix removes this one
+    bool isDismissed = false;           // by the user. It keeps its row, and so its number.
 };
 
 // The evidence, the listing's rows and the remarks, for where there is no room for a table.
@@ -151,10 +152,19 @@ struct Findings {
     std::vector<RuleNotRun> notRun;
     Recorder recorder;  // whose options would let those run
     Headline headline;
+
+    // Rows of `ranked`. Whatever lists findings to act on, lists the open ones.
+    std::vector<std::size_t> openRows() const;
+    std::vector<std::size_t> dismissedRows() const;
 };
 
 // Runs every rule. The result does not depend on the query's search.
 Findings findingsOf(const Breakdown& breakdown, const Job& job = {});
+
+// Dismisses these rows, with their parts, and no others. The headline, the first fixes and the
+// total savings then leave them out.
+void setDismissed(Findings& findings, const Breakdown& breakdown,
+                  std::span<const std::size_t> rows);
 
 // "system" for a finding on the whole run.
 inline std::string_view categoryKey(const Finding& finding) {

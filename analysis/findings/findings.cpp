@@ -90,6 +90,13 @@ std::vector<PathId> distinctPathsOf(const Profile& profile, std::span<const Even
     return paths;
 }
 
+void sumUpOpenFindings(Findings& findings, const Breakdown& breakdown, const RunFacts& run) {
+    findings.totalSaving = totalSaving(breakdown, findings.ranked);
+    findings.totalStepSaving = totalStepSaving(breakdown, findings.ranked);
+    findings.firstFixes = firstFixesOf(breakdown, findings.ranked);
+    findings.headline = headlineOf(breakdown, findings, run);
+}
+
 Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     const OpSequence ops(breakdown);
     const RunFacts run = runFactsOf(*breakdown.profile);
@@ -109,10 +116,7 @@ Findings findingsOfWhole(const Breakdown& breakdown, const Job& job) {
     for (Finding& finding : findings.ranked)
         finding.eventPaths = distinctPathsOf(*breakdown.profile, finding.events);
     findings.unflagged = unflaggedTime(breakdown, findings.ranked);
-    findings.totalSaving = totalSaving(breakdown, findings.ranked);
-    findings.totalStepSaving = totalStepSaving(breakdown, findings.ranked);
-    findings.firstFixes = firstFixesOf(breakdown, findings.ranked);
-    findings.headline = headlineOf(breakdown, findings, run);
+    sumUpOpenFindings(findings, breakdown, run);
     return findings;
 }
 
@@ -122,6 +126,20 @@ Findings findingsOf(const Breakdown& breakdown, const Job& job) {
     if (breakdown.query.filters.empty()) return findingsOfWhole(breakdown, job);
 
     return findingsOfWhole(breakDown(breakdown.profile, breakdown.query.unfiltered(), job), job);
+}
+
+void setDismissed(Findings& findings, const Breakdown& breakdown,
+                  std::span<const std::size_t> rows) {
+    if (rows.empty() && findings.dismissedRows().empty()) return;
+    if (!breakdown.query.filters.empty())
+        return setDismissed(findings, breakDown(breakdown.profile, breakdown.query.unfiltered()),
+                            rows);
+    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+        Finding& finding = findings.ranked[row];
+        finding.isDismissed = std::ranges::count(rows, row) > 0 ||
+                              (finding.partOf && findings.ranked[*finding.partOf].isDismissed);
+    }
+    sumUpOpenFindings(findings, breakdown, runFactsOf(*breakdown.profile));
 }
 
 }  // namespace roofwalk

@@ -75,7 +75,11 @@ std::string topFindingSentence(const Breakdown& breakdown, const Finding& top) {
         breakdown.pace.step() ? findingSizeText(breakdown, top) : findingShareText(breakdown, top));
 }
 
-std::string nothingLargeSentence(const Breakdown& breakdown) {
+std::string nothingLargeSentence(const Breakdown& breakdown, const Findings& findings) {
+    if (std::ranges::any_of(findings.ranked, [&](const Finding& finding) {
+            return finding.isDismissed && (finding.coversNoTime || isLargeFix(breakdown, finding));
+        }))
+        return "Nothing large to fix but what is dismissed.";
     if (breakdown.categories.empty()) return {};
     const TimeSplit& steady = breakdown.pace.steady;
     if (const double idle = share(steady.idle.total(), steady.whole);
@@ -94,9 +98,12 @@ std::string nothingLargeSentence(const Breakdown& breakdown) {
 }
 
 // "that and findings 3 and 4". The headline has just named the first.
-std::string fixesName(const FixesTogether& fixes, const Finding& top) {
+std::string fixesName(const Findings& findings) {
+    const FixesTogether& fixes = *findings.firstFixes;
+    const std::size_t topRow = findings.openRows().front();
+    const Finding& top = findings.ranked[topRow];
     const std::string that = top.fixedPart.empty() ? "that" : top.fixedPart;
-    const bool hasFirst = fixes.rows.front() == 0;
+    const bool hasFirst = fixes.rows.front() == topRow;
     std::vector<std::string> numbers;
     for (const std::size_t row : std::span(fixes.rows).subspan(hasFirst ? 1 : 0))
         numbers.push_back(std::to_string(row + 1));
@@ -115,14 +122,14 @@ std::string outlookSentence(const Breakdown& breakdown, const Findings& findings
     const FixesTogether& fixes = *findings.firstFixes;
     const StepModel& model = breakdown.stepModel;
     const StepLimit limit = fixes.prediction.limitedBy;
-    return fmt::format(
-        "Fixing {} would bring the {} to about {}{}.", fixesName(fixes, findings.ranked.front()),
-        model.isWholeRun ? fmt::format("{} from {}", stepNoun(model), formatTime(*model.step))
-                         : "step",
-        estimateText(fixes.prediction.step),
-        limit == limitIn(breakdown.pace.verdict)
-            ? ""
-            : fmt::format(", and then {} is the limit", stepLimitName(limit)));
+    return fmt::format("Fixing {} would bring the {} to about {}{}.", fixesName(findings),
+                       model.isWholeRun
+                           ? fmt::format("{} from {}", stepNoun(model), formatTime(*model.step))
+                           : "step",
+                       estimateText(fixes.prediction.step),
+                       limit == limitIn(breakdown.pace.verdict)
+                           ? ""
+                           : fmt::format(", and then {} is the limit", stepLimitName(limit)));
 }
 
 // What stops a program matters however fast it is.
@@ -130,7 +137,8 @@ std::string memoryTroubleSentence(const Findings& findings) {
     for (const Finding& finding : findings.ranked) {
         const bool isTrouble =
             finding.rule == &kOutOfMemoryRule || finding.rule == &kMemoryGrowthRule;
-        if (isTrouble && !finding.onlyInforms) return asSentence(finding.title).plain();
+        if (isTrouble && !finding.onlyInforms && !finding.isDismissed)
+            return asSentence(finding.title).plain();
     }
     return {};
 }
@@ -158,10 +166,11 @@ Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const 
     if (const double part = share(steady.idle[IdleCause::WarmUp], steady.whole); part > kNearlyAll)
         return {verdict, fmt::format("Warm-up takes {} of it, so record a later step.",
                                      formatPercent(part))};
-    if (findings.ranked.empty()) return {verdict, nothingLargeSentence(breakdown)};
-    const Finding& top = findings.ranked.front();
+    const std::vector<std::size_t> open = findings.openRows();
+    if (open.empty()) return {verdict, nothingLargeSentence(breakdown, findings)};
+    const Finding& top = findings.ranked[open.front()];
     if (top.coversNoTime && !top.onlyInforms) return {verdict, asSentence(top.title).plain()};
-    if (!isLargeFix(breakdown, top)) return {verdict, nothingLargeSentence(breakdown)};
+    if (!isLargeFix(breakdown, top)) return {verdict, nothingLargeSentence(breakdown, findings)};
     return {verdict, topFindingSentence(breakdown, top),
             joinProse({outlookSentence(breakdown, findings), memoryTroubleSentence(findings)}, " ")
                 .plain()};

@@ -14,11 +14,15 @@ bool intersect(const std::vector<Id>& sortedA, const std::vector<Id>& sortedB) {
     return false;
 }
 
+bool offersSaving(const Finding& finding) {
+    return finding.saving && !finding.isDismissed;
+}
+
 Nanos savedInGaps(std::span<const Finding> findings, Nanos Saving::*end, bool ofOneStep) {
     Nanos own{};
     Nanos shared{};
     for (const Finding& finding : findings) {
-        if (!finding.saving || !finding.coversIdle) continue;
+        if (!offersSaving(finding) || !finding.coversIdle) continue;
         const Nanos saving = *(ofOneStep ? finding.stepSaving : finding.saving).*end;
         if (finding.sharesItsIdle) {
             shared = std::max(shared, saving);
@@ -49,7 +53,7 @@ Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nan
             saved[indexOf(unit)] = std::max(saved[indexOf(unit)], share(saving, covered));
     };
     for (const Finding& finding : findings) {
-        if (!finding.saving || finding.coversIdle) continue;
+        if (!offersSaving(finding) || finding.coversIdle) continue;
         const Nanos saving = *finding.saving.*end;
         profile.supports(Capability::Timestamps) ? spread(finding.events, saving)
                                                  : spread(finding.groups, saving);
@@ -68,8 +72,7 @@ Nanos totalOf(const Breakdown& breakdown, std::span<const Finding> findings, Nan
 
 std::optional<Saving> savingTogether(const Breakdown& breakdown, std::span<const Finding> findings,
                                      bool ofOneStep) {
-    if (std::ranges::none_of(findings, [](const Finding& f) { return f.saving.has_value(); }))
-        return std::nullopt;
+    if (std::ranges::none_of(findings, offersSaving)) return std::nullopt;
     return Saving{totalOf(breakdown, findings, &Saving::low, ofOneStep),
                   totalOf(breakdown, findings, &Saving::high, ofOneStep),
                   prose("Counts each kernel once, for the finding that saves the most of it."),

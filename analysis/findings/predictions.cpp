@@ -75,7 +75,7 @@ std::optional<FixesTogether> firstFixesOf(const Breakdown& breakdown,
     std::size_t tried = 0;
     for (std::size_t row = 0; row < ranked.size() && tried < kMostFirstFixes; ++row) {
         const Finding& finding = ranked[row];
-        if (!finding.prediction || finding.partOf) continue;
+        if (!finding.prediction || finding.partOf || finding.isDismissed) continue;
         ++tried;
         Change withIt = combined(soFar, *finding.fix);
         const Prediction after = first ? *predict(model, withIt) : *finding.prediction;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "analysis/base/text.h"
+
 namespace roofwalk::doc {
 namespace {
 
@@ -61,6 +63,15 @@ Blocks table(Table content) {
 Blocks codeLines(std::vector<std::string> lines) {
     Code content{std::move(lines)};
     return blockUnless(content.lines.empty(), content);
+}
+
+Blocks quote(std::string_view text) {
+    Quote content;
+    for (const std::string_view line : split(text, '\n')) {
+        std::string& spaced = content.lines.emplace_back();
+        for (const char c : line) c == '\t' ? spaced.append(4, ' ') : spaced += c;
+    }
+    return blockUnless(text.empty(), content);
 }
 
 Blocks image(std::string description, Link source) {

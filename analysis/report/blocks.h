@@ -37,6 +37,11 @@ struct Code {
     std::vector<std::string> lines;
 };
 
+// Someone's own words, set apart from ours. They wrap, but keep their line breaks and indentation.
+struct Quote {
+    std::vector<std::string> lines;  // with spaces for tabs
+};
+
 struct Image {
     std::string description;
     Link source;
@@ -62,7 +67,7 @@ struct Section {
 };
 
 struct Block {
-    std::variant<Paragraph, Bullets, Facts, Table, Code, Image, Part, Section> content;
+    std::variant<Paragraph, Bullets, Facts, Table, Code, Quote, Image, Part, Section> content;
 };
 
 // Pages are sums of these. Each leaves out what is empty, and gives no block if that is all.
@@ -73,6 +78,7 @@ Blocks bullets(std::vector<Prose> items, bool isNumbered = false);
 Blocks facts(std::vector<Facts::Row> rows);
 Blocks table(Table content);
 Blocks codeLines(std::vector<std::string> lines);
+Blocks quote(std::string_view text);
 Blocks image(std::string description, Link source);
 Blocks part(Part content);
 Blocks section(Prose title, Blocks body, std::optional<std::size_t> number = {});

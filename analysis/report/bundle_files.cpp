@@ -228,7 +228,8 @@ bundle::Metadata metadataOf(const Breakdown& breakdown) {
 
 }  // namespace
 
-BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, Category category) {
+BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, Category category,
+                          const PlacedNotes& notes) {
     BundleFiles files;
     std::string entries;
     const std::vector<std::string_view> names = traceLensNames(category);
@@ -238,6 +239,8 @@ BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, 
         const std::size_t uid = breakdown.rowOfGroup[stats->id];
         const bundle::Row row = bundleRowOf(breakdown, *stats);
         NamedCells cells = rowCells(breakdown, *stats, row, uid);
+        if (notes.hasAnyOnOps())
+            cells.emplace_back("roofwalk_note", textOfNotes(notes.onGroup(stats->id)));
         appendRow(files.ops, cells);
         const std::string_view name =
             row.routes.front().phase == Phase::Backward ? names.back() : names.front();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings/finding.h"
+#include "analysis/notes/placed_notes.h"
 
 namespace roofwalk {
 
@@ -18,7 +18,8 @@ struct BundleFiles {
     std::map<std::string_view, TraceLensFiles> traceLens;  // by name
 };
 
-BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, Category category);
+BundleFiles bundleFilesOf(const Breakdown& breakdown, const Findings& findings, Category category,
+                          const PlacedNotes& notes = kNoNotes);
 
 // What TraceLens calls a category: one name, or one for forward and one for backward.
 std::vector<std::string_view> traceLensNames(Category category);

@@ -62,20 +62,21 @@ std::vector<OutputFile> reportFiles(const Breakdown& breakdown, const Findings& 
     Siblings siblings = options.findingsOnly ? Siblings::Categories : Siblings::All;
     if (options.only) siblings = Siblings::None;
     if (siblings == Siblings::All) {
-        files.push_back({bundle::kSummaryFile, summaryMarkdown(breakdown, findings)});
+        files.push_back(
+            {bundle::kSummaryFile, summaryMarkdown(breakdown, findings, options.notes)});
         if (breakdown.memory.main()) files.push_back({kMemoryChartFile, memorySvg(breakdown)});
     }
     const std::vector<Category> categories =
         options.only ? std::vector{*options.only} : reportedCategories(breakdown, findings);
     for (const Category category : categories) {
         const CategoryPaths paths = pathsOf(category);
-        files.push_back(
-            {paths.markdown, categoryMarkdown(breakdown, findings, category, siblings)});
+        files.push_back({paths.markdown,
+                         categoryMarkdown(breakdown, findings, category, siblings, options.notes)});
         if (!rooflineOf(breakdown, category).bandwidthDots.empty()) {
             files.push_back({paths.svg, rooflineSvg(breakdown, category)});
         }
         if (options.findingsOnly || !breakdown.profile->supports(Capability::GpuWork)) continue;
-        BundleFiles data = bundleFilesOf(breakdown, findings, category);
+        BundleFiles data = bundleFilesOf(breakdown, findings, category, options.notes);
         if (data.ops.empty()) continue;
         files.push_back({paths.ops, std::move(data.ops)});
         files.push_back({paths.tree, std::move(data.tree)});
@@ -107,13 +108,13 @@ bool isStillCurrent(const fs::path& folder, const fs::path& path, const Breakdow
     const std::string name = path.filename().string();
     const std::optional<Category> category = parseCategory(name.substr(0, name.find('_')));
     if (path == kMemoryChartFile) return holds(memorySvg(breakdown));
-    if (!category) return holds(summaryMarkdown(breakdown, findings));
+    if (!category) return holds(summaryMarkdown(breakdown, findings, options.notes));
     if (path.extension() == ".md") {
-        return std::ranges::any_of(
-            std::array{Siblings::All, Siblings::Categories, Siblings::None},
-            [&](Siblings siblings) {
-                return holds(categoryMarkdown(breakdown, findings, *category, siblings));
-            });
+        return std::ranges::any_of(std::array{Siblings::All, Siblings::Categories, Siblings::None},
+                                   [&](Siblings siblings) {
+                                       return holds(categoryMarkdown(breakdown, findings, *category,
+                                                                     siblings, options.notes));
+                                   });
     }
     options.only = category;
     const std::vector<OutputFile> files = reportFiles(breakdown, findings, options);

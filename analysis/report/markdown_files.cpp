@@ -44,13 +44,14 @@ std::string rooflineFileName(Category category) {
     return fmt::format("{}_roofline.svg", categoryKey(category));
 }
 
-std::string summaryMarkdown(const Breakdown& breakdown, const Findings& findings) {
-    return renderMarkdown(summaryPage({breakdown, findings}), MarkdownFile{findings});
+std::string summaryMarkdown(const Breakdown& breakdown, const Findings& findings,
+                            const PlacedNotes& notes) {
+    return renderMarkdown(summaryPage({breakdown, findings, notes}), MarkdownFile{findings});
 }
 
 std::string categoryMarkdown(const Breakdown& breakdown, const Findings& findings,
-                             Category category, Siblings siblings) {
-    return renderMarkdown(categoryPage({breakdown, findings}, category),
+                             Category category, Siblings siblings, const PlacedNotes& notes) {
+    return renderMarkdown(categoryPage({breakdown, findings, notes}, category),
                           MarkdownFile{findings, category, siblings});
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings/finding.h"
+#include "analysis/notes/placed_notes.h"
 
 // The pages as markdown files: what each is called, and how they link to each other.
 namespace roofwalk {
@@ -16,9 +16,11 @@ std::string rooflineFileName(Category category);
 // Which other files a category's file can link to.
 enum class Siblings { All, Categories, None };
 
-std::string summaryMarkdown(const Breakdown& breakdown, const Findings& findings);
+std::string summaryMarkdown(const Breakdown& breakdown, const Findings& findings,
+                            const PlacedNotes& notes = kNoNotes);
 std::string categoryMarkdown(const Breakdown& breakdown, const Findings& findings,
-                             Category category, Siblings siblings = Siblings::All);
+                             Category category, Siblings siblings = Siblings::All,
+                             const PlacedNotes& notes = kNoNotes);
 
 // `mostRows` caps the long tables.
 std::string compareMarkdown(const Comparison& comparison, std::size_t mostRows);

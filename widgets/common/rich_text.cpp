@@ -113,6 +113,10 @@ struct RichTextWriter {
         return paragraph(text(code(join(listing.lines, "\n"))));
     }
 
+    RichText operator()(const doc::Quote& quote) const {
+        return paragraph(oneRun(join(quote.lines, "\n")), 2);
+    }
+
     RichText operator()(const doc::Image&) const { return {}; }
 
     RichText operator()(const doc::Part& part) const {

@@ -1,5 +1,7 @@
 #include "analysis/report/json/json_output.h"
 
+#include <numeric>
+
 #include "analysis/base/json_fields.h"
 #include "analysis/breakdown/group_details.h"
 #include "analysis/hardware/gpu_table.h"
@@ -253,6 +255,41 @@ OutputJson findingJson(const Breakdown& breakdown, const Findings& findings, std
             {"overlaps", listOf(finding.overlaps, [](std::size_t other) { return other + 1; })}};
 }
 
+OutputJson noteJson(const Profile& profile, const PlacedNote& placed) {
+    const Note& note = placed.note;
+    return {{"on", note.on == Note::On::Op ? "op" : "finding"},
+            {"id", placed.group ? profile.groups[*placed.group].id : note.id},
+            {"match", noteMatchKey(placed.match)},
+            {"text", note.text},
+            {"dismissed", note.isDismissed},
+            {"title", note.title},
+            {"time_us", toMicros(note.time)},
+            {"scope", note.scope},
+            {"rank", orNull(note.rank)},
+            {"from_other_run", placed.isFromOtherRun}};
+}
+
+// `describe` gives an open finding's own fields.
+template <typename Describe>
+void addFindingsJson(OutputJson& document, const Profile& profile, const Findings& findings,
+                     std::span<const std::size_t> rows, const PlacedNotes& notes,
+                     Describe describe) {
+    OutputJson open = OutputJson::array(), dismissed = OutputJson::array();
+    for (const std::size_t row : rows) {
+        const Finding& finding = findings.ranked[row];
+        OutputJson entry = finding.isDismissed ? OutputJson{{"number", row + 1},
+                                                            {"id", finding.id},
+                                                            {"title", finding.title.plain()}}
+                                               : describe(row);
+        entry["note"] = textOrNull(textOfNotes(notes.onFinding(row)));
+        (finding.isDismissed ? dismissed : open).push_back(std::move(entry));
+    }
+    document["findings"] = std::move(open);
+    document["dismissed"] = std::move(dismissed);
+    document["notes"] =
+        listOf(notes.all, [&](const PlacedNote& placed) { return noteJson(profile, placed); });
+}
+
 OutputJson treeRowsJson(const Breakdown& breakdown, const Tree& tree, NodeId parent,
                         std::size_t depth) {
     if (depth == 0) return OutputJson::array();
@@ -280,7 +317,8 @@ OutputJson hostMatchesJson(const Breakdown& breakdown) {
 
 }  // namespace
 
-std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
+std::string summaryJson(const Breakdown& breakdown, const Findings& findings,
+                        const PlacedNotes& notes) {
     const Profile& profile = *breakdown.profile;
     OutputJson summary = newJsonDocument();
     summary["input"] = profile.name;
@@ -313,7 +351,10 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     });
     summary["ignored_events"] = profile.trace.ignored;
     summary["categories"] = categoriesJson(breakdown);
-    summary["findings"] = listOf(findings.ranked, [](const Finding& finding) {
+    std::vector<std::size_t> rows(findings.ranked.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    addFindingsJson(summary, profile, findings, rows, notes, [&](std::size_t row) {
+        const Finding& finding = findings.ranked[row];
         return OutputJson{{"id", finding.id},
                           {"rule", finding.rule->name},
                           {"title", finding.title.plain()},
@@ -324,7 +365,8 @@ std::string summaryJson(const Breakdown& breakdown, const Findings& findings) {
     return jsonText(summary);
 }
 
-std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* const> rows) {
+std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* const> rows,
+                    const PlacedNotes& notes) {
     OutputJson document = newJsonDocument();
     CriticalPath path = criticalPathOf(breakdown.stepModel);
     document["ops"] = listOf(rows, [&](const GroupStats* stats) {
@@ -332,6 +374,7 @@ std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* cons
         op["critical_path_us"] = breakdown.stepModel.predicts()
                                      ? OutputJson(toMicros(path.groups[stats->id]))
                                      : OutputJson();
+        op["note"] = textOrNull(textOfNotes(notes.onGroup(stats->id)));
         return op;
     });
     if (!breakdown.query.search().empty()) document["host_matches"] = hostMatchesJson(breakdown);
@@ -340,10 +383,10 @@ std::string opsJson(const Breakdown& breakdown, std::span<const GroupStats* cons
 }
 
 std::string findingsJson(const Breakdown& breakdown, const Findings& findings,
-                         std::span<const std::size_t> rows) {
+                         std::span<const std::size_t> rows, const PlacedNotes& notes) {
     OutputJson document = newJsonDocument();
-    document["findings"] =
-        listOf(rows, [&](std::size_t row) { return findingJson(breakdown, findings, row); });
+    addFindingsJson(document, *breakdown.profile, findings, rows, notes,
+                    [&](std::size_t row) { return findingJson(breakdown, findings, row); });
     document["headline"] = findings.headline.text();
     document["step_us"] = orNull(breakdown.stepModel.step, toMicros);
     document["prediction_withheld"] = textOrNull(breakdown.stepModel.withheld);

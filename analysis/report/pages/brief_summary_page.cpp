@@ -5,6 +5,7 @@
 #include "analysis/base/text.h"
 #include "analysis/findings/predictions.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/note_sections.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/step_notes.h"
@@ -43,14 +44,21 @@ doc::Blocks categoryBars(const Breakdown& breakdown) {
     return doc::table(table);
 }
 
-// Parts are listed too, so that the numbers are those of every other page.
+// Parts are listed too, and dismissed findings hold their places, so that the numbers are those of
+// every other page.
 doc::Blocks topFindings(const ReportedRun& run) {
     const std::vector<Finding>& ranked = run.findings.ranked;
-    if (ranked.empty()) return {};
     const auto& first = run.findings.firstFixes;
-    const std::size_t shown = std::max(kSummaryFindings, first ? first->rows.back() + 1 : 0);
+    const std::vector<std::size_t> open = run.findings.openRows();
+    if (open.empty()) return {};
+    const std::size_t shown =
+        1 + std::max(firstOf(open, kSummaryFindings).back(), first ? first->rows.back() : 0);
     std::vector<Prose> lines;
     for (const Finding& finding : firstOf(ranked, shown)) {
+        if (finding.isDismissed) {
+            lines.emplace_back("(dismissed)");
+            continue;
+        }
         const Prose title = asSentence(titleAfterNumber(finding));
         const Prose gain = joinProse({capitalised(gainText(run.breakdown, finding)),
                                       whyGainExceedsSize(run.breakdown, finding)},
@@ -59,7 +67,7 @@ doc::Blocks topFindings(const ReportedRun& run) {
                             ? prose("Part of {}: {}", std::to_string(*finding.partOf + 1), title)
                             : joinProse({title, asSentence(gain)}, " "));
     }
-    const std::size_t more = ranked.size() - lines.size();
+    const std::ptrdiff_t more = open.end() - std::ranges::lower_bound(open, shown);
     return doc::bullets(lines, true) +
            doc::sentences(
                {more > 0 ? fmt::format("{} more.", more) : "",
@@ -73,7 +81,8 @@ doc::Blocks topFindings(const ReportedRun& run) {
 doc::Blocks briefSummaryPage(const ReportedRun& run) {
     return doc::paragraph(runTitle(run.breakdown)) +
            doc::paragraph(strong(run.findings.headline.text())) + summaryFacts(run.breakdown) +
-           categoryBars(run.breakdown) + doc::section("Findings", topFindings(run));
+           categoryBars(run.breakdown) + doc::section("Findings", topFindings(run)) +
+           noteSections(run);
 }
 
 }  // namespace roofwalk

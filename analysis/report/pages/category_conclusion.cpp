@@ -43,6 +43,7 @@ Prose withoutOwnFinding(const CategoryFacts& facts) {
                             findingLink(facts.findings, most.row))) +
                "; start there.";
     }
+    if (facts.isInDismissed) return strong("Nothing to change here but what is dismissed.");
     if (facts.groups.empty()) return strong("Nothing counts under this category itself.");
     if (!facts.isSignificant()) {
         return strong("Nothing worth changing here:") +
@@ -71,7 +72,9 @@ Prose withoutOwnFinding(const CategoryFacts& facts) {
 Prose waitingGpu(const CategoryFacts& facts) {
     const Pace& pace = facts.breakdown.pace;
     if (pace.verdict != Verdict::LaunchBound && pace.verdict != Verdict::HostBound) return {};
-    const bool isExplained = !facts.findings.ranked.empty() && !facts.findings.ranked[0].category;
+    const std::vector<Finding>& ranked = facts.findings.ranked;
+    if (!ranked.empty() && ranked[0].isDismissed && ranked[0].explains == pace.verdict) return {};
+    const bool isExplained = !ranked.empty() && !ranked[0].category;
     return prose(
         "The GPU waits for the host for {} of the {}, so fix that before tuning kernels{}.",
         formatPercent(

@@ -24,12 +24,18 @@ CategoryFacts categoryFactsOf(const ReportedRun& run, Category category) {
     facts.time = run.breakdown.weight(facts.total);
     facts.standing = standingOf(facts.groups);
     for (std::size_t row = 0; row < run.findings.ranked.size(); ++row) {
-        if (run.findings.ranked[row].category == category) facts.own.push_back(row);
+        const Finding& finding = run.findings.ranked[row];
+        if (finding.category == category)
+            (finding.isDismissed ? facts.dismissed : facts.own).push_back(row);
     }
     facts.related = coverageOfCategory(run.breakdown, run.findings, category);
     std::erase_if(facts.related, [&](const Covered& covered) {
         return share(covered.time, facts.time) < kWorthMentioning;
     });
+    const std::size_t dismissedElsewhere = std::erase_if(
+        facts.related,
+        [&](const Covered& covered) { return run.findings.ranked[covered.row].isDismissed; });
+    facts.isInDismissed = dismissedElsewhere > 0 || !facts.dismissed.empty();
     return facts;
 }
 

@@ -15,8 +15,10 @@ struct CategoryFacts : ReportedRun {
     Tally total;
     Nanos time{};
     Standing standing;
-    std::vector<std::size_t> own;  // rows of Findings::ranked
-    std::vector<Covered> related;  // findings filed elsewhere
+    std::vector<std::size_t> own;  // rows of Findings::ranked, as are the next
+    std::vector<std::size_t> dismissed;
+    std::vector<Covered> related;  // open findings filed elsewhere
+    bool isInDismissed = false;    // some of its time is in a dismissed finding, wherever filed
 
     bool isSignificant() const;
     std::string partText(Nanos part) const;  // "43%", of this category

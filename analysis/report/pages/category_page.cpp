@@ -9,6 +9,7 @@
 #include "analysis/layout/roofline.h"
 #include "analysis/report/pages/category_sections.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/note_sections.h"
 #include "analysis/report/pages/pages.h"
 
 namespace roofwalk {
@@ -63,8 +64,8 @@ doc::Blocks deeperSections(const CategoryFacts& facts) {
 }
 
 doc::Blocks categoryFindings(const CategoryFacts& facts) {
-    doc::Blocks written;
-    for (const std::size_t row : facts.own) written += findingSection(facts, row);
+    doc::Blocks written =
+        findingSections(facts, facts.own) + findingSections(facts, facts.dismissed);
     std::vector<Prose> related;
     for (const Covered& item : facts.related) {
         related.push_back(prose("{} ({}) of this category is in {}: {}", item.time,
@@ -109,7 +110,8 @@ doc::Blocks categoryPage(const ReportedRun& run, Category category) {
         runIntroduction(run.breakdown, category) + categoryConclusion(facts) +
             doc::section("Significance", categorySignificance(facts)) +
             doc::section("Operations", operationsTable(facts, roofline) + deeperSections(facts)) +
-            doc::section("Findings", categoryFindings(facts)) + categoryLimits(facts, roofline));
+            doc::section("Findings", categoryFindings(facts)) +
+            noteSections(run, {category, false}) + categoryLimits(facts, roofline));
 }
 
 }  // namespace roofwalk

@@ -6,6 +6,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/findings/predictions.h"
+#include "analysis/report/pages/note_sections.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
@@ -73,7 +74,7 @@ doc::Blocks stackBlocks(const ReportedRun& run, std::size_t row) {
     const Prose label = strong("Call stack") + (finding.sites.size() > 1 ? " of the longest" : "");
     for (std::size_t earlier = 0; earlier < row; ++earlier) {
         const Finding& other = run.findings.ranked[earlier];
-        if (other.category == finding.category && linesOf(other) == lines)
+        if (!other.isDismissed && other.category == finding.category && linesOf(other) == lines)
             return doc::paragraph(
                 prose("{}: as in {}.", label, findingLink(run.findings, earlier)));
     }
@@ -96,7 +97,8 @@ Prose overlapSentence(const Findings& findings, const Finding& finding) {
     std::vector<Prose> others;
     for (const std::size_t row : finding.overlaps) {
         const Finding& other = findings.ranked[row];
-        if (other.stepSaving && !other.partOf) others.push_back(findingLink(findings, row));
+        if (other.stepSaving && !other.partOf && !other.isDismissed)
+            others.push_back(findingLink(findings, row));
     }
     if (others.empty() || !finding.stepSaving) return {};
     return prose("It overlaps {}, so their savings do not add up.", proseList(others));
@@ -142,10 +144,13 @@ doc::Blocks caveatsPart(std::vector<Prose> limits) {
 doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium medium) {
     const Finding& finding = run.findings.ranked[row];
     const bool inFile = medium == Medium::File;
-    doc::Blocks body = doc::sentences({inFile ? asSentence(finding.title) : Prose(),
-                                       sizeSentence(run.breakdown, finding),
-                                       overlapSentence(run.findings, finding)}) +
-                       evidencePart(finding) + sitesPart(finding, medium);
+    doc::Blocks body =
+        doc::sentences({inFile ? asSentence(finding.title) : Prose(),
+                        sizeSentence(run.breakdown, finding),
+                        overlapSentence(run.findings, finding)}) +
+        doc::part({.name = std::string(kNotePartName),
+                   .details = quotedNotes(run.profile(), run.notes.onFinding(row))}) +
+        evidencePart(finding) + sitesPart(finding, medium);
     if (inFile) body += stackBlocks(run, row);
     body += pathParts(finding) + savingPart(run.breakdown.stepModel, finding) +
             doc::part({.name = "Predicted", .text = stepAfterText(run.breakdown, finding)}) +
@@ -154,6 +159,21 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
     body += doc::part(
         {.name = "Rule", .text = prose("{} ({})", finding.rule->name, categoryKey(finding))});
     return doc::section(titleAfterNumber(finding), body, row + 1);
+}
+
+doc::Blocks findingSections(const ReportedRun& run, std::span<const std::size_t> rows,
+                            Medium medium) {
+    doc::Blocks open, dismissed;
+    for (const std::size_t row : rows) {
+        const Finding& finding = run.findings.ranked[row];
+        if (finding.isDismissed) {
+            dismissed +=
+                doc::section(finding.rule->name, dismissedFindingBlocks(run, row), row + 1);
+        } else {
+            open += findingSection(run, row, medium);
+        }
+    }
+    return open + doc::section("Dismissed", std::move(dismissed));
 }
 
 doc::Blocks findingAdvice(const Finding& finding) {
@@ -165,7 +185,7 @@ doc::Blocks unflaggedSection(const Findings& findings) {
 }
 
 std::string predictionLimits(const ReportedRun& run) {
-    if (run.findings.ranked.empty()) return {};
+    if (run.findings.openRows().empty()) return {};
     return joinProse({whyGainsDoNotAdd(run.breakdown, run.findings),
                       join(predictionNotes(run.breakdown.stepModel), " ")},
                      " ")
@@ -178,7 +198,9 @@ Prose titleAfterNumber(const Finding& finding) {
 }
 
 Prose findingLink(const Findings& findings, std::size_t row) {
-    return linked(fmt::format("finding {} ({})", row + 1, findings.ranked[row].rule->name),
+    const Finding& finding = findings.ranked[row];
+    return linked(fmt::format("finding {} ({}{})", row + 1, finding.rule->name,
+                              finding.isDismissed ? ", dismissed" : ""),
                   {Link::To::Finding, row});
 }
 

@@ -9,9 +9,15 @@ namespace roofwalk {
 // On a screen it is headed by its title, and its call sites must do.
 enum class Medium : std::uint8_t { File, Screen };
 
-// One finding in full, as one section: evidence, call sites, the two paths and the saving.
+constexpr std::string_view kNotePartName = "Note";
+
+// One finding in full, as one section: its note, evidence, call sites, the two paths and the
+// saving.
 doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium medium = Medium::File);
-// Only its evidence and paths.
+// These rows: the open ones in full, and then the dismissed ones in a line each.
+doc::Blocks findingSections(const ReportedRun& run, std::span<const std::size_t> rows,
+                            Medium medium = Medium::File);
+// Only a finding's evidence and paths.
 doc::Blocks findingAdvice(const Finding& finding);
 
 // The large parts of the time that have no finding.

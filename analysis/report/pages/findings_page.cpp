@@ -1,5 +1,6 @@
 #include "analysis/findings/rule_list.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/note_sections.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/step_notes.h"
 
@@ -9,11 +10,11 @@ doc::Blocks findingsPage(const ReportedRun& run, std::span<const std::size_t> ro
     const std::vector<std::string> notes = stepNotes(run.breakdown);
     doc::Blocks page = doc::paragraph(strong(run.findings.headline.text())) +
                        doc::bullets({notes.begin(), notes.end()});
-    for (const std::size_t row : rows) page += findingSection(run, row, Medium::Screen);
+    page += findingSections(run, rows, Medium::Screen);
     if (rows.empty() && run.profile().supports(Capability::GpuWork))
         page += doc::paragraph("No rule found anything worth changing here.");
-    return page + unflaggedSection(run.findings) + doc::paragraph(predictionLimits(run)) +
-           doc::paragraph(notRunText(run.findings));
+    return page + noteSections(run, {.withFindings = false}) + unflaggedSection(run.findings) +
+           doc::paragraph(predictionLimits(run)) + doc::paragraph(notRunText(run.findings));
 }
 
 }  // namespace roofwalk

@@ -44,7 +44,7 @@ Prose whyNoMemory(const Breakdown& breakdown) {
 
 std::vector<Prose> memoryFindingLines(const Findings& findings, PoolId pool) {
     std::vector<Prose> lines;
-    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+    for (const std::size_t row : findings.openRows()) {
         const std::optional<FindingMemory>& memory = findings.ranked[row].memory;
         if (memory && memory->point.pool == pool)
             lines.push_back(prose("{} See {}.", memory->sentence, findingLink(findings, row)));

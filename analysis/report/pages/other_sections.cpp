@@ -94,7 +94,7 @@ doc::Blocks collectivesSection(const ReportedRun& run) {
 // A copy that makes the host wait costs idle time, which the copy's own time does not show.
 doc::Blocks hostSyncSection(const ReportedRun& run) {
     std::vector<Prose> items;
-    for (std::size_t row = 0; row < run.findings.ranked.size(); ++row) {
+    for (const std::size_t row : run.findings.openRows()) {
         const Finding& finding = run.findings.ranked[row];
         if (finding.rule != &kHostSyncRule) continue;
         items.push_back(

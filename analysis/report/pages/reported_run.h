@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings/finding.h"
+#include "analysis/notes/placed_notes.h"
 #include "analysis/report/blocks.h"
 
 // What the pages share.
@@ -9,6 +9,7 @@ namespace roofwalk {
 struct ReportedRun {
     const Breakdown& breakdown;
     const Findings& findings;
+    const PlacedNotes& notes = kNoNotes;  // among those findings, which know what is dismissed
 
     const Profile& profile() const { return *breakdown.profile; }
     // "43%", of all GPU time.

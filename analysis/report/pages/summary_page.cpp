@@ -9,6 +9,7 @@
 #include "analysis/layout/roofline.h"
 #include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/memory_page.h"
+#include "analysis/report/pages/note_sections.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/whatif_page.h"
@@ -47,7 +48,8 @@ Prose overlapsCell(const Findings& findings, const Finding& finding) {
     if (finding.partOf) return fmt::format("part of {}", *finding.partOf + 1);
     std::vector<std::string> numbers;
     for (const std::size_t other : finding.overlaps) {
-        if (!findings.ranked[other].partOf) numbers.push_back(std::to_string(other + 1));
+        if (!findings.ranked[other].partOf && !findings.ranked[other].isDismissed)
+            numbers.push_back(std::to_string(other + 1));
     }
     return join(numbers, ", ");
 }
@@ -55,8 +57,9 @@ Prose overlapsCell(const Findings& findings, const Finding& finding) {
 Prose allTogether(const ReportedRun& run) {
     const Findings& findings = run.findings;
     const StepModel& model = run.breakdown.stepModel;
+    const std::vector<std::size_t> open = findings.openRows();
     std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+    for (const std::size_t row : open) {
         if (findings.ranked[row].prediction && !findings.ranked[row].partOf) rows.push_back(row);
     }
     if (rows.size() > 1) {
@@ -65,9 +68,18 @@ Prose allTogether(const ReportedRun& run) {
                      std::ssize(rows), stepNoun(model), estimateText(all.step),
                      stepLimitName(all.limitedBy));
     }
-    if (model.predicts() || !findings.totalStepSaving || findings.ranked.size() < 2) return {};
+    if (model.predicts() || !findings.totalStepSaving || open.size() < 2) return {};
     return prose("Counting each kernel once, they could save {} together.",
                  savingText(*findings.totalStepSaving));
+}
+
+Prose dismissedSentence(const Findings& findings) {
+    std::vector<std::string> numbers;
+    for (const std::size_t row : findings.dismissedRows())
+        numbers.push_back(std::to_string(row + 1));
+    if (numbers.empty()) return {};
+    return prose(numbers.size() == 1 ? "Finding {} is dismissed." : "Findings {} are dismissed.",
+                 listInWords(numbers));
 }
 
 doc::Blocks rankedFindings(const ReportedRun& run) {
@@ -87,7 +99,7 @@ doc::Blocks rankedFindings(const ReportedRun& run) {
          {model.predicts() ? capitalised(stepNoun(model)) + " after the fix" : "Likely saving",
           doc::Column::Number},
          {"Overlaps"}}};
-    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+    for (const std::size_t row : findings.openRows()) {
         const Finding& finding = findings.ranked[row];
         const Prose saving = finding.stepSaving ? savingText(*finding.stepSaving) : "";
         table.rows.push_back(
@@ -98,15 +110,16 @@ doc::Blocks rankedFindings(const ReportedRun& run) {
                                          (finding.coversIdle ? " idle" : ""),
              model.predicts() ? stepAfterCell(finding) : saving, overlapsCell(findings, finding)});
     }
-    return doc::table(withoutEmptyColumns(table)) + doc::paragraph(allTogether(run));
+    return doc::table(withoutEmptyColumns(table)) +
+           doc::sentences({allTogether(run), dismissedSentence(findings)});
 }
 
 doc::Blocks systemFindings(const ReportedRun& run) {
-    doc::Blocks written;
+    std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < run.findings.ranked.size(); ++row) {
-        if (!run.findings.ranked[row].category) written += findingSection(run, row);
+        if (!run.findings.ranked[row].category) rows.push_back(row);
     }
-    return written;
+    return findingSections(run, rows);
 }
 
 doc::Blocks criticalPathSection(const StepModel& model) {
@@ -139,6 +152,7 @@ doc::Blocks summaryPage(const ReportedRun& run) {
         "Summary",
         runIntroduction(breakdown) + doc::paragraph(strong(run.findings.headline.text())) +
             doc::section("Findings", rankedFindings(run) + unflaggedSection(run.findings)) +
+            noteSections(run) +
             doc::section(breakdown.pace.step() ? "The step" : "The span", stepBlocks(breakdown)) +
             criticalPathSection(breakdown.stepModel) +
             doc::section("Where the time goes", totalSentences(breakdown) + categoriesTable(run)) +

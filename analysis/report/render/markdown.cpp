@@ -182,6 +182,22 @@ struct MarkdownWriter {
         return fmt::format("{0}text\n{1}{0}\n\n", fenceFor(content, 3), content);
     }
 
+    // Two spaces end a line. Those that start one would make it code, so they do not break.
+    std::string operator()(const doc::Quote& quote) const {
+        std::string written;
+        for (const std::string& text : quote.lines) {
+            const std::size_t indent = text.find_first_not_of(' ');
+            written += '>';
+            if (indent != std::string::npos) {
+                written += ' ';
+                for (std::size_t space = 0; space < indent; ++space) written += "\u00A0";
+                written += markdownText(text.substr(indent) + "  ", true);
+            }
+            written += '\n';
+        }
+        return written + '\n';
+    }
+
     std::string operator()(const doc::Image& image) const {
         const std::string address = addressOrNone(image.source);
         if (address.empty()) return {};

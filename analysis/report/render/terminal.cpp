@@ -95,6 +95,14 @@ public:
         for (const std::string& line : listing.lines) writeLine("    " + visibleLine(line));
     }
 
+    void operator()(const doc::Quote& quote) {
+        for (const std::string& line : quote.lines) {
+            const std::size_t indent = line.find_first_not_of(' ');
+            indent == std::string::npos ? writeLine(">")
+                                        : hang("> " + line.substr(0, indent), line.substr(indent));
+        }
+    }
+
     void operator()(const doc::Image&) {}
 
     void operator()(const doc::Part& part) {
