@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -12,11 +13,14 @@ namespace roofwalk {
 // Copies of text that stay where they are until the arena is cleared or destroyed.
 class TextArena {
 public:
+    std::span<char> allocate(std::size_t size);
     std::string_view store(std::string_view text, std::string_view suffix = {});
     void clear();
 
 private:
-    std::vector<std::vector<char>> m_blocks;
+    std::vector<std::unique_ptr<char[]>> m_blocks;
+    std::span<char> m_first;  // the block that clearing keeps
+    std::span<char> m_free;   // of the last block
 };
 
 // Each distinct string once. Ids count up in order of first use; 0 is the empty string.

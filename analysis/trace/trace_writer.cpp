@@ -1,6 +1,7 @@
 #include "analysis/trace/trace_writer.h"
 
 #include "analysis/base/error.h"
+#include "analysis/base/scan.h"
 #include "analysis/trace/lost_timestamps.h"
 #include "analysis/trace/sort_columns.h"
 
@@ -28,7 +29,8 @@ ThreadId TraceWriter::thread(std::string_view process, std::string_view tid) {
     // A thread's events nearly always come together.
     if (m_lastThread != kNone<ThreadId>) {
         const Thread& last = m_trace.threads[m_lastThread];
-        if (m_trace.strings[last.tid] == tid && m_trace.strings[last.process] == process)
+        if (scan::equal(m_trace.strings[last.tid], tid) &&
+            scan::equal(m_trace.strings[last.process], process))
             return m_lastThread;
     }
     const StringId processId = intern(process);

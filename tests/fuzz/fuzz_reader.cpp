@@ -1,4 +1,5 @@
-// Any bytes either open or are refused with an Error, and chunk size never changes which or how.
+// Any bytes either open or are refused with an Error. Neither the chunk size nor the layouts that a
+// parser knows change which, or how.
 
 #include <cstdlib>
 
@@ -20,6 +21,18 @@ std::optional<Trace> tryReading(std::string_view bytes, std::size_t chunkBytes) 
     }
 }
 
+// The second time, the parser knows every layout that it met the first time.
+bool parsesAlikeTwice(std::string_view input) {
+    const std::string_view events = input.substr(input.find('[') + 1);
+    try {
+        EventParser parser;
+        const std::string first = test::parsedText(events, parser);
+        return test::parsedText(events, parser) == first;
+    } catch (const Unreadable&) {
+        return true;
+    }
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
@@ -36,6 +49,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         if (whole.has_value() != pieces.has_value()) std::abort();
         if (whole && test::traceText(*whole) != test::traceText(*pieces)) std::abort();
     }
+    if (!parsesAlikeTwice(input)) std::abort();
     if (whole)
         findingsOf(breakDown(std::make_shared<const Profile>(buildProfile(std::move(*whole)))));
     return 0;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/base/format.h"
+#include "analysis/import/kineto/event_run.h"
 #include "analysis/ops/args_json.h"
 
 namespace roofwalk::test {
@@ -57,6 +58,20 @@ std::string traceText(const Trace& trace) {
     for (const DeviceProperties& device : trace.deviceProperties) text += device.name + '\n';
     for (const auto& [kind, count] : trace.ignored) fmt::format_to(out, "{} {}\n", kind, count);
     for (const Warning& warning : trace.warnings) text += warning.message + '\n';
+    return text;
+}
+
+std::string parsedText(std::string_view events, EventParser& parser) {
+    EventBatch batch;
+    const EventRun run = readEvents(events, true, parser, batch);
+    std::string text = fmt::format("{} bytes, end {}\n", run.consumed, static_cast<int>(run.end));
+    for (const RawEvent& event : batch.events) {
+        text += fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}\n", static_cast<int>(event.kind),
+                            event.name.text, event.pid, event.tid, event.range.start.count(),
+                            event.range.end.count(), event.externalId, event.correlation,
+                            event.args.text);
+    }
+    for (const Warning& warning : batch.defects.warnings()) text += warning.message + '\n';
     return text;
 }
 

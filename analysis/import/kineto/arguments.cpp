@@ -18,6 +18,7 @@ using nlohmann::json;
 
 constexpr std::array kFactArguments = std::to_array<std::string_view>({
     "Input Dims",
+    "Input dims",
     "Input type",
     "Input Strides",
     "Concrete Inputs",

@@ -103,8 +103,7 @@ std::size_t DocumentReader::readListStart(std::string_view text) {
 }
 
 std::size_t DocumentReader::readEventText(std::string_view text, bool atEnd) {
-    m_batch.clear();
-    return takeRun(readEventsWithRepair(text, atEnd, m_parser, m_batch), m_batch);
+    return takeRun(readEvents(text, atEnd, m_parser, m_batch), m_batch);
 }
 
 std::size_t DocumentReader::takeRun(EventRun run, const EventBatch& batch) {

@@ -16,12 +16,7 @@ struct EventRun {
     RunEnd end = RunEnd::NeedMore;
 };
 
-// One event at a time, repairing as needed. `atEnd` says that the file has no more.
-EventRun readEventsWithRepair(std::string_view text, bool atEnd, EventParser& parser,
-                              EventBatch& batch);
-
-// The same result, much faster, when `text` is valid and ends with the comma after an event.
-// It borrows the byte before `text`, and needs kParserPadding after it.
-EventRun readEvents(std::span<char> text, EventParser& parser, EventBatch& batch);
+// Repairs what needs it. `atEnd` says that the file has no more.
+EventRun readEvents(std::string_view text, bool atEnd, EventParser& parser, EventBatch& batch);
 
 }  // namespace roofwalk

@@ -237,6 +237,10 @@ private:
 
 }  // namespace
 
+bool isWellEncoded(std::string_view content) {
+    return !hasBadEscape(content) && findInvalidUtf8(content) == std::string_view::npos;
+}
+
 Repair repairValue(std::string_view text, bool atEnd) {
     Repair plain = Mender(text, atEnd, Quotes::Plain).run();
     if (plain.outcome == RepairOutcome::Complete) return plain;

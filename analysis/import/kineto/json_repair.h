@@ -21,4 +21,7 @@ struct Repair {
 // `atEnd` says that there is no more. Throws Unreadable beyond kMaxNesting.
 Repair repairValue(std::string_view text, bool atEnd);
 
+// Whether a string's escapes and UTF-8 need no repair.
+bool isWellEncoded(std::string_view content);
+
 }  // namespace roofwalk

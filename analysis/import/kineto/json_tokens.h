@@ -1,10 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include "analysis/base/text.h"
-#include "analysis/base/units.h"
 
 // Looking at JSON text that may be damaged or cut short.
 namespace roofwalk {
@@ -22,10 +20,6 @@ inline bool startsLikeJsonScalar(std::string_view token) {
     if (token[0] == '-') return token.size() > 1 && isDigit(token[1]);
     return token.starts_with("null") || token.starts_with("true") || token.starts_with("false");
 }
-
-// Decimal microseconds, exactly: a double cannot hold an epoch time to the nanosecond.
-// Nothing for other text, and beyond ±126 years.
-std::optional<Nanos> parseMicros(std::string_view token);
 
 enum class Seen : std::uint8_t { Yes, No, NeedMore };
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <string_view>
+#include <vector>
 
+#include "analysis/import/stream/defects.h"
 #include "analysis/trace/trace_writer.h"
 
 namespace roofwalk {
@@ -45,6 +48,20 @@ struct RawEvent {
     std::int64_t awaitedStream = kNoNumber;
     std::int64_t awaitedRecord = kNoNumber;
     const MemoryEvent* memory = nullptr;  // in its batch, so that other events stay small
+};
+
+struct EventBatch {
+    std::vector<RawEvent> events;
+    std::deque<MemoryEvent> memory;
+    Defects defects;  // offsets count from the start of the text that was parsed
+    TextArena text;
+
+    void clear() {
+        events.clear();
+        memory.clear();
+        defects = {};
+        text.clear();
+    }
 };
 
 }  // namespace roofwalk

@@ -16,8 +16,8 @@ constexpr unsigned kMostReaderThreads = 8;
 constexpr std::size_t kChunksPerThread = 3;
 
 struct Chunk {
-    std::vector<char> memory;  // a spare byte, the text, and the parser's padding
-    std::span<char> text;
+    std::vector<char> memory;
+    std::string_view text;
     bool isFirst = false;
     Progress progress;
 
@@ -76,9 +76,8 @@ private:
         if (m_sourceEnded || !waitForRoom()) return nullptr;
         Chunk& chunk = chunkNumber(m_chunksTaken);
         const std::size_t kept = m_leftover.size();
-        chunk.memory.resize(
-            std::max(chunk.memory.size(), 1 + kept + m_chunkBytes + kParserPadding));
-        char* start = chunk.memory.data() + 1;
+        chunk.memory.resize(std::max(chunk.memory.size(), kept + m_chunkBytes));
+        char* start = chunk.memory.data();
         m_leftover.copy(start, kept);
         const std::size_t fresh = m_source.read({start + kept, m_chunkBytes});
         m_sourceEnded = fresh < m_chunkBytes;
@@ -103,7 +102,7 @@ private:
     static std::optional<EventRun> guess(Chunk& chunk, EventParser& parser) {
         if (chunk.isFirst) return std::nullopt;
         try {
-            return readEvents(chunk.text, parser, chunk.batch);
+            return readEvents(chunk.text, false, parser, chunk.batch);
         } catch (const Unreadable&) {
             return std::nullopt;  // if the guess was right, the document will meet this itself
         }
@@ -127,11 +126,10 @@ private:
     }
 
     void store(const Chunk& chunk) {
-        const std::string_view text(chunk.text.data(), chunk.text.size());
         if (chunk.run && m_document.isBetweenEvents()) {
-            m_document.addParsed(text, *chunk.run, chunk.batch);
+            m_document.addParsed(chunk.text, *chunk.run, chunk.batch);
         } else {
-            m_document.addText(text);
+            m_document.addText(chunk.text);
         }
         m_job.report(chunk.progress);
     }

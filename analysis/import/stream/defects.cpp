@@ -1,5 +1,7 @@
 #include "analysis/import/stream/defects.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/base/format.h"
@@ -73,6 +75,10 @@ void Defects::add(const Defects& later, std::uint64_t base) {
         }
         m_counts[kind].times += later.m_counts[kind].times;
     }
+}
+
+bool Defects::empty() const {
+    return std::ranges::all_of(m_counts, [](const Count& count) { return count.times == 0; });
 }
 
 std::vector<Warning> Defects::warnings() const {

@@ -39,6 +39,7 @@ public:
     // Adds those of a later piece of the file, whose offsets count from `base`.
     void add(const Defects& later, std::uint64_t base);
 
+    bool empty() const;
     std::vector<Warning> warnings() const;
 
 private:

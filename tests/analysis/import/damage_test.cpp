@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "analysis/import/kineto/json_tokens.h"
+#include "analysis/import/kineto/micros.h"
 #include "analysis/import/read_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/gzip.h"
