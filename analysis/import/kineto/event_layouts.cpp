@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostStretches = 4096;
 constexpr std::size_t kMostBranches = 64;
 constexpr std::size_t kMostMembers = 256;
-constexpr int kDeepestList = 8;
+constexpr int kDeepestValue = 8;
 
 // Finds where values end. Each function takes where one starts, and gives 0 for any but the usual.
 class ValueScanner {
@@ -23,7 +23,9 @@ public:
     std::size_t valueEnd(std::size_t at, int depth = 0) {
         const char first = charAt(at);
         if (first == '"') return stringEnd(at);
-        return first == '[' ? listEnd(at, depth) : scalarEnd(at);
+        // An object that is in no list is part of the layout: it could be the arguments.
+        const bool isContainer = first == '[' || (first == '{' && depth > 0);
+        return isContainer ? containerEnd(at, depth) : scalarEnd(at);
     }
 
     bool sawOnlyAscii() const { return m_sawOnlyAscii; }
@@ -59,18 +61,27 @@ private:
         return startsLikeJsonScalar({m_text.data() + start, at - start}) ? at : 0;
     }
 
-    [[gnu::noinline, gnu::flatten]] std::size_t listEnd(std::size_t start, int depth) {
+    [[gnu::noinline, gnu::flatten]] std::size_t containerEnd(std::size_t start, int depth) {
+        const char close = m_text[start] == '[' ? ']' : '}';
         std::size_t at = skipSpace(m_text, start + 1);
-        if (charAt(at) == ']') return at + 1;
-        while (depth < kDeepestList) {
-            const std::size_t end = valueEnd(at, depth + 1);
+        if (charAt(at) == close) return at + 1;
+        while (depth < kDeepestValue) {
+            const std::size_t end =
+                close == ']' ? valueEnd(at, depth + 1) : memberEnd(at, depth + 1);
             if (end == 0) break;
             at = skipSpace(m_text, end);
-            if (charAt(at) == ']') return at + 1;
+            if (charAt(at) == close) return at + 1;
             if (charAt(at) != ',') break;
             at = skipSpace(m_text, at + 1);
         }
         return 0;
+    }
+
+    [[gnu::noinline]] std::size_t memberEnd(std::size_t start, int depth) {
+        const std::size_t keyEnd = charAt(start) == '"' ? stringEnd(start) : 0;
+        if (keyEnd == 0) return 0;
+        const std::size_t colon = skipSpace(m_text, keyEnd);
+        return charAt(colon) == ':' ? valueEnd(skipSpace(m_text, colon + 1), depth) : 0;
     }
 
     std::string_view m_text;
@@ -81,7 +92,7 @@ private:
 
 void EventLayouts::learn(std::string_view event, std::span<const Member> members) {
     if (members.size() > kMostMembers) return;
-    // One without a way on would pass for the end of an event, so all are added or none.
+    // A stretch with no way on would pass for an event's end, so all are added or none.
     const bool hasRoom = m_stretches + members.size() < kMostStretches;
     std::vector<Stretch>* branches = &m_first;
     const char* from = event.data();

@@ -9,8 +9,8 @@
 namespace roofwalk {
 
 // A profiler prints its millions of events from a few dozen templates, so the text between an
-// event's values nearly always repeats that of an earlier one. Comparing it takes a third of the
-// time of parsing it. This holds that text as a tree, with a branch wherever two layouts part.
+// event's values nearly always repeats that of an earlier one, and comparing it is much quicker
+// than parsing it. This holds that text as a tree, with a branch wherever two layouts part.
 class EventLayouts {
 public:
     // `event` is valid JSON, and `members` are all of its values, in order and where they lie.

@@ -11,7 +11,8 @@
 namespace roofwalk::test {
 namespace {
 
-std::string opAsKinetoPrintsIt(std::string_view name, std::string_view dims = "[[2, 3], []]") {
+std::string opAsKinetoPrintsIt(std::string_view name,
+                               std::string_view dims = R"([[2, 3], [], {"a": 1}])") {
     return fmt::format(R"({{
     "ph": "X", "cat": "cpu_op", "name": "{}", "pid": 1, "tid": "main",
     "ts": 1712195495519689.047, "dur": 2.5e1,
@@ -42,7 +43,8 @@ TEST_CASE("an event is known by its layout, whatever its values", "[trace]") {
     for (const std::string& event :
          {opAsKinetoPrintsIt("aten::a_name_of_more_than_sixteen_bytes", "[]"),
           opAsKinetoPrintsIt("", "null"),
-          opAsKinetoPrintsIt(R"(naïve \"\u00e9\\)", "[ [1,\n-2] , [[\"x\"]] ]")}) {
+          opAsKinetoPrintsIt(R"(naïve \"\u00e9\\)",
+                             "[ [1,\n-2] , [{\"x\" : {}, \"y\": [\"z\"]}] ]")}) {
         INFO(event);
         CHECK(bytesKnown(parser, event) == event.size());
     }
@@ -56,7 +58,8 @@ TEST_CASE("an event that needs repair never passes for a known one", "[trace]") 
     taught(parser, opAsKinetoPrintsIt("a"));
     for (const char* name : {"a\"b", "a\nb", "\xFF", R"(C:\path)", R"(\ud800)"})
         CHECK(bytesKnown(parser, opAsKinetoPrintsIt(name)) == 0);
-    for (const char* dims : {"[1,]", "[,1]", "[1 2]", "[inf]", "nan", "0x1f", "", "[[1]"})
+    for (const char* dims : {"[1,]", "[,1]", "[1 2]", "[inf]", "nan", "0x1f", "", "[[1]",
+                             "[{1: 2}]", "[{\"a\"}]", "[{\"a\": 1]}"})
         CHECK(bytesKnown(parser, opAsKinetoPrintsIt("a", dims)) == 0);
 }
 
