@@ -4,6 +4,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/breakdown/group_stats.h"
+#include "analysis/breakdown/node_filters.h"
 #include "analysis/profile/stack_walker.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/query/matching_paths.h"

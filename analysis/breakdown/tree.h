@@ -92,11 +92,6 @@ Tree treeOf(const Breakdown& breakdown, const TreeOptions& options = {}, const J
 Tree treeOfPaths(const Breakdown& breakdown, std::span<const PathId> paths,
                  const TreeOptions& options, const Job& job = {});
 
-// The filter for all work that has this node's name, wherever it is. Nothing for a node that only
-// gathers what has none, or that no filter can name.
-std::optional<Filter> filterOfNode(const Profile& profile, const Tree& tree, NodeId node);
-Filter filterOfGroups(const Profile& profile, std::span<const GroupId> groups);
-
 // For each node, whether any of these paths passes through it.
 Table<NodeId, bool> nodesOnPaths(const Tree& tree, std::span<const PathId> paths);
 // The deepest node that all these paths pass through; kNone if none of them is in the tree.

@@ -8,6 +8,7 @@
 #include "analysis/base/text.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/profile/launch_links.h"
+#include "analysis/profile/profile_warnings.h"
 
 namespace roofwalk {
 namespace {
@@ -31,11 +32,6 @@ constexpr Damage kDamages[] = {
     {"lost-duration", "has GPU events without a duration"},
     {"bundle-rows-skipped", "has lost rows"},
 };
-
-const Warning* warningOfKind(const Profile& profile, std::string_view kind) {
-    const auto found = std::ranges::find(profile.warnings, kind, &Warning::kind);
-    return found == profile.warnings.end() ? nullptr : &*found;
-}
 
 std::set<Category> categoriesIn(const Profile& profile) {
     std::set<Category> categories;

@@ -7,6 +7,7 @@
 #include "analysis/findings/finding.h"
 #include "analysis/findings/rule_list.h"
 #include "analysis/findings/run_facts.h"
+#include "analysis/profile/profile_warnings.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
@@ -152,7 +153,7 @@ std::string Headline::text() const {
 Headline headlineOf(const Breakdown& breakdown, const Findings& findings, const RunFacts& run) {
     if (breakdown.pace.verdict == Verdict::NoGpuWork) {
         if (breakdown.profile->supports(Capability::GpuWork)) return {"No GPU work in this range."};
-        if (std::ranges::count(breakdown.profile->warnings, "truncated", &Warning::kind) > 0)
+        if (warningOfKind(*breakdown.profile, "truncated"))
             return {"No GPU work.", "The file is cut short before any."};
         return {"No GPU work.", "This trace recorded only the CPU."};
     }

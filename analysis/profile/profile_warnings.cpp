@@ -218,4 +218,9 @@ void restateMissingOps(Profile& profile) {
     }
 }
 
+const Warning* warningOfKind(const Profile& profile, std::string_view kind) {
+    const auto found = std::ranges::find(profile.warnings, kind, &Warning::kind);
+    return found == profile.warnings.end() ? nullptr : &*found;
+}
+
 }  // namespace roofwalk

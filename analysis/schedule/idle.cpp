@@ -1,5 +1,6 @@
 #include "analysis/schedule/idle.h"
 
+#include "analysis/profile/profile_warnings.h"
 #include "analysis/schedule/warm_up.h"
 
 namespace roofwalk {
@@ -84,9 +85,7 @@ Ranges waitsForNothing(const Profile& profile, TimeRange gap, EventId near) {
 
 // From the first to the last kernel that the process launched in the gap and that never shows.
 Ranges lostLaunches(const Profile& profile, TimeRange gap, StringId process) {
-    if (gap.duration() < kLongGap ||
-        std::ranges::count(profile.warnings, "launch-without-kernel", &Warning::kind) == 0)
-        return {};
+    if (gap.duration() < kLongGap || !warningOfKind(profile, "launch-without-kernel")) return {};
     std::optional<TimeRange> lost;
     for (const Thread& thread : profile.trace.threads) {
         if (thread.process != process) continue;

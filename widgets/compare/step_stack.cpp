@@ -46,8 +46,7 @@ void StepStack::setComparison(std::shared_ptr<const Comparison> comparison) {
     const bool isNew = comparison != m_comparison;
     m_comparison = std::move(comparison);
     if (!m_comparison) {
-        const QSignalBlocker quiet(m_cutting);  // other views may have yet to hear of a new run
-        m_cutting.cancel();
+        m_cutting.cancelQuietly();
         return m_canvas->setExcerpts({});
     }
     for (std::size_t at = 0; at < m_sides.size(); ++at) {

@@ -3,6 +3,7 @@
 #include <QBuffer>
 
 #include "analysis/base/format.h"
+#include "analysis/profile/profile_warnings.h"
 #include "analysis/report/report.h"
 #include "model/qt_text.h"
 #include "widgets/commands/choose_gpu.h"
@@ -161,8 +162,7 @@ void RooflineView::showCoverage() {
                                  [this] { askForPeaks(this, document()); }) +
                 rich::text(" ");
     }
-    const std::vector<Warning>& warnings = document().profile().warnings;
-    if (std::ranges::find(warnings, "graph-replay", &Warning::kind) != warnings.end()) {
+    if (warningOfKind(document().profile(), "graph-replay")) {
         line += m_coverage->link(rich::text("Attach a capture or a twin to see inside replays."),
                                  [this] { askForCapture(this, document()); }) +
                 rich::text(" ");

@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/unicode.h"
+#include "analysis/breakdown/node_filters.h"
 #include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "model/wording.h"

@@ -7,6 +7,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/profile/find_steps.h"
+#include "analysis/profile/profile_warnings.h"
 
 namespace roofwalk {
 namespace {
@@ -71,8 +72,7 @@ std::string sourceNote(const Breakdown& breakdown) {
 
 // The profiler writes events by buffer and not by time, so a cut can take work from every step.
 std::string cutShortNote(const Breakdown& breakdown) {
-    if (std::ranges::count(breakdown.profile->warnings, "truncated", &Warning::kind) == 0)
-        return {};
+    if (!warningOfKind(*breakdown.profile, "truncated")) return {};
     return "The file is cut short, so any step may lack GPU work, and seem to wait for the host.";
 }
 

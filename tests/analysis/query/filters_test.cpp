@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/breakdown/layers.h"
+#include "analysis/breakdown/node_filters.h"
 #include "analysis/breakdown/tree.h"
 #include "analysis/query/host_matches.h"
 #include "tests/support/catch.h"
