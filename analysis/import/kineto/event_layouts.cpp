@@ -16,9 +16,9 @@ constexpr std::size_t kMostMembers = 256;
 constexpr int kDeepestValue = 8;
 
 // Finds where values end. Each function takes where one starts, and gives 0 for any but the usual.
-class ValueScanner {
+class ValueFinder {
 public:
-    explicit ValueScanner(std::string_view text) : m_text(text) {}
+    explicit ValueFinder(std::string_view text) : m_text(text) {}
 
     std::size_t valueEnd(std::size_t at, int depth = 0) {
         const char first = charAt(at);
@@ -117,7 +117,7 @@ void EventLayouts::learn(std::string_view event, std::span<const Member> members
 
 [[gnu::flatten]] std::size_t EventLayouts::match(std::string_view text, EventValues& values) const {
     values.clear();
-    ValueScanner scanner(text);
+    ValueFinder finder(text);
     const std::vector<Stretch>* branches = &m_first;
     for (std::size_t at = 0;;) {
         const Stretch* stretch = branches->data();
@@ -127,10 +127,10 @@ void EventLayouts::learn(std::string_view event, std::span<const Member> members
 
         const std::size_t start = at + stretch->text.size();
         if (stretch->next.empty()) {
-            values.mayHaveEscapes = !scanner.sawOnlyAscii();
+            values.mayHaveEscapes = !finder.sawOnlyAscii();
             return start;
         }
-        at = scanner.valueEnd(start);
+        at = finder.valueEnd(start);
         if (at == 0) return 0;
         values.add({stretch->field, stretch->key, {text.data() + start, at - start}});
         branches = &stretch->next;
