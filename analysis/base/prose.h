@@ -14,10 +14,10 @@ namespace roofwalk {
 
 // What a link leads to. Where that is, a file or a view, is for whoever renders it to say.
 struct Link {
-    enum class To : std::uint8_t { Finding, Category, Roofline, MemoryChart };
+    enum class To : std::uint8_t { Finding, Category, Roofline, MemoryChart, Op };
 
     To to = To::Finding;
-    std::size_t index = 0;  // a row of the ranked findings, or a category
+    std::size_t index = 0;  // a row of the ranked findings or of the op groups, or a category
 
     bool operator==(const Link&) const = default;
 };

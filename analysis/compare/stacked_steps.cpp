@@ -23,6 +23,28 @@ std::vector<StepSpan> wholeRunSpans(const Breakdown& breakdown) {
     return spans;
 }
 
+TypicalStep typicalStepOnGpu(const Breakdown& breakdown, const StepTime& typical) {
+    const Profile& profile = *breakdown.profile;
+    const StepTiming& timing =
+        *std::ranges::min_element(breakdown.pace.steps, {}, [&](const StepTiming& step) {
+            const std::optional<Batch>& batch = profile.steps[step.row].batch;
+            return std::tuple(batch && batch->kind != typical.kind, !step.isJudged,
+                              std::chrono::abs(step.window.duration() - typical.time));
+        });
+    const std::string name = fmt::format("Step {}", profile.steps[timing.row].number);
+    return {{namedWithGpu(name, profile.trace, timing.device), timing.window, timing.device},
+            true,
+            &timing};
+}
+
+TypicalStep typicalStepOnHost(const Breakdown& breakdown, Nanos typical) {
+    const StepStats& stats = *std::ranges::min_element(
+        breakdown.steps, {},
+        [&](const StepStats& step) { return std::chrono::abs(step.duration - typical); });
+    const Step& step = *std::ranges::find(breakdown.profile->steps, stats.number, &Step::number);
+    return {{fmt::format("Step {}", step.number), step.range}};
+}
+
 }  // namespace
 
 std::vector<StepSpan> stepSpansOf(const ComparedRun& run) {
@@ -58,6 +80,15 @@ std::vector<std::size_t> stepsByLength(std::span<const StepSpan> steps) {
     std::ranges::stable_sort(rows, {},
                              [&](std::size_t row) { return steps[row].window.duration(); });
     return rows;
+}
+
+std::optional<TypicalStep> typicalStepOf(const Breakdown& breakdown) {
+    if (const StepTime* step = breakdown.pace.step()) return typicalStepOnGpu(breakdown, *step);
+    if (!breakdown.supports(Capability::GpuWork) && breakdown.stepTime && !breakdown.steps.empty())
+        return typicalStepOnHost(breakdown, *breakdown.stepTime);
+    const std::vector<StepSpan> spans = wholeRunSpans(breakdown);
+    if (spans.empty()) return std::nullopt;
+    return TypicalStep{spans[stepsByLength(spans).back()], false};
 }
 
 Excerpt excerptOfStep(const ComparedRun& run, const StepSpan& step, const Job& job) {

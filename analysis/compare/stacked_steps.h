@@ -20,6 +20,15 @@ std::vector<StepSpan> stepSpansOf(const ComparedRun& run);
 // Their rows, shortest first.
 std::vector<std::size_t> stepsByLength(std::span<const StepSpan> steps);
 
+// What to draw of one run: the judged step that is nearest to the step time, or else all of it.
+struct TypicalStep {
+    StepSpan span;
+    bool isStep = true;
+    const StepTiming* timing = nullptr;  // none for a step with no GPU work
+};
+// Nothing if the range is empty. The run must have timestamps.
+std::optional<TypicalStep> typicalStepOf(const Breakdown& breakdown);
+
 Excerpt excerptOfStep(const ComparedRun& run, const StepSpan& step, const Job& job = {});
 
 }  // namespace roofwalk

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -66,8 +67,13 @@ struct Section {
     std::optional<std::size_t> number;
 };
 
+// What only a browser can show: see exhibits.h. Other renderers leave it out.
+struct Exhibit;
+using SharedExhibit = std::shared_ptr<const Exhibit>;
+
 struct Block {
-    std::variant<Paragraph, Bullets, Facts, Table, Code, Quote, Image, Part, Section> content;
+    std::variant<Paragraph, Bullets, Facts, Table, Code, Quote, Image, Part, Section, SharedExhibit>
+        content;
 };
 
 // Pages are sums of these. Each leaves out what is empty, and gives no block if that is all.

@@ -16,8 +16,9 @@ namespace roofwalk {
 namespace {
 
 // In the order of the enum.
-constexpr std::array kFileKindNames{"markdown",  "an SVG drawing", "Python",  "a CSV table", "JSON",
-                                    "a picture", "text",           "a trace", "binary data"};
+constexpr std::array kFileKindNames{"markdown",    "a web page", "an SVG drawing", "Python",
+                                    "a CSV table", "JSON",       "a picture",      "text",
+                                    "a trace",     "binary data"};
 
 std::string headOfFile(const std::filesystem::path& path) {
     std::string head(64 << 10, '\0');
@@ -46,6 +47,7 @@ FileKind kindOfFile(const std::filesystem::path& path) {
         return FileKind::Trace;
     if (isPacked) return FileKind::Binary;
     if (isJson) return FileKind::Json;
+    if (toLower(head.substr(0, 14)) == "<!doctype html") return FileKind::Html;
     const FileKind named = kindNamedBy(path);
     // A note can be written under any name. In Python and CSV, "# " is no heading.
     if (head.starts_with("# ") && named != FileKind::Python && named != FileKind::Csv)
@@ -58,6 +60,7 @@ FileKind kindOfFile(const std::filesystem::path& path) {
 FileKind kindNamedBy(const std::filesystem::path& path) {
     const std::string extension = toLower(path.extension().string());
     if (isOneOf(extension, {".md", ".markdown"})) return FileKind::Markdown;
+    if (isOneOf(extension, {".html", ".htm"})) return FileKind::Html;
     if (extension == ".svg") return FileKind::Svg;
     if (extension == ".py") return FileKind::Python;
     if (extension == ".csv") return FileKind::Csv;
@@ -75,6 +78,8 @@ void requireKind(const std::filesystem::path& path, FileKind kind) {
     if (std::filesystem::file_size(path, missing) == 0 || missing) return;
     const FileKind held = kindOfFile(path);
     if (held == kind || (held == FileKind::PlainText && kind != FileKind::Picture)) return;
+    // The first release's `compare -o` wrote markdown under any name.
+    if (held == FileKind::Markdown && kind == FileKind::Html && kindNamedBy(path) == kind) return;
     throw Error(fmt::format(
         "{} is {}, and Roofwalk will not replace it with {}. Name another "
         "file, or remove that one first.",

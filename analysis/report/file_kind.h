@@ -7,6 +7,7 @@ namespace roofwalk {
 
 enum class FileKind : std::uint8_t {
     Markdown,
+    Html,
     Svg,
     Python,
     Csv,

@@ -27,6 +27,7 @@ struct MarkdownFile {
     std::string operator()(const Link& link) const {
         if (link.to == Link::To::Roofline) return rooflineFileName(kCategories[link.index]);
         if (link.to == Link::To::MemoryChart) return std::string(kMemoryChartFile);
+        if (link.to == Link::To::Op) return {};
         if (link.to == Link::To::Category) return addressIn(kCategories[link.index]);
         const Finding& finding = findings.ranked[link.index];
         return addressIn(finding.category,

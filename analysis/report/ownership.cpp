@@ -87,6 +87,7 @@ std::string checksumOf(std::string_view text) {
 std::string withSignature(FileKind kind, std::string content) {
     switch (kind) {
     case FileKind::Markdown:
+    case FileKind::Html:
     case FileKind::Svg: return withSignatureComment(std::move(content));
     case FileKind::Python:
         return withSignatureComment(content + (content.ends_with('\n') ? "\n# " : "\n\n# "));

@@ -3,6 +3,7 @@
 #include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
 #include "analysis/query/filters.h"
+#include "analysis/report/html_files.h"
 #include "analysis/report/json/compare_json.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/report/pages/pages.h"
@@ -43,6 +44,17 @@ int exitCodeOf(const GateResult& gate, Console& console) {
     return gate.regression ? kExitRegressed : kExitFailed;
 }
 
+void saveComparison(const Comparison& comparison, const CompareOptions& options) {
+    const PageOptions& page = options.page;
+    std::vector<std::filesystem::path> inputs = inputsOf(options);
+    inputs.insert(inputs.end(), {options.before, options.beforeCapture});
+    if (kindNamedBy(page.file) == FileKind::Html) {
+        writeHtml(page.file, compareHtml(comparison, page.top), {std::move(inputs), page.force});
+    } else {
+        savePage(compareMarkdown(comparison, mostRowsFrom(page)), page, std::move(inputs));
+    }
+}
+
 int runCompare(const CompareOptions& options, Console& console) {
     if (options.failAbove && !(*options.failAbove >= 0))
         throw UsageError("--fail-above takes a percentage of 0 or more.");
@@ -60,9 +72,7 @@ int runCompare(const CompareOptions& options, Console& console) {
         options.failAbove ? gateOn(comparison, *options.failAbove) : GateResult{};
 
     printWarnings(console, compareWarnings(comparison));
-    std::vector<std::filesystem::path> inputs = inputsOf(options);
-    inputs.insert(inputs.end(), {options.before, options.beforeCapture});
-    savePage(compareMarkdown(comparison, mostRows), options.page, std::move(inputs));
+    saveComparison(comparison, options);
     if (options.json) {
         console.out << compareJson(comparison, gate);
     } else {
@@ -86,7 +96,9 @@ Command compareCommand() {
          "Exit with 3 if step time or GPU time per step grew by more than this and beyond noise, "
          "and with 1 if that cannot be judged",
          &options->failAbove}};
-    std::ranges::copy(pageOptions(options->page), std::back_inserter(own));
+    std::ranges::copy(
+        pageOptions(options->page, "markdown, or as one web page if FILE ends in .html"),
+        std::back_inserter(own));
     return {"compare", "What changed between two runs", sharedOptions(*options, own),
             [options](Console& console) { return runCompare(*options, console); }};
 }

@@ -11,9 +11,9 @@ constexpr std::int64_t kDefaultPageRows = 16;
 
 }  // namespace
 
-std::vector<Option> pageOptions(PageOptions& options) {
+std::vector<Option> pageOptions(PageOptions& options, const std::string& forms) {
     return {{"--top", "N", "Rows in each long table; JSON has them all", &options.top},
-            {"-o,--output", "FILE", "Also write the result as markdown", &options.file},
+            {"-o,--output", "FILE", "Also write the result as " + forms, &options.file},
             {"--force", "", "Replace a file that Roofwalk did not write", &options.force}};
 }
 

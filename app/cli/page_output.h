@@ -13,7 +13,8 @@ struct PageOptions {
     std::optional<std::int64_t> top;
 };
 
-std::vector<Option> pageOptions(PageOptions& options);
+// `forms` ends the help of -o.
+std::vector<Option> pageOptions(PageOptions& options, const std::string& forms = "markdown");
 // Throws UsageError for a --top below 1.
 std::size_t mostRowsFrom(const PageOptions& options);
 

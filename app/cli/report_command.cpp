@@ -1,6 +1,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/format.h"
 #include "analysis/base/unicode.h"
+#include "analysis/report/html_files.h"
 #include "analysis/report/json/json_output.h"
 #include "analysis/report/ownership.h"
 #include "analysis/report/report.h"
@@ -11,34 +12,73 @@ namespace {
 
 struct ReportOptions : InputOptions {
     std::string folder;
+    std::string html;
     std::string category;
     bool force = false;
 };
 
-int runReport(const ReportOptions& options, Console& console) {
-    const bool inPlace = options.folder.empty();
-    const auto needsFolder = [] {
-        return UsageError(
-            "Say where to write the report with -o DIR. Only a bundle can do without.");
-    };
-    std::error_code missing;
-    if (inPlace && std::filesystem::is_regular_file(options.input, missing)) throw needsFolder();
-    const ExportOptions how{categoryFrom(options.category), options.force, inPlace,
-                            inputsOf(options)};
-    const Breakdown breakdown = openForWholeSteps(options, console);
-    if (inPlace && breakdown.profile->bundleFolder.empty()) throw needsFolder();
+UsageError noPlaceToWrite() {
+    return UsageError(
+        "Say where to write the report with -o DIR, or one page with --html FILE. Only a bundle "
+        "can do without.");
+}
 
-    const auto files = exportReport(
-        breakdown, findingsOf(breakdown),
-        inPlace ? breakdown.profile->bundleFolder : std::filesystem::path(options.folder), how);
-    if (inPlace &&
-        authorshipOf(breakdown.profile->bundleFolder / "summary.md") == Authorship::Ours) {
+void requireSoundTargets(const ReportOptions& options) {
+    std::error_code missing;
+    if (options.html.empty()) {
+        if (options.folder.empty() && std::filesystem::is_regular_file(options.input, missing))
+            throw noPlaceToWrite();
+        return;
+    }
+    if (std::filesystem::is_directory(options.html, missing) || options.html.ends_with('/') ||
+        options.html == "-")
+        throw UsageError("--html takes the name of the file to write, such as report.html.");
+    if (options.folder.empty() && !options.category.empty())
+        throw UsageError(
+            "--category chooses among the files of -o DIR. The page of --html always has every "
+            "category.");
+}
+
+std::vector<std::filesystem::path> writeReportFolder(const ReportedRun& run,
+                                                     const ReportOptions& options,
+                                                     std::optional<Category> only,
+                                                     Console& console) {
+    const bool inPlace = options.folder.empty();
+    const std::filesystem::path folder =
+        inPlace ? run.profile().bundleFolder : std::filesystem::path(options.folder);
+    auto files = exportReport(run.breakdown, run.findings, folder,
+                              {only, options.force, inPlace, inputsOf(options)});
+    if (inPlace && authorshipOf(folder / "summary.md") == Authorship::Ours) {
         console.err
             << "warning: summary.md still lists the trace's findings. A bundle gives fewer, so its "
                "links may not hold. Export from the trace to bring both back in step.\n";
     }
+    return files;
+}
+
+int runReport(const ReportOptions& options, Console& console) {
+    requireSoundTargets(options);
+    const std::optional<Category> only = categoryFrom(options.category);
+    const Breakdown breakdown = openForWholeSteps(options, console);
+    const bool writesPage = !options.html.empty();
+    if (!writesPage && options.folder.empty() && breakdown.profile->bundleFolder.empty())
+        throw noPlaceToWrite();
+    if (writesPage && !options.filters.search.empty())
+        console.err << "warning: The page is of whole steps, so --search does not narrow it.\n";
+
+    const Findings findings = findingsOf(breakdown);
+    const ReportedRun run{breakdown, findings};
+    std::vector<std::filesystem::path> files;
+    if (!writesPage || !options.folder.empty())
+        files = writeReportFolder(run, options, only, console);
+    if (writesPage) {
+        writeHtml(options.html, runHtml(run), {inputsOf(options), options.force});
+        files.insert(files.begin(), options.html);
+    }
     if (options.json) {
         console.out << filesJson(files);
+    } else if (writesPage && files.size() == 1) {
+        console.out << "Wrote " << visibleLine(options.html) << '\n';
     } else if (!files.empty()) {
         console.out << "Wrote " << counted(std::ssize(files), "file") << ". Start with "
                     << visibleLine(files.front().string()) << '\n';
@@ -51,10 +91,13 @@ int runReport(const ReportOptions& options, Console& console) {
 Command reportCommand() {
     const auto options = std::make_shared<ReportOptions>();
     return {
-        "report", "Write a findings file per category, and a bundle that opens again",
+        "report",
+        "Write a findings file per category, and a bundle that opens again; or one web page",
         withInput(*options,
                   {{"-o,--output", "DIR",
                     "Where to write; for a bundle, by default into the bundle", &options->folder},
+                   {"--html", "FILE", "Write one self-contained page, to send to someone",
+                    &options->html},
                    categoryOption(options->category),
                    {"--force", "", "Replace files that Roofwalk did not write", &options->force}}),
         [options](Console& console) { return runReport(*options, console); }};

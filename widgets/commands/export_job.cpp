@@ -52,16 +52,16 @@ std::filesystem::path folderIn(const QLineEdit& field) {
 }
 
 // Each export has a runner of its own, so that a second one never cancels the first.
-void startExport(QWidget* window, Document& document, const std::filesystem::path& folder,
+void startExport(QWidget* window, Document& document, const std::filesystem::path& target,
                  const ExportWork& work, bool force) {
     auto* runner = new JobRunner(window);
     QObject::connect(runner, &JobRunner::failed, &document, &Document::fail);
     runner->start([work, force](const Job&) { return attemptExport(work, force); },
-                  [window, &document, folder, work](const ExportOutcome& outcome) {
+                  [window, &document, target, work](const ExportOutcome& outcome) {
                       if (outcome.notOurs.empty()) {
-                          Q_EMIT document.exported(qt(outcome.done), pathText(folder));
+                          Q_EMIT document.exported(qt(outcome.done), pathText(target));
                       } else if (confirmReplacing(window, outcome.notOurs)) {
-                          startExport(window, document, folder, work, true);
+                          startExport(window, document, target, work, true);
                       }
                   });
     QObject::connect(runner, &JobRunner::busyChanged, runner, &QObject::deleteLater);

@@ -5,7 +5,7 @@
 #include "model/document.h"
 #include "widgets/common/form_dialog.h"
 
-// What every export to a folder shares.
+// What every export shares.
 namespace roofwalk {
 
 // Adds a path with a Browse button.
@@ -17,7 +17,8 @@ std::filesystem::path folderIn(const QLineEdit& field);  // with ~ expanded; emp
 using ExportWork = std::function<std::string(bool force)>;
 
 // Runs `work` in the background. If it throws NotOursError, asks, and runs it again with force.
-void startExport(QWidget* window, Document& document, const std::filesystem::path& folder,
+// The user is then offered `target`, a folder or a page, to open.
+void startExport(QWidget* window, Document& document, const std::filesystem::path& target,
                  const ExportWork& work, bool force = false);
 
 }  // namespace roofwalk

@@ -1,7 +1,5 @@
 #include "widgets/commands/files.h"
 
-#include <QFileDialog>
-
 #include "analysis/base/text.h"
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/import/read_trace.h"
@@ -106,20 +104,28 @@ QString suggestedPath(const Document& document, const QString& ending) {
     return input.absoluteDir().filePath(name + "-" + ending);
 }
 
-void saveFileAs(QWidget* parent, Document& document, const QString& ending,
-                std::string_view content) {
+std::filesystem::path askWhereToSave(QWidget* parent, const Document& document,
+                                     const QString& title, const QString& ending,
+                                     QFileDialog::Options options) {
     const QString suffix = QFileInfo(ending).suffix();
-    QFileDialog dialog(parent, "Save as " + suffix.toUpper(), suggestedPath(document, ending),
+    QFileDialog dialog(parent, title, suggestedPath(document, ending),
                        suffix.toUpper() + " files (*." + suffix + ")");
+    dialog.setOptions(options);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(suffix);
-    if (dialog.exec() != QDialog::Accepted) return;
-    const QString path = dialog.selectedFiles().front();
+    return toPath(dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().front() : QString());
+}
+
+void saveFileAs(QWidget* parent, Document& document, const QString& ending,
+                std::string_view content) {
+    const std::filesystem::path path =
+        askWhereToSave(parent, document, "Save as " + QFileInfo(ending).suffix().toUpper(), ending);
+    if (path.empty()) return;
     try {
         // The dialog has asked before replacing a file.
-        writeFile(toPath(path), kindNamedBy(toPath(ending)), content,
+        writeFile(path, kindNamedBy(toPath(ending)), content,
                   {.inputs = inputsOf(document), .force = true});
-        document.tell("Saved " + path);
+        document.tell("Saved " + pathText(path));
     } catch (const Error& error) {
         document.fail(error.what());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include <QFileDialog>
 
 #include "model/document.h"
 
@@ -25,6 +25,10 @@ std::vector<std::filesystem::path> inputsOf(Document& document);
 
 // Beside the open run, and named after it: "bert-ops.csv" for "ops.csv".
 QString suggestedPath(const Document& document, const QString& ending);
+// For a file of the type that `ending` has. Empty if the user cancels.
+std::filesystem::path askWhereToSave(QWidget* parent, const Document& document,
+                                     const QString& title, const QString& ending,
+                                     QFileDialog::Options options = {});
 // Asks where, and writes the file whole or not at all.
 void saveFileAs(QWidget* parent, Document& document, const QString& ending,
                 std::string_view content);

@@ -118,6 +118,7 @@ struct RichTextWriter {
     }
 
     RichText operator()(const doc::Image&) const { return {}; }
+    RichText operator()(const doc::SharedExhibit&) const { return {}; }
 
     RichText operator()(const doc::Part& part) const {
         return paragraph(text(part.runIn(), linker)) + blocks(part.details, linker, tables);

@@ -3,9 +3,9 @@
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/key_figures.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/report/pages/step_notes.h"
-#include "analysis/schedule/whatif/prediction_text.h"
 #include "model/qt_text.h"
 #include "model/wording.h"
 #include "widgets/commands/choose_step.h"
@@ -21,84 +21,35 @@ namespace {
 
 constexpr std::size_t kTopFindings = 3;
 
-// The split has a bar of its own, so its tile gives the part that matters most.
-StatTiles::Tile idleTile(Document& document) {
-    const Pace& pace = document.unsearched().pace;
-    const Nanos idle = pace.steady.idle.total();
-    const std::string whole = pace.step() ? " a step" : " of " + formatTime(pace.steady.whole);
-    return {
-        "GPU idle", qt(formatPercent(share(idle, pace.steady.whole))),
-        qt(formatTime(idle / pace.steadySteps) + whole),
-        pace.step()
-            ? "The part of the steps behind the step time in which nothing ran."
-            : "The part of the span, from the first GPU event to the last, in which nothing ran.",
-        [&document] { explainIdle(document); }};
+void showSourceOf(KeyFigure::Id figure, Document& document) {
+    switch (figure) {
+    case KeyFigure::Id::StepTime: return document.showView("timeline");
+    case KeyFigure::Id::Outlook: tickFirstFixes(document); return document.showView("findings");
+    case KeyFigure::Id::Saving: return document.showView("findings");
+    case KeyFigure::Id::Idle: return explainIdle(document);
+    case KeyFigure::Id::Rate: return document.showView("roofline");
+    case KeyFigure::Id::Memory: return document.showView("memory");
+    case KeyFigure::Id::Time:
+    case KeyFigure::Id::Groups: return document.select({});
+    }
 }
 
-StatTiles::Tile figureTile(Document& document, const RunFigure& figure) {
-    if (figure.id == RunFigure::Id::Span) return idleTile(document);
-    return {figure.id == RunFigure::Id::Memory ? "Peak memory"
-                                               : qt(figure.name + " " + figure.scope).trimmed(),
-            qt(figure.value),
-            qt(figure.note.empty() ? figure.basis : figure.note).replace("; ", "\n"),
-            qt(figure.meaning),
-            [&document, id = figure.id] {
-                if (id == RunFigure::Id::Time) return document.select({});
-                if (id == RunFigure::Id::Memory) return document.showView("memory");
-                document.showView(id == RunFigure::Id::Rate ? "roofline" : "timeline");
-            },
-            figure.id == RunFigure::Id::StepTime ? 2 : 1};
+std::vector<StatTiles::Tile> figuresOf(Document& document) {
+    std::vector<StatTiles::Tile> tiles;
+    for (const KeyFigure& figure : keyFigures({document.unsearched(), document.findings()})) {
+        tiles.push_back({qt(figure.name), qt(figure.value), qt(figure.note).replace("; ", "\n"),
+                         qt(figure.meaning +
+                            (figure.id == KeyFigure::Id::Outlook ? " A click ticks them." : "")),
+                         [&document, id = figure.id] { showSourceOf(id, document); },
+                         figure.id == KeyFigure::Id::StepTime ? 2 : 1});
+    }
+    return tiles;
 }
 
 // Whether the user is likely to know better than the trace what a step is.
 bool isStepInDoubt(const Profile& profile) {
     return profile.supports(Capability::Launches) &&
            (profile.stepSource == StepSource::Inferred || profile.steps.size() < 2);
-}
-
-StatTiles::Tile outlookTile(Document& document, const FixesTogether& first) {
-    const Estimate<Nanos>& step = first.prediction.step;
-    const std::string low = formatTime(step.low), high = formatTime(step.high);
-    std::vector<std::string> subjects;
-    for (const std::size_t row : first.rows)
-        subjects.push_back(document.findings().ranked[row].subject);
-    return {qt("After " + counted(std::ssize(first.rows), "fix", "fixes")),
-            qt(formatTime(step.likely)), qt(low == high ? "predicted" : low + " to " + high),
-            qt("The predicted " + std::string(stepNoun(document.unsearched().stepModel)) +
-               ", then limited by " + std::string(stepLimitName(first.prediction.limitedBy)) +
-               ", with these fixed: " + join(subjects, "; ") + ". A click ticks them."),
-            [&document] {
-                tickFirstFixes(document);
-                document.showView("findings");
-            }};
-}
-
-std::vector<StatTiles::Tile> figuresOf(Document& document) {
-    const Breakdown& run = document.unsearched();
-    std::vector<StatTiles::Tile> tiles;
-    for (const RunFigure& figure : runFigures(run)) {
-        // A rate that leaves out much of the work would mislead as a headline figure.
-        if (figure.id != RunFigure::Id::Rate || figure.caveat.empty())
-            tiles.push_back(figureTile(document, figure));
-    }
-    const std::optional<Saving>& saving = document.findings().totalStepSaving;
-    if (const std::optional<FixesTogether>& first = document.findings().firstFixes) {
-        tiles.insert(tiles.begin() + std::min(std::ssize(run.pace.times), std::ssize(tiles)),
-                     outlookTile(document, *first));
-    } else if (saving && tiles.size() < 4 && !run.stepModel.predicts()) {
-        tiles.push_back({saving->isPerStep ? "Saving a step" : "Likely saving",
-                         qt(formatTime(saving->middle())),
-                         qt(savingText({saving->low, saving->high})),
-                         "Of all findings together, counting each kernel once. An estimate.",
-                         [&document] { document.showView("findings"); }});
-    }
-    if (tiles.size() < 3) {
-        tiles.push_back({"Op groups", qt(formatCount(std::ssize(run.groups))),
-                         qt("in " + counted(std::ssize(run.categories), "category", "categories")),
-                         "Calls of one op with the same arguments and kernels are a group.",
-                         [&document] { document.select({}); }});
-    }
-    return tiles;
 }
 
 // With its parts beneath it.

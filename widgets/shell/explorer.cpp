@@ -62,8 +62,8 @@ void Explorer::addViews(Document& document) {
         view(row)->setFocus();
     });
     connect(&document, &Document::viewRequested, this, [this](const QString& name) {
-        const bool takesFocus = name != m_views->currentWidget()->objectName() ||
-                                m_toolBar->search()->isAncestorOf(window()->focusWidget());
+        const bool takesFocus =
+            !isShowing(name) || m_toolBar->search()->isAncestorOf(window()->focusWidget());
         showView(name);
         if (takesFocus && isVisible()) focusView();
     });

@@ -20,6 +20,9 @@ public:
 
     // A name that no view has is ignored.
     void showView(const QString& name);
+    bool isShowing(const QString& name) const {
+        return m_views->currentWidget()->objectName() == name;
+    }
     QWidget* view(int row) const { return m_views->widget(row); }  // a row of viewList()
     void focusView();
     void focusNextPanel();

@@ -14,6 +14,7 @@
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
 #include "widgets/commands/selection_menu.h"
+#include "widgets/commands/share_page.h"
 #include "widgets/commands/suppose.h"
 #include "widgets/main_window.h"
 #include "widgets/ops/table_panel.h"
@@ -81,6 +82,10 @@ private:
             menu, "Re&load", [this] { m_document.reload(); }, Qt::Key_F5);
         addWatchItem(menu);
         menu->addSeparator();
+        addRunAction(
+            menu, "S&hare…",
+            [this] { askToShare(m_window, m_document, m_explorer.isShowing("compare")); },
+            Qt::CTRL | Qt::SHIFT | Qt::Key_S);
         addRunAction(
             menu, "&Export findings…", [this] { askToExportFindings(m_window, m_document); },
             Qt::CTRL | Qt::Key_E);

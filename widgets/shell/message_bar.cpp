@@ -1,6 +1,7 @@
 #include "widgets/shell/message_bar.h"
 
 #include <QDesktopServices>
+#include <QFileInfo>
 
 #include "widgets/theme/style_sheet.h"
 
@@ -21,9 +22,10 @@ MessageBar::MessageBar(Document& document) {
         showMessage(rich::text(message.toStdString()), true);
     });
     connect(&document, &Document::exported, this,
-            [this](const QString& message, const QString& folder) {
-                const RichText open = m_text->link(rich::text("Open the folder"), [folder] {
-                    QDesktopServices::openUrl(QUrl::fromLocalFile(folder));
+            [this](const QString& message, const QString& path) {
+                const char* offer = QFileInfo(path).isFile() ? "Open the page" : "Open the folder";
+                const RichText open = m_text->link(rich::text(offer), [path] {
+                    QDesktopServices::openUrl(QUrl::fromLocalFile(path));
                 });
                 showMessage(rich::dotted({rich::text(message.toStdString()), open}), false);
             });

@@ -4,7 +4,10 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/compare/compare_text.h"
+#include "analysis/report/exhibits.h"
 #include "analysis/report/pages/pages.h"
+#include "analysis/report/pages/shared_pages.h"
+#include "analysis/report/palette.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
 namespace roofwalk {
@@ -14,6 +17,7 @@ namespace {
 doc::Table changeTable(std::vector<doc::Column> labels) {
     for (const char* title : {"Before", "After", "Difference", "Change"})
         labels.push_back({title, doc::Column::Number});
+    labels.back().isGrowth = true;
     return {std::move(labels)};
 }
 
@@ -21,6 +25,16 @@ std::vector<Prose> changeRow(std::vector<Prose> labels, const TimePair& time) {
     labels.insert(labels.end(), {formatTime(time.before), formatTime(time.after),
                                  differenceText(time.difference()), growthText(time)});
     return labels;
+}
+
+// Lets a browser sort the latest row by its four figures, and colour the last of them.
+void addChangeValues(doc::Table& table, const TimePair& time) {
+    const auto growth = std::ranges::find_if(table.columns, &doc::Column::isGrowth);
+    growth[-3].values.emplace_back(toMicros(time.before));
+    growth[-2].values.emplace_back(toMicros(time.after));
+    growth[-1].values.emplace_back(toMicros(time.difference()));
+    growth->values.push_back(time.growth() ? std::optional(time.realGrowth()) : std::nullopt);
+    table.sortableRows = table.rows.size();
 }
 
 doc::Blocks paragraphEach(const std::vector<std::string>& sentences) {
@@ -55,8 +69,11 @@ doc::Blocks findingChangesTable(const Comparison& comparison) {
 
 doc::Blocks categoryChangesTable(const Comparison& comparison) {
     doc::Table table = changeTable({{"Category"}});
-    for (const CategoryChange& change : comparison.categories)
+    for (const CategoryChange& change : comparison.categories) {
         table.rows.push_back(changeRow({categoryLabel(change.category, change.kind)}, change));
+        table.looks.push_back({categoryColor(change.category, change.kind)});
+        addChangeValues(table, change);
+    }
     return doc::table(table);
 }
 
@@ -75,9 +92,11 @@ std::pair<std::span<const Row>, std::span<const Row>> shownAndRest(const std::ve
 doc::Blocks moduleChangesTable(const Comparison& comparison, std::size_t mostRows) {
     doc::Table table = changeTable({{"Module"}});
     const auto [shown, rest] = shownAndRest(comparison.modules, mostRows);
-    for (const ModuleChange& change : shown)
+    for (const ModuleChange& change : shown) {
         table.rows.push_back(
             changeRow({change.module.empty() ? "(no module)" : change.module}, change));
+        addChangeValues(table, change);
+    }
     if (!rest.empty())
         table.rows.push_back(changeRow({prose("({} more)", std::ssize(rest))}, summedTimes(rest)));
     return doc::table(table);
@@ -86,6 +105,7 @@ doc::Blocks moduleChangesTable(const Comparison& comparison, std::size_t mostRow
 doc::Blocks opChangesTable(const Comparison& comparison, std::size_t mostRows) {
     doc::Table table =
         changeTable({{"Op", doc::Column::LongName}, {"Arguments", doc::Column::LongName}});
+    const std::size_t callsColumn = table.columns.size();
     table.columns.push_back({"Calls", doc::Column::Aside});
     table.columns.push_back({"Called from", doc::Column::Aside});
     const auto [shown, rest] = shownAndRest(comparison.ops, mostRows);
@@ -94,6 +114,10 @@ doc::Blocks opChangesTable(const Comparison& comparison, std::size_t mostRows) {
                               formatTime(op.before), formatTime(op.after),
                               differenceText(op.difference()), changeText(op), callsText(op),
                               callSiteText(op.site)});
+        table.looks.push_back({categoryColor(op.category, op.kind)});
+        addChangeValues(table, op);
+        table.columns[callsColumn].values.emplace_back(
+            std::max(op.beforeSide.calls, op.afterSide.calls));
     }
     if (!rest.empty())
         table.rows.push_back(
@@ -101,24 +125,71 @@ doc::Blocks opChangesTable(const Comparison& comparison, std::size_t mostRows) {
     return doc::table(table);
 }
 
+doc::Blocks changeTiles(const Comparison& comparison) {
+    doc::Tiles tiles;
+    for (const auto& [name, time, meaning] : comparedTotals(comparison)) {
+        const bool isNoise = time.isNoise && time.difference() != Nanos{};
+        tiles.tiles.push_back({name, isNoise ? "noise" : differenceText(time.difference()),
+                               formatTime(time.before) + " → " + formatTime(time.after), meaning,
+                               time.realGrowth()});
+    }
+    return doc::exhibit(std::move(tiles));
+}
+
+// Those without which the figures are misread, or the rest.
+std::vector<std::string> basisTexts(const Comparison& comparison, bool areCautions) {
+    std::vector<std::string> texts;
+    for (BasisNote& note : basisNotes(comparison, "with --step-count or --step-by")) {
+        if (note.isCaution == areCautions) texts.push_back(std::move(note.text));
+    }
+    return texts;
+}
+
+doc::Blocks comparisonSection(const Comparison& comparison, doc::Blocks body) {
+    return doc::section(prose("{} → {}", comparison.before.name(), comparison.after.name()),
+                        partlySynthetic(comparison.before.breakdown.profile->trace.synthetic ||
+                                        comparison.after.breakdown.profile->trace.synthetic) +
+                            std::move(body));
+}
+
+doc::Blocks changeSections(const Comparison& comparison, std::size_t mostRows) {
+    return doc::section("By category", categoryChangesTable(comparison)) +
+           doc::section("By module", moduleChangesTable(comparison, mostRows)) +
+           doc::section("By op", opChangesTable(comparison, mostRows));
+}
+
+doc::Blocks totalsSection(const Comparison& comparison, const std::vector<std::string>& basis) {
+    return doc::section("Totals", paragraphEach(basis) + totalsTable(comparison));
+}
+
 }  // namespace
 
 doc::Blocks comparePage(const Comparison& comparison, std::size_t mostRows,
                         std::span<const Warning> warnings) {
-    return doc::section(
-        prose("{} → {}", comparison.before.name(), comparison.after.name()),
-        partlySynthetic(comparison.before.breakdown.profile->trace.synthetic ||
-                        comparison.after.breakdown.profile->trace.synthetic) +
-            doc::paragraph(strong(compareHeadline(comparison))) +
-            doc::section("Totals",
-                         paragraphEach(compareBasis(comparison)) + totalsTable(comparison)) +
-            doc::section("Fused kernels, graphs and collectives",
-                         paragraphEach(compareAnswers(comparison))) +
-            doc::section("Memory", doc::paragraph(memoryChangeText(comparison))) +
+    return comparisonSection(
+        comparison, doc::paragraph(strong(compareHeadline(comparison))) +
+                        totalsSection(comparison, compareBasis(comparison)) +
+                        doc::section("Fused kernels, graphs and collectives",
+                                     paragraphEach(compareAnswers(comparison))) +
+                        doc::section("Memory", doc::paragraph(memoryChangeText(comparison))) +
+                        doc::section("Findings", findingChangesTable(comparison)) +
+                        changeSections(comparison, mostRows) + limitsSection(warnings));
+}
+
+doc::Blocks sharedComparePage(const Comparison& comparison, const PageRoom& room) {
+    const std::vector<Warning> warnings = compareWarnings(comparison);
+    return comparisonSection(
+        comparison,
+        changeTiles(comparison) + doc::paragraph(compareHeadline(comparison)) +
+            paragraphEach(compareAnswers(comparison)) +
+            doc::paragraph(memoryChangeText(comparison)) +
+            doc::facts({{"Before", runTitle(comparison.before.breakdown)},
+                        {"After", runTitle(comparison.after.breakdown)}}) +
+            doc::caution(join(basisTexts(comparison, true), " ")) + warningsNotice(warnings) +
             doc::section("Findings", findingChangesTable(comparison)) +
-            doc::section("By category", categoryChangesTable(comparison)) +
-            doc::section("By module", moduleChangesTable(comparison, mostRows)) +
-            doc::section("By op", opChangesTable(comparison, mostRows)) + limitsSection(warnings));
+            doc::section("Timeline", timelineBlocks(comparison, room.bars)) +
+            changeSections(comparison, room.rows) +
+            totalsSection(comparison, basisTexts(comparison, false)) + limitsSection(warnings));
 }
 
 }  // namespace roofwalk

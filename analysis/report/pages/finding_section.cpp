@@ -54,7 +54,7 @@ doc::Blocks sitesPart(const Finding& finding, Medium medium) {
     // In a file, the call stack ends in it.
     if (named.size() == 1)
         return doc::part(
-            {.name = "Call site", .text = medium == Medium::Screen ? named[0] : Prose()});
+            {.name = "Call site", .text = medium == Medium::File ? Prose() : named[0]});
     if (named.size() > kMostSitesShown) {
         named[kMostSitesShown] = fmt::format("and {} smaller", named.size() - kMostSitesShown);
         named.resize(kMostSitesShown + 1);
@@ -151,7 +151,7 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
         doc::part({.name = std::string(kNotePartName),
                    .details = quotedNotes(run.profile(), run.notes.onFinding(row))}) +
         evidencePart(finding) + sitesPart(finding, medium);
-    if (inFile) body += stackBlocks(run, row);
+    if (medium != Medium::Screen) body += stackBlocks(run, row);
     body += pathParts(finding) + savingPart(run.breakdown.stepModel, finding) +
             doc::part({.name = "Predicted", .text = stepAfterText(run.breakdown, finding)}) +
             caveatsPart(finding.limits);

@@ -6,8 +6,9 @@
 namespace roofwalk {
 
 // In a file, a finding is headed by its rule, so that links to it last, and carries its call stack.
-// On a screen it is headed by its title, and its call sites must do.
-enum class Medium : std::uint8_t { File, Screen };
+// On a screen it is headed by its title, and its call sites must do. A web page has title and
+// stack.
+enum class Medium : std::uint8_t { File, Screen, Page };
 
 constexpr std::string_view kNotePartName = "Note";
 

@@ -66,7 +66,7 @@ doc::Blocks memoryPage(const ReportedRun& run, std::size_t mostRows) {
     return page;
 }
 
-doc::Blocks memorySection(const ReportedRun& run) {
+doc::Blocks memorySection(const ReportedRun& run, doc::Blocks picture) {
     constexpr std::size_t kMostRows = 8;
     const MemoryUse& memory = run.breakdown.memory;
     if (!memory.main()) return {};
@@ -76,10 +76,8 @@ doc::Blocks memorySection(const ReportedRun& run) {
     }
     for (const Warning& warning : memoryWarnings(run.profile(), memory))
         notes.emplace_back(warning.message);
-    return doc::section(
-        "Memory", poolBlocks(run, *memory.main(), kMostRows,
-                             doc::image("Allocated memory over time", {Link::To::MemoryChart})) +
-                      doc::bullets(notes));
+    return doc::section("Memory", poolBlocks(run, *memory.main(), kMostRows, std::move(picture)) +
+                                      doc::bullets(notes));
 }
 
 }  // namespace roofwalk

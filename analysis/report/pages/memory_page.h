@@ -9,8 +9,8 @@ Prose whyNoMemory(const Breakdown& breakdown);
 
 // What `roofwalk memory` prints. `mostRows` caps each list of holders.
 doc::Blocks memoryPage(const ReportedRun& run, std::size_t mostRows);
-// For the summary, with the picture. Nothing without a peak.
-doc::Blocks memorySection(const ReportedRun& run);
+// For the summary, around a picture of the curve. Nothing without a peak.
+doc::Blocks memorySection(const ReportedRun& run, doc::Blocks picture);
 
 // A line for each finding that bears on this pool, with a link to it.
 std::vector<Prose> memoryFindingLines(const Findings& findings, PoolId pool);

@@ -35,12 +35,13 @@ doc::Blocks notesOnOps(const ReportedRun& run, const NoteChoice& choice) {
         const OpGroup& group = run.profile().groups[*placed.group];
         if (!isChosen(choice, group.category)) continue;
         const GroupStats* stats = run.breakdown.find(*placed.group);
-        written +=
-            doc::paragraph(prose("On {} (op {}), which {}.",
-                                 joinProse({opCell(group), argumentsCell(group)}, " "), group.id,
-                                 stats ? prose("takes {}", run.breakdown.weight(*stats))
-                                       : "the range or a filter leaves out")) +
-            quotedNotes(run.profile(), run.notes.onGroup(*placed.group));
+        const Link row{Link::To::Op, run.breakdown.rowOfGroup[*placed.group]};
+        written += doc::paragraph(prose(
+                       "On {} (op {}), which {}.",
+                       joinProse({linked(opCell(group), row), argumentsCell(group)}, " "), group.id,
+                       stats ? prose("takes {}", run.breakdown.weight(*stats))
+                             : "the range or a filter leaves out")) +
+                   quotedNotes(run.profile(), run.notes.onGroup(*placed.group));
     }
     return written;
 }

@@ -47,17 +47,40 @@ Prose categoryLink(Category category, Kind kind) {
 }
 
 doc::Blocks runIntroduction(const Breakdown& breakdown, std::optional<Category> only) {
-    const Profile& profile = *breakdown.profile;
     std::vector<doc::Facts::Row> rows = stepTimeFacts(breakdown);
-    rows.push_back(
-        {capitalised(profile.noun()), prose("`{}`; {}", profile.name, scopeText(breakdown))});
-    rows.push_back({"GPU", gpuWithPeaks(breakdown, only)});
-    return syntheticLabel(profile.trace.synthetic, prose("The times of `{}`", profile.name)) +
-           doc::facts(std::move(rows));
+    std::ranges::move(inputFacts(breakdown, only), std::back_inserter(rows));
+    return syntheticNotice(*breakdown.profile) + doc::facts(std::move(rows));
+}
+
+doc::Blocks syntheticNotice(const Profile& profile) {
+    return syntheticLabel(profile.trace.synthetic, prose("The times of `{}`", profile.name));
+}
+
+std::vector<doc::Facts::Row> inputFacts(const Breakdown& breakdown, std::optional<Category> only) {
+    const Profile& profile = *breakdown.profile;
+    return {{capitalised(profile.noun()), prose("`{}`; {}", profile.name, scopeText(breakdown))},
+            {"GPU", gpuWithPeaks(breakdown, only)}};
 }
 
 doc::Blocks partlySynthetic(bool isSynthetic) {
     return syntheticLabel(isSynthetic, "Some of these times");
+}
+
+doc::Blocks whyMissing(const Breakdown& breakdown, Capabilities needs, std::string_view part) {
+    const std::vector<Capability> lacking = breakdown.capabilities.lacking(needs);
+    if (lacking.empty()) return {};
+    const Profile& profile = *breakdown.profile;
+    return doc::paragraph(prose("This {} has no {}, so this page has no {}. {}", profile.noun(),
+                                capabilityNoun(lacking.front()), part,
+                                profile.howToGet(lacking.front())));
+}
+
+doc::Blocks warningsNotice(std::span<const Warning> warnings) {
+    if (warnings.empty()) return {};
+    const Prose first = prose("{} {}", strong("Warning:"), warnings.front().message);
+    if (warnings.size() == 1) return doc::caution(first);
+    return doc::caution(
+        prose("{} Limits, at the end, has {} more.", first, std::ssize(warnings) - 1));
 }
 
 doc::Blocks limitsSection(std::span<const Warning> warnings, const std::vector<Prose>& more) {

@@ -20,9 +20,17 @@ Prose categoryLink(Category category, Kind kind = Kind::None);
 
 // The label of a synthetic run, the input and range, and the peaks that apply to these ops.
 doc::Blocks runIntroduction(const Breakdown& breakdown, std::optional<Category> only = {});
+// Its parts: the label alone, and the rows on the input and the GPU.
+doc::Blocks syntheticNotice(const Profile& profile);
+std::vector<doc::Facts::Row> inputFacts(const Breakdown& breakdown,
+                                        std::optional<Category> only = {});
 // That label for a page on several runs.
 doc::Blocks partlySynthetic(bool isSynthetic);
 
+// "This trace has no shapes, so this page has no roofline. Record with…" Nothing if it lacks none.
+doc::Blocks whyMissing(const Breakdown& breakdown, Capabilities needs, std::string_view part);
+// For the top of a long page that ends in these warnings.
+doc::Blocks warningsNotice(std::span<const Warning> warnings);
 // The warnings, then whatever else limits what a page can say.
 doc::Blocks limitsSection(std::span<const Warning> warnings, const std::vector<Prose>& more = {});
 

@@ -9,7 +9,10 @@
 #include "analysis/layout/roofline.h"
 #include "analysis/ops/op_name.h"
 #include "analysis/report/caution.h"
+#include "analysis/report/exhibits.h"
+#include "analysis/report/pages/shared_pages.h"
 #include "analysis/report/palette.h"
+#include "analysis/report/render/html.h"
 #include "analysis/report/render/svg.h"
 #include "analysis/report/report.h"
 
@@ -102,14 +105,18 @@ svg::LogChart bandwidthChart(const Breakdown& breakdown, const std::vector<Dot>&
 
 // Labels carry the row numbers of the table of operations.
 void drawDots(svg::LogChart& chart, const Breakdown& breakdown, const std::vector<Dot>& dots,
-              std::optional<Category> only) {
+              std::optional<Category> only, bool linksToRows = false) {
+    constexpr std::size_t kLongestTooltip = 400;  // characters
     const auto radiusOf = [&](const Dot& dot) {
         return 3 + 11 * std::sqrt(share(dot.time, dots.front().time));
     };
     for (const Dot& dot : dots) {
         const OpGroup& group = breakdown.profile->groups[dot.group];
-        chart.dot({dot.x, dot.y}, radiusOf(dot), categoryColor(group.category, group.kind),
-                  fmt::format("{} {}: {}", opLabel(group), opDetail(group), formatTime(dot.time)));
+        chart.dot(
+            {dot.x, dot.y}, radiusOf(dot), categoryColor(group.category, group.kind),
+            fmt::format("{}: {}", elide(opLabel(group) + ' ' + opDetail(group), kLongestTooltip),
+                        formatTime(dot.time)),
+            linksToRows ? htmlAnchor({Link::To::Op, breakdown.rowOfGroup[dot.group]}) : "");
     }
     const std::vector<const GroupStats*> rows =
         only ? groupsIn(breakdown, *only) : std::vector<const GroupStats*>{};
@@ -123,10 +130,14 @@ void drawDots(svg::LogChart& chart, const Breakdown& breakdown, const std::vecto
     }
 }
 
+std::string chartKey(const Breakdown& breakdown) {
+    const std::string key = "A dot's size shows its GPU time.";
+    return breakdown.gpu ? key + " Solid: data-sheet peak. Dashed: achievable." : key;
+}
+
 std::vector<std::string> chartNotes(const Breakdown& breakdown, const Roofline& roofline,
                                     std::size_t hidden) {
-    std::string legend = "A dot's size shows its GPU time.";
-    if (breakdown.gpu) legend += " Solid: data-sheet peak. Dashed: achievable.";
+    std::string legend = chartKey(breakdown);
     if (hidden > 0)
         legend += fmt::format(" Left out: {}.",
                               counted(static_cast<std::int64_t>(hidden), "minor group"));
@@ -141,7 +152,71 @@ std::vector<std::string> chartNotes(const Breakdown& breakdown, const Roofline& 
     return notes;
 }
 
+Nanos timeOfDots(std::span<const Dot> dots) {
+    Nanos time{};
+    for (const Dot& dot : dots) time += dot.time;
+    return time;
+}
+
+// For a page that lists the `listedRows` longest ops.
+doc::Blocks linkedChart(const Breakdown& breakdown, const std::vector<Dot>& all,
+                        std::size_t listedRows, std::string_view title,
+                        const std::function<svg::LogChart(const std::vector<Dot>&)>& chartAround) {
+    std::vector<Dot> dots = dotsWorthDrawing(all);
+    std::erase_if(dots,
+                  [&](const Dot& dot) { return breakdown.rowOfGroup[dot.group] >= listedRows; });
+    const std::span rest = std::span(all).subspan(dots.size());
+    std::vector<std::string> notes;
+    if (!rest.empty())
+        notes.push_back(fmt::format("Left out: {}, with {}.",
+                                    counted(std::ssize(rest), "minor op group"),
+                                    formatTime(timeOfDots(rest))));
+    if (dots.empty()) return doc::paragraph(join(notes, " "));
+
+    svg::LogChart chart = chartAround(dots);
+    drawDots(chart, breakdown, dots, std::nullopt, true);
+    doc::Legend legend;
+    for (const Dot& dot : dots) {
+        const OpGroup& group = breakdown.profile->groups[dot.group];
+        const std::pair entry(std::string(categoryLabel(group.category, group.kind)),
+                              categoryColor(group.category, group.kind));
+        if (std::ranges::count(legend.colors, entry) == 0) legend.colors.push_back(entry);
+    }
+    return doc::exhibit(doc::Drawing{chart.document(title, notes)}) +
+           doc::exhibit(std::move(legend));
+}
+
 }  // namespace
+
+doc::Blocks rooflineBlocks(const Breakdown& breakdown, std::size_t mostRows) {
+    const Roofline roofline = rooflineOf(breakdown);
+    if (roofline.bandwidthDots.empty() && roofline.dots.empty()) {
+        const doc::Blocks why = whyMissing(
+            breakdown, {Capability::GpuWork, Capability::Ops, Capability::Shapes}, "roofline");
+        return why.empty() ? doc::paragraph(coverageText(roofline)) : why;
+    }
+    std::vector<Dot> withoutFlops = roofline.bandwidthDots;
+    std::erase_if(withoutFlops,
+                  [&](const Dot& dot) { return breakdown.find(dot.group)->flopRate > 0; });
+    const doc::Blocks computing = linkedChart(
+        breakdown, roofline.dots, mostRows, "Ops that compute",
+        [&](const std::vector<Dot>& dots) { return flopChart(breakdown, roofline.roofs, dots); });
+    doc::Blocks moving =
+        linkedChart(breakdown, withoutFlops, mostRows, "Bandwidth against size",
+                    [&](const std::vector<Dot>& dots) { return bandwidthChart(breakdown, dots); });
+    if (!moving.empty()) {
+        const Nanos time = timeOfDots(withoutFlops);
+        moving = doc::exhibit(doc::Fold{
+            .title = "Ops that only move data",
+            .body = std::move(moving),
+            .detail = prose("{}, {} of GPU time", time, formatPercent(share(time, roofline.total))),
+            .isOpen = time > timeOfDots(roofline.dots)});
+    }
+    return whyMissing(breakdown, {Capability::Peaks}, "roofs") +
+           doc::sentences({"Each dot is a row of the ops below.", chartKey(breakdown),
+                           coverageText(roofline)}) +
+           computing + moving;
+}
 
 std::string rooflineSvg(const Breakdown& breakdown, std::optional<Category> only) {
     const Roofline roofline = rooflineOf(breakdown, only);

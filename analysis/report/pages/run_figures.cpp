@@ -9,6 +9,7 @@
 #include "analysis/breakdown/caveats.h"
 #include "analysis/memory/memory_text.h"
 #include "analysis/report/pages/step_notes.h"
+#include "analysis/report/palette.h"
 
 namespace roofwalk {
 namespace {
@@ -172,6 +173,16 @@ std::string splitText(const std::vector<TimePart>& parts) {
 
 }  // namespace
 
+std::uint32_t colorOfPart(const TimePart& part) {
+    switch (part.id) {
+    case TimePart::Id::Compute: return kComputeColor;
+    case TimePart::Id::Communication: return categoryColor(Category::Other, Kind::Communication);
+    case TimePart::Id::Transfers: return categoryColor(Category::Other, Kind::Memory);
+    case TimePart::Id::Idle: break;
+    }
+    return idleColor(part.cause.value_or(IdleCause::Queued));
+}
+
 std::vector<TimePart> partsOf(const TimeSplit& split, std::int64_t steps, bool knowsCauses) {
     using Id = TimePart::Id;
     std::vector<TimePart> parts{
@@ -240,6 +251,7 @@ doc::Blocks stepBlocks(const Breakdown& breakdown) {
     for (const TimePart& part : partsOfStep(breakdown)) {
         table.rows.push_back({part.cause ? "Idle: " + toLower(part.name) : std::string(part.name),
                               formatTime(part.time), formatPercent(part.share), part.meaning});
+        table.looks.push_back({colorOfPart(part)});
     }
     const std::vector<std::string> notes = stepNotes(breakdown);
     return doc::table(table) +

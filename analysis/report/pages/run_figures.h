@@ -17,6 +17,8 @@ struct TimePart {
     double share = 0;
 };
 
+std::uint32_t colorOfPart(const TimePart& part);  // 0xRRGGBB, for a light or a dark page
+
 // The parts that take any time, which add up to the whole: of `steps` steps, or of a span.
 std::vector<TimePart> partsOf(const TimeSplit& split, std::int64_t steps, bool knowsCauses);
 // Of the mean judged step, or of the span that stands in for one. None when that is unknown.

@@ -12,6 +12,7 @@
 #include "analysis/report/pages/note_sections.h"
 #include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/run_figures.h"
+#include "analysis/report/pages/summary_sections.h"
 #include "analysis/report/pages/whatif_page.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 
@@ -54,25 +55,6 @@ Prose overlapsCell(const Findings& findings, const Finding& finding) {
     return join(numbers, ", ");
 }
 
-Prose allTogether(const ReportedRun& run) {
-    const Findings& findings = run.findings;
-    const StepModel& model = run.breakdown.stepModel;
-    const std::vector<std::size_t> open = findings.openRows();
-    std::vector<std::size_t> rows;
-    for (const std::size_t row : open) {
-        if (findings.ranked[row].prediction && !findings.ranked[row].partOf) rows.push_back(row);
-    }
-    if (rows.size() > 1) {
-        const Prediction all = *predict(model, changeOfFixes(findings.ranked, rows));
-        return prose("With all {} fixes together, the {} would take about {}, limited by {}.",
-                     std::ssize(rows), stepNoun(model), estimateText(all.step),
-                     stepLimitName(all.limitedBy));
-    }
-    if (model.predicts() || !findings.totalStepSaving || open.size() < 2) return {};
-    return prose("Counting each kernel once, they could save {} together.",
-                 savingText(*findings.totalStepSaving));
-}
-
 Prose dismissedSentence(const Findings& findings) {
     std::vector<std::string> numbers;
     for (const std::size_t row : findings.dismissedRows())
@@ -84,12 +66,7 @@ Prose dismissedSentence(const Findings& findings) {
 
 doc::Blocks rankedFindings(const ReportedRun& run) {
     const Findings& findings = run.findings;
-    if (findings.ranked.empty()) {
-        return !run.profile().supports(Capability::GpuWork)
-                   ? doc::Blocks()
-                   : doc::paragraph(fmt::format("No rule finds anything worth {} of GPU time.",
-                                                formatThreshold(kLeastFindingShare)));
-    }
+    if (findings.ranked.empty()) return noFindingsParagraph(run);
     const StepModel& model = run.breakdown.stepModel;
     doc::Table table{
         {{"#", doc::Column::Number},
@@ -122,6 +99,33 @@ doc::Blocks systemFindings(const ReportedRun& run) {
     return findingSections(run, rows);
 }
 
+}  // namespace
+
+doc::Blocks noFindingsParagraph(const ReportedRun& run) {
+    if (!run.profile().supports(Capability::GpuWork)) return {};
+    return doc::paragraph(fmt::format("No rule finds anything worth {} of GPU time.",
+                                      formatThreshold(kLeastFindingShare)));
+}
+
+Prose allTogether(const ReportedRun& run) {
+    const Findings& findings = run.findings;
+    const StepModel& model = run.breakdown.stepModel;
+    const std::vector<std::size_t> open = findings.openRows();
+    std::vector<std::size_t> rows;
+    for (const std::size_t row : open) {
+        if (findings.ranked[row].prediction && !findings.ranked[row].partOf) rows.push_back(row);
+    }
+    if (rows.size() > 1) {
+        const Prediction all = *predict(model, changeOfFixes(findings.ranked, rows));
+        return prose("With all {} fixes together, the {} would take about {}, limited by {}.",
+                     std::ssize(rows), stepNoun(model), estimateText(all.step),
+                     stepLimitName(all.limitedBy));
+    }
+    if (model.predicts() || !findings.totalStepSaving || open.size() < 2) return {};
+    return prose("Counting each kernel once, they could save {} together.",
+                 savingText(*findings.totalStepSaving));
+}
+
 doc::Blocks criticalPathSection(const StepModel& model) {
     constexpr std::size_t kMostRows = 6;
     return doc::section("The critical path",
@@ -144,8 +148,6 @@ doc::Blocks summaryLimits(const ReportedRun& run) {
     return limitsSection(run.breakdown.warnings, items);
 }
 
-}  // namespace
-
 doc::Blocks summaryPage(const ReportedRun& run) {
     const Breakdown& breakdown = run.breakdown;
     return doc::section(
@@ -156,8 +158,9 @@ doc::Blocks summaryPage(const ReportedRun& run) {
             doc::section(breakdown.pace.step() ? "The step" : "The span", stepBlocks(breakdown)) +
             criticalPathSection(breakdown.stepModel) +
             doc::section("Where the time goes", totalSentences(breakdown) + categoriesTable(run)) +
-            memorySection(run) + doc::section("The whole run", systemFindings(run)) +
-            allRanksSection(run.profile()) + summaryLimits(run));
+            memorySection(run, doc::image("Allocated memory over time", {Link::To::MemoryChart})) +
+            doc::section("The whole run", systemFindings(run)) + allRanksSection(run.profile()) +
+            summaryLimits(run));
 }
 
 }  // namespace roofwalk

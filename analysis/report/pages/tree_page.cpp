@@ -2,12 +2,21 @@
 
 #include <fmt/format.h>
 
+#include "analysis/base/first_of.h"
 #include "analysis/base/format.h"
 #include "analysis/base/unicode.h"
 #include "analysis/breakdown/layers.h"
+#include "analysis/report/exhibits.h"
+#include "analysis/report/palette.h"
 
 namespace roofwalk {
 namespace {
+
+std::vector<Prose> treeCells(const Breakdown& breakdown, Prose name, const Tally& tally,
+                             std::int64_t count) {
+    return {std::move(name), formatCount(count), formatTime(breakdown.weight(tally)),
+            formatPercent(breakdown.shareOf(tally))};
+}
 
 class TreeTable {
 public:
@@ -59,15 +68,75 @@ private:
     }
 
     void addRow(std::string_view name, std::size_t level, const Tally& tally, std::int64_t count) {
-        m_table.rows.push_back({std::string(2 * level, ' ') + elide(name, 56), formatCount(count),
-                                formatTime(m_breakdown.weight(tally)),
-                                formatPercent(m_breakdown.shareOf(tally))});
+        m_table.rows.push_back(
+            treeCells(m_breakdown, std::string(2 * level, ' ') + elide(name, 56), tally, count));
     }
 
     const Breakdown& m_breakdown;
     const Tree& m_tree;
     std::optional<std::size_t> m_depth;
     doc::Table m_table;
+};
+
+class TreeOutline {
+public:
+    TreeOutline(const Breakdown& breakdown, const Tree& tree, std::size_t mostRows)
+        : m_breakdown(breakdown), m_tree(tree), m_isListed(tree.nodes.size()) {
+        // A parent is no shorter than its children and has a smaller id, so it comes before them.
+        std::vector<NodeId> order;
+        for (const NodeId id : tree.nodes.ids()) order.push_back(id);
+        std::ranges::stable_sort(order, std::greater(),
+                                 [&](NodeId id) { return breakdown.weight(tree.nodes[id]); });
+        for (const NodeId id : firstOf(order, mostRows + 1)) m_isListed[id] = true;
+    }
+
+    std::vector<doc::Outline::Node> childrenOf(NodeId parent, std::size_t depth = 0) const {
+        std::vector<doc::Outline::Node> rows;
+        Tally rest;
+        std::int64_t unlisted = 0, count = 0;
+        for (const NodeId id : m_tree.nodes[parent].children) {
+            const TreeNode& node = m_tree.nodes[id];
+            if (depth < kDeepest && (m_isListed[id] || node.level == Level::Category)) {
+                rows.push_back(rowOf(id, depth));
+                continue;
+            }
+            rest += node;
+            count += countOf(node);
+            ++unlisted;
+        }
+        if (unlisted > 0) {
+            const Prose name =
+                rows.empty() ? prose("{} not listed", unlisted) : prose("and {} more", unlisted);
+            rows.push_back({treeCells(m_breakdown, name, rest, count), m_breakdown.shareOf(rest)});
+        }
+        return rows;
+    }
+
+private:
+    static constexpr std::size_t kDeepest = 24;
+    static constexpr std::size_t kMostOpenAtFirst = 8;  // more would hide the other rows
+    static constexpr std::size_t kLongestName = 120;    // characters
+
+    doc::Outline::Node rowOf(NodeId id, std::size_t depth) const {
+        const TreeNode& node = m_tree.nodes[id];
+        const GroupId longest = m_breakdown.profile->paths[node.longestPath].group;
+        const OpGroup& group = m_breakdown.profile->groups[longest];
+        doc::Outline::Node row{
+            .cells =
+                treeCells(m_breakdown, elide(m_tree.label(id), kLongestName), node, countOf(node)),
+            .share = m_breakdown.shareOf(node),
+            .isOpen = depth == 0 && node.row == 0 && node.children.size() <= kMostOpenAtFirst,
+            .children = childrenOf(id, depth + 1)};
+        // A module holds work of many categories.
+        if (node.level != Level::Module) row.color = categoryColor(group.category, group.kind);
+        if (node.level == Level::Category)
+            row.target = Link{Link::To::Category, indexOf(group.category)};
+        return row;
+    }
+
+    const Breakdown& m_breakdown;
+    const Tree& m_tree;
+    Table<NodeId, bool> m_isListed;
 };
 
 doc::Blocks slowestLayerNote(const Breakdown& breakdown) {
@@ -87,6 +156,12 @@ doc::Blocks treePage(const Breakdown& breakdown, Grouping grouping,
     const Tree tree = treeOf(breakdown, {grouping});
     return (grouping == Grouping::Layer ? slowestLayerNote(breakdown) : doc::Blocks()) +
            doc::table(TreeTable(breakdown, tree, depth).build());
+}
+
+doc::Blocks treeOutline(const Breakdown& breakdown, Grouping grouping, std::size_t mostRows) {
+    const Tree tree = treeOf(breakdown, {.grouping = grouping, .namesKernelsOnce = true});
+    return doc::exhibit(doc::Outline{{"Name", "Calls", timeName(*breakdown.profile), "Share"},
+                                     TreeOutline(breakdown, tree, mostRows).childrenOf(kRootNode)});
 }
 
 }  // namespace roofwalk

@@ -10,4 +10,7 @@ namespace roofwalk {
 doc::Blocks treePage(const Breakdown& breakdown, Grouping grouping,
                      std::optional<std::size_t> depth);
 
+// The same for a browser, in which a row opens. It has about `mostRows` of the longest.
+doc::Blocks treeOutline(const Breakdown& breakdown, Grouping grouping, std::size_t mostRows);
+
 }  // namespace roofwalk

@@ -204,6 +204,8 @@ struct MarkdownWriter {
         return fmt::format("![{}]({})\n\n", markdownText(image.description, false), address);
     }
 
+    std::string operator()(const doc::SharedExhibit&) const { return {}; }
+
     std::string operator()(const doc::Part& part) const {
         return line(part.runIn()) + "\n\n" + write(part.details);
     }

@@ -74,12 +74,15 @@ void LogChart::line(const std::vector<Point>& points, bool dashed) {
                            path, dashed ? R"(stroke-dasharray="5 4")" : R"(stroke-width="1.6")");
 }
 
-void LogChart::dot(Point at, double radius, std::uint32_t color, std::string_view tooltip) {
+void LogChart::dot(Point at, double radius, std::uint32_t color, std::string_view tooltip,
+                   std::string_view anchor) {
     const Point centre = pixel(at);
-    m_dots += fmt::format(
+    const std::string circle = fmt::format(
         R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" fill="#{:06x}"><title>{}</title></circle>)"
         "\n",
         centre.x, centre.y, radius, color, escaped(tooltip));
+    m_dots +=
+        anchor.empty() ? circle : fmt::format(R"(<a href="#{}">{}</a>)", escaped(anchor), circle);
     if (radius < kSmallDot) return;
     m_taken.push_back({centre.x - radius, centre.y - radius, centre.x + radius, centre.y + radius});
 }

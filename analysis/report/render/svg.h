@@ -28,7 +28,9 @@ public:
     Point highest() const;
 
     void line(const std::vector<Point>& points, bool dashed);
-    void dot(Point at, double radius, std::uint32_t color, std::string_view tooltip);
+    // With an `anchor`, it links to that id on the page around it.
+    void dot(Point at, double radius, std::uint32_t color, std::string_view tooltip,
+             std::string_view anchor = {});
     // Beside a dot, or above a line when `radius` is 0. Left out if there is no free place.
     void label(Point at, double radius, std::string_view text, bool muted = false);
 

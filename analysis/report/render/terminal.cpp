@@ -104,6 +104,7 @@ public:
     }
 
     void operator()(const doc::Image&) {}
+    void operator()(const doc::SharedExhibit&) {}
 
     void operator()(const doc::Part& part) {
         hang(nameColumn(part.name), joinProse({asSentence(part.gist), part.text}, " "),
