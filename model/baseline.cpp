@@ -13,19 +13,26 @@ Baseline::Baseline() {
     }
 }
 
-void Baseline::open(const Source& source) {
+void Baseline::open(const Source& source, bool isSwapped) {
+    m_loadingSource = source;
+    if (!m_profile) m_isSwapped = isSwapped;
     m_loading.start([source](const Job& job) { return openRun(source, job); },
-                    [this, source](std::shared_ptr<const Profile> profile) {
-                        adopt(std::move(profile), source);
+                    [this, source, isSwapped](std::shared_ptr<const Profile> profile) {
+                        adopt(std::move(profile), source, isSwapped);
                     });
 }
 
-void Baseline::adopt(std::shared_ptr<const Profile> profile, Source source) {
+void Baseline::adopt(std::shared_ptr<const Profile> profile, Source source, bool isSwapped) {
     m_source = std::move(source);
     m_profile = std::move(profile);
-    m_isSwapped = false;
+    m_isSwapped = isSwapped;
     compare();
     Q_EMIT changed();
+}
+
+std::optional<Source> Baseline::chosen() const {
+    if (m_loading.isBusy()) return m_loadingSource;
+    return m_profile ? std::optional(m_source) : std::nullopt;
 }
 
 void Baseline::clear() {

@@ -14,8 +14,8 @@ class Baseline : public QObject {
 public:
     Baseline();
 
-    void open(const Source& source);
-    void adopt(std::shared_ptr<const Profile> profile, Source source = {});
+    void open(const Source& source, bool isSwapped = false);
+    void adopt(std::shared_ptr<const Profile> profile, Source source = {}, bool isSwapped = false);
     void clear();
     // The baseline is the run before, unless swapped.
     void swap();
@@ -25,6 +25,8 @@ public:
 
     bool isBusy() const { return m_loading.isBusy() || m_comparing.isBusy(); }
     const Source& source() const { return m_source; }
+    // That source, or the one that is being read. Nothing if there is no baseline.
+    std::optional<Source> chosen() const;
     bool isSwapped() const { return m_isSwapped; }
     // Always of the open run; null until there is one.
     const Comparison* comparison() const { return m_comparison.get(); }
@@ -41,6 +43,7 @@ private:
     void compare();
 
     Source m_source;
+    Source m_loadingSource;
     std::shared_ptr<const Profile> m_profile;
     std::shared_ptr<const Breakdown> m_run;
     StepChoice m_steps;  // of the open run

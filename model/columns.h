@@ -11,6 +11,7 @@ enum ItemRole : int {
     SwatchRole,              // 0xRRGGBB of a mark before the text
     QuietRole,               // true for secondary text
     MarkedRole,              // true for a row that holds some of the selection
+    NoteRole,                // true for a cell that is marked as having a note
     ColumnFitRole,           // of a header section: its ColumnFit
 };
 

@@ -52,6 +52,7 @@ Document::Document(QObject* parent) : QObject(parent) {
     connect(this, &Document::changed, this, &Document::carryScenario);
     connect(this, &Document::changed, this,
             [this] { m_baseline.follow(m_snapshot.breakdown, m_source.steps); });
+    connect(&m_notebook, &Notebook::edited, this, &Document::refilter);
     connect(&m_baseline, &Baseline::changed, this, &Document::changed);
     connect(&m_baseline, &Baseline::failed, this, &Document::failed);
     connect(&m_baseline, &Baseline::busyChanged, this, &Document::busyChanged);
@@ -122,23 +123,32 @@ void Document::close() {
     m_source = {};
     m_query = {};
     m_history = {};
+    m_notebook.reset();
     announceProfile();
+}
+
+bool Document::isSameInput(const std::filesystem::path& path) const {
+    std::error_code ignored;
+    return isOpen() &&
+           (path == m_source.path || std::filesystem::equivalent(path, m_source.path, ignored));
 }
 
 void Document::load(Opener opener, Source source, Query query, bool isReload) {
     m_isReload = isReload;
     m_loadingSource = std::move(source);
+    const Notes notes = isSameInput(m_loadingSource.path) ? m_notebook.notes() : Notes{};
     m_loading.start(
-        [opener = std::move(opener), query, grouping = m_grouping](const Job& job) -> Loaded {
+        [opener = std::move(opener), query, grouping = m_grouping,
+         notes](const Job& job) -> Loaded {
             const std::shared_ptr<const Profile> profile = opener(job);
             job.report({.stage = "Analysing"});
             try {
-                return {takeSnapshot(profile, query, grouping, {}, job), {}};
+                return {takeSnapshot(profile, query, grouping, notes, {}, job), {}};
             } catch (const UsageError& error) {
                 // A wrong step is no reason to throw away a trace that took seconds to read.
                 Query whole = query;
                 whole.window = {};
-                return {takeSnapshot(profile, whole, grouping, {}, job), error.what()};
+                return {takeSnapshot(profile, whole, grouping, notes, {}, job), error.what()};
             }
         },
         [this, query, before = m_query](Loaded loaded) {
@@ -159,15 +169,27 @@ void Document::install(Loaded loaded) {
     if (m_isReload) {
         kept = sameOpsIn(*loaded.snapshot.breakdown->profile, profile(), selection());
     }
+    if (!isSameInput(m_loadingSource.path)) {
+        const QSignalBlocker untilTheRunFollows(m_notebook);
+        m_notebook.reset();
+    }
+    const bool isNoted = !m_notebook.notes().empty() || !m_notebook.file().empty();
+    const std::string news = isNoted ? newsForNotes(m_snapshot, loaded.snapshot) : "";
+    replaceRun(std::move(loaded.snapshot), std::move(kept));
+    if (!notes().areOf(m_notebook.notes())) refilter();
+    if (!loaded.refusal.empty() && news.empty()) Q_EMIT failed(qt(loaded.refusal), true);
+    if (!news.empty()) Q_EMIT warned(qt(news + " " + loaded.refusal).trimmed());
+}
+
+void Document::replaceRun(Snapshot snapshot, Selection selection) {
     m_filtering.cancel();
-    m_snapshot = std::move(loaded.snapshot);
+    m_snapshot = std::move(snapshot);
     m_inRun = {};
     m_source = m_loadingSource;
     m_query = breakdown().query;
     m_history = {};
-    m_history.push(std::move(kept));
+    m_history.push(std::move(selection));
     announceProfile();
-    if (!loaded.refusal.empty()) Q_EMIT failed(qt(loaded.refusal), true);
 }
 
 void Document::announceProfile() {
@@ -266,8 +288,9 @@ void Document::refilter() {
     Q_EMIT queryChanged();
     if (!isOpen()) return;
     m_filtering.start(
-        [previous = m_snapshot, query = m_query, grouping = m_grouping](const Job& job) {
-            return takeSnapshot(previous.breakdown->profile, query, grouping, previous, job);
+        [previous = m_snapshot, query = m_query, grouping = m_grouping,
+         notes = m_notebook.notes()](const Job& job) {
+            return takeSnapshot(previous.breakdown->profile, query, grouping, notes, previous, job);
         },
         [this](Snapshot next) {
             if (next.findings != m_snapshot.findings) {

@@ -5,6 +5,7 @@
 
 #include "model/baseline.h"
 #include "model/job_runner.h"
+#include "model/notebook.h"
 #include "model/scenario.h"
 #include "model/selection.h"
 #include "model/snapshot.h"
@@ -25,6 +26,8 @@ public:
     explicit Document(QObject* parent = nullptr);
 
     void open(Source source, Query query = {});
+    // Opens it as it was saved in `file`, or as near to that as the trace still allows.
+    void openSaved(SavedRun saved, std::filesystem::path file);
     // Opens a run that is already in memory.
     void adopt(std::shared_ptr<const Profile> profile, Source source = {}, Query query = {});
     // Reads the source again, keeping the filters and the selected ops.
@@ -45,6 +48,8 @@ public:
     // Counts a view's own background work towards isBusy(), and reports its failures.
     void watch(const JobRunner& runner);
     const Source& source() const { return m_source; }
+    // Whether opening this would keep the notes: it is the open input, with any rank or rules.
+    bool isSameInput(const std::filesystem::path& path) const;
     const Source& loadingSource() const { return m_loadingSource; }
 
     // These need an open run, and their references last until the next changed().
@@ -52,6 +57,7 @@ public:
     const Breakdown& breakdown() const { return *m_snapshot.breakdown; }
     const Breakdown& unsearched() const { return *m_snapshot.unsearched; }
     const Findings& findings() const { return *m_snapshot.findings; }
+    const PlacedNotes& notes() const { return *m_snapshot.notes; }
     const Snapshot& snapshot() const { return m_snapshot; }
 
     // The snapshot, with a breakdown of only the run that a selection is of, if it is of one.
@@ -60,7 +66,11 @@ public:
     const Breakdown& selectedBreakdown() const { return *snapshotFor(selection()).breakdown; }
 
     Baseline& baseline() { return m_baseline; }
+    const Baseline& baseline() const { return m_baseline; }
     Scenario& scenario() { return m_scenario; }
+    const Scenario& scenario() const { return m_scenario; }
+    Notebook& notebook() { return m_notebook; }
+    const Notebook& notebook() const { return m_notebook; }
 
     // The query last asked for. Breakdown::query is the one on show.
     const Query& query() const { return m_query; }
@@ -88,6 +98,7 @@ public:
 
     // Which view is in front, for Back to return to.
     void noteView(const QString& name) { m_view = name; }
+    const QString& view() const { return m_view; }
     // Asks the window to bring a view forward, or to tell the user something.
     void showView(const QString& name) { showView(name, selection()); }
     void showView(const QString& name, Selection selection);  // both as one step of the history
@@ -107,6 +118,7 @@ Q_SIGNALS:
     void busyChanged();
     void loadProgressed(const roofwalk::Progress& progress);
     void failed(const QString& message, bool isWrongUsage = false);
+    void warned(const QString& message);  // that the run is not as it was when notes were written
     void noticed(const QString& message);
     void exported(const QString& message, const QString& folder);
     void viewRequested(const QString& name);
@@ -119,6 +131,7 @@ private:
 
     void load(Opener opener, Source source, Query query, bool isReload);
     void install(Loaded loaded);
+    void replaceRun(Snapshot snapshot, Selection selection);
     void refilter();
     void announceProfile();
     void carryScenario();
@@ -135,6 +148,7 @@ private:
     QString m_view;
     Baseline m_baseline;
     Scenario m_scenario;
+    Notebook m_notebook;
     std::vector<QPointer<const JobRunner>> m_watched;
     JobRunner m_loading;
     JobRunner m_filtering;

@@ -76,9 +76,13 @@ QVariant OpTableModel::data(const QModelIndex& index, int role) const {
     const OpColumn& column = opColumns()[index.column()];
     const OpRow row{m_snapshot, *m_rows[index.row()]};
     const QVariant color = categoryColor(row.group().category, row.group().kind);
+    const auto note = [&] {
+        return index.column() == 0 ? textOfNotes(m_snapshot.notes->onGroup(row.stats.id)) : "";
+    };
     switch (role) {
+    case NoteRole: return !note().empty();
     case Qt::DisplayRole: return qt(cellText(column, row));
-    case Qt::ToolTipRole: return plainToolTip(qt(cellTip(column, row)));
+    case Qt::ToolTipRole: return plainToolTip(qt(withNote(cellTip(column, row), note())));
     case Qt::TextAlignmentRole: return column.header.alignment();
     case SwatchRole: return column.look == Look::Swatch ? color : QVariant();
     case BarColorRole: return column.look == Look::ShareBar ? color : QVariant();

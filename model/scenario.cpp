@@ -30,6 +30,12 @@ Forecast forecastOf(const std::vector<Supposition>& items, const Snapshot& snaps
     return forecast;
 }
 
+bool isOnDismissed(const Supposition& item, const Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.findings->ranked, [&](const Finding& finding) {
+        return finding.isDismissed && finding.id == item.work.finding;
+    });
+}
+
 }  // namespace
 
 const Forecast::Alone* Forecast::find(const Supposition& supposition) const {
@@ -45,6 +51,7 @@ bool Scenario::has(const Supposition& supposition) const {
 
 void Scenario::set(const Supposition& supposition, bool isIn) {
     if (!m_snapshot.unsearched || has(supposition) == isIn) return;
+    if (isIn && isOnDismissed(supposition, m_snapshot)) return;
     const auto isFix = [](const Supposition& item) {
         return item.kind == Supposition::Kind::Fixed;
     };
@@ -64,7 +71,7 @@ void Scenario::clear() {
 }
 
 std::vector<std::string> Scenario::follow(const Snapshot& snapshot, bool isSameRun) {
-    if (snapshot.unsearched == m_snapshot.unsearched) return {};
+    if (snapshot.findings == m_snapshot.findings) return {};
     const auto before = m_snapshot.unsearched ? m_snapshot.unsearched->profile : nullptr;
     const auto after = snapshot.unsearched ? snapshot.unsearched->profile : nullptr;
     m_snapshot = {.unsearched = snapshot.unsearched, .findings = snapshot.findings};
@@ -81,6 +88,7 @@ std::vector<std::string> Scenario::follow(const Snapshot& snapshot, bool isSameR
             }
         }
     }
+    std::erase_if(m_items, [&](const Supposition& item) { return isOnDismissed(item, snapshot); });
     predictAgain();
     return lost;
 }

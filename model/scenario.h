@@ -31,7 +31,8 @@ class Scenario : public QObject {
 public:
     const std::vector<Supposition>& items() const { return m_items; }
     bool has(const Supposition& supposition) const;
-    // Work that is made faster is no longer removed, and the other way round.
+    // Work that is made faster is no longer removed, and the other way round. Nothing is supposed
+    // of a dismissed finding.
     void set(const Supposition& supposition, bool isIn);
     void toggle(const Supposition& supposition) { set(supposition, !has(supposition)); }
     void clear();

@@ -1,9 +1,24 @@
 #include "model/snapshot.h"
 
 namespace roofwalk {
+namespace {
+
+void applyNotes(Snapshot& next, const Snapshot& previous, const Notes& notes) {
+    const bool hasSameFindings = next.findings == previous.findings;
+    if (hasSameFindings && previous.notes->areOf(notes)) return;
+    next.notes = std::make_shared<PlacedNotes>(placeNotes(notes, *next.unsearched, *next.findings));
+    const std::vector<std::size_t> dismissed = dismissedRows(*next.notes);
+    if (dismissed == dismissedRows(hasSameFindings ? *previous.notes : kNoNotes)) return;
+    auto findings = std::make_shared<Findings>(*next.findings);
+    setDismissed(*findings, *next.unsearched, dismissed);
+    next.findings = std::move(findings);
+}
+
+}  // namespace
 
 Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query& query,
-                      Grouping grouping, const Snapshot& previous, const Job& job) {
+                      Grouping grouping, const Notes& notes, const Snapshot& previous,
+                      const Job& job) {
     Snapshot next = previous;
     if (!previous.breakdown || previous.breakdown->profile != profile ||
         previous.unsearched->query != query.unfiltered()) {
@@ -13,6 +28,7 @@ Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query
         next.critical = std::make_shared<PathShares>(*profile, next.unsearched->stepModel);
         next.breakdown = next.unsearched;
     }
+    applyNotes(next, previous, notes);
     if (query.filters.empty()) {
         next.breakdown = next.unsearched;
     } else if (query != next.breakdown->query) {

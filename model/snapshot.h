@@ -4,8 +4,8 @@
 
 #include "analysis/breakdown/layers.h"
 #include "analysis/breakdown/tree.h"
-#include "analysis/findings/finding.h"
 #include "analysis/layout/roofline.h"
+#include "analysis/notes/placed_notes.h"
 #include "analysis/query/host_matches.h"
 #include "analysis/run/open_run.h"
 #include "analysis/schedule/whatif/path_shares.h"
@@ -17,6 +17,7 @@ struct Snapshot {
     // These ignore the filters.
     std::shared_ptr<const Breakdown> unsearched;
     std::shared_ptr<const Findings> findings;
+    std::shared_ptr<const PlacedNotes> notes;
     std::shared_ptr<const Roofline> roofline;
     std::shared_ptr<const PathShares> critical;
 
@@ -29,6 +30,7 @@ struct Snapshot {
 
 // Shares with `previous`, if that is of the same profile, whatever the new query leaves as it was.
 Snapshot takeSnapshot(const std::shared_ptr<const Profile>& profile, const Query& query,
-                      Grouping grouping, const Snapshot& previous, const Job& job);
+                      Grouping grouping, const Notes& notes, const Snapshot& previous,
+                      const Job& job);
 
 }  // namespace roofwalk

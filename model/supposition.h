@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/saved/saved_run.h"
 #include "model/selection.h"
 #include "model/snapshot.h"
 
@@ -17,7 +18,7 @@ struct SupposedWork {
 
 // One "what if". It names work, and not events, so it means the same under any range or peaks.
 struct Supposition {
-    enum class Kind : std::uint8_t { Fixed, Faster, Removed };
+    using Kind = SavedSupposition::Kind;
 
     Kind kind = Kind::Fixed;
     SupposedWork work;

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/report/palette.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 
 namespace roofwalk {
 namespace {
@@ -79,7 +80,8 @@ QVariant TreeModel::data(const QModelIndex& index, int role) const {
     const bool mixesCategories = node.level != Level::Category && node.level < Level::Op;
     switch (role) {
     case Qt::DisplayRole: return qt(text(id, index.column()));
-    case Qt::ToolTipRole: return plainToolTip(qt(tip(id)));
+    case Qt::ToolTipRole: return plainToolTip(qt(withNote(tip(id), note(id))));
+    case NoteRole: return isName && !note(id).empty();
     case Qt::TextAlignmentRole: return kTreeColumns[index.column()].alignment();
     case SwatchRole: return isName && hasSwatch ? color : QVariant();
     case BarRole:
@@ -118,6 +120,22 @@ std::string TreeModel::text(NodeId id, int column) const {
     const bool holdsLayers = !node.children.empty() && node.level == Level::Module &&
                              m_snapshot.tree->nodes[node.children.front()].level == Level::Layer;
     return holdsLayers ? label + " × " + formatCount(std::ssize(node.children)) : label;
+}
+
+// An op's row stands for its shapes too, as it is often closed.
+std::string TreeModel::note(NodeId id) const {
+    const Level level = m_snapshot.tree->nodes[id].level;
+    if (level != Level::Op && level != Level::Shape) return {};
+    const Profile& profile = *m_snapshot.breakdown->profile;
+    std::vector<const PlacedNote*> notes;
+    for (const PlacedNote& placed : m_snapshot.notes->all) {
+        const auto isOfGroup = [&](PathId path) {
+            return profile.paths[path].group == placed.group;
+        };
+        if (placed.group && std::ranges::any_of(m_snapshot.tree->pathsOf(id), isOfGroup))
+            notes.push_back(&placed);
+    }
+    return textOfNotes(notes);
 }
 
 std::string TreeModel::tip(NodeId id) const {

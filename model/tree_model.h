@@ -38,6 +38,7 @@ public:
 
 private:
     std::string text(NodeId id, int column) const;
+    std::string note(NodeId id) const;
     std::string tip(NodeId id) const;
 
     Snapshot m_snapshot;

@@ -39,6 +39,10 @@ QString frameLabel(std::string_view frame) {
     return qt(frame);
 }
 
+std::string withNote(const std::string& tip, const std::string& note) {
+    return note.empty() ? tip : tip + "\nNote: " + note;
+}
+
 std::string whyNoPathMemory(const Breakdown& breakdown) {
     return breakdown.supports(Capability::Memory) ? "Not known for this part of the run"
                                                   : whyNoMemory(breakdown).plain();

@@ -22,6 +22,9 @@ QString frameLabel(std::string_view frame);
 // Which frames are another trace's. Empty if none is.
 std::string borrowedFramesText(const Profile& profile);
 
+// A tooltip, with a note beneath it if there is one.
+std::string withNote(const std::string& tip, const std::string& note);
+
 // Why a row has no bytes.
 std::string whyNoPathMemory(const Breakdown& breakdown);
 

@@ -3,10 +3,13 @@
 #include <QDropEvent>
 #include <QMimeData>
 #include <QScreen>
+#include <QTimer>
 
+#include "analysis/saved/saved_file.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
 #include "widgets/commands/files.h"
+#include "widgets/commands/saved_runs.h"
 #include "widgets/shell/loading_page.h"
 #include "widgets/shell/menus.h"
 #include "widgets/shell/message_bar.h"
@@ -67,6 +70,7 @@ MainWindow::MainWindow(Document& document)
     connect(&document, &Document::busyChanged, this, &MainWindow::showPage);
     connect(&document, &Document::changed, this, &MainWindow::showPage);
     connect(&document, &Document::profileChanged, this, &MainWindow::showTitle);
+    connect(&document.notebook(), &Notebook::changed, this, &MainWindow::showTitle);
     showTitle();
     showPage();
 }
@@ -81,10 +85,14 @@ void MainWindow::showPage() {
 }
 
 void MainWindow::showTitle() {
-    setWindowTitle(m_document.isOpen() ? qt(m_document.profile().name) + " – Roofwalk"
-                                       : "Roofwalk");
-    const std::filesystem::path& path = m_document.source().path;
-    if (!path.empty() && path != "-") addRecentFile(pathText(path));
+    if (!m_document.isOpen()) return setWindowTitle("Roofwalk");
+    const Notebook& notebook = m_document.notebook();
+    const std::filesystem::path& file = notebook.file();
+    const std::string name =
+        m_document.profile().name + (file.empty() ? "" : " · " + file.filename().string());
+    setWindowTitle(qt(name) + (notebook.isModified() ? "* – Roofwalk" : " – Roofwalk"));
+    const std::filesystem::path& path = file.empty() ? m_document.source().path : file;
+    if (!path.empty() && path != "-" && !notebook.isModified()) addRecentFile(pathText(path));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -102,7 +110,11 @@ void MainWindow::dropEvent(QDropEvent* event) {
     m_start->setDropping(false);
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    openPath(m_document, droppedFile(*event));
+    const auto open = [this, path = droppedFile(*event)] { openPath(this, m_document, path); };
+    // A question must not hold up the program that the file is dragged from.
+    const bool mayAsk =
+        m_document.notebook().isModified() || isSavedRunFile(toPath(droppedFile(*event)));
+    mayAsk ? QTimer::singleShot(0, this, open) : open();
 }
 
 void MainWindow::mousePressEvent(QMouseEvent* event) {
@@ -110,7 +122,8 @@ void MainWindow::mousePressEvent(QMouseEvent* event) {
     if (event->button() == Qt::ForwardButton) m_document.goForward();
 }
 
-void MainWindow::closeEvent(QCloseEvent*) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!mayLeaveRun(this, m_document)) return event->ignore();
     saveSetting("layout/window", saveGeometry());
     m_explorer->saveLayout();
     m_document.close();  // another window may stay open, and a run can take gigabytes

@@ -1,6 +1,7 @@
 #include "analysis/base/json_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -156,6 +157,10 @@ bool JsonValue::isNumber() const {
     return m_value->is_number();
 }
 
+bool JsonValue::isText() const {
+    return m_value->is_string();
+}
+
 std::vector<JsonValue> JsonValue::items() const {
     if (!m_value->is_array()) return {*this};
     std::vector<JsonValue> all;
@@ -168,6 +173,23 @@ std::vector<JsonValue> JsonValue::items() const {
 std::string JsonValue::text() const {
     expect(m_value->is_string() && !trim(m_value->get_ref<const std::string&>()).empty(), "text");
     return std::string(trim(m_value->get_ref<const std::string&>()));
+}
+
+std::string JsonValue::exactText() const {
+    expect(isText(), "text");
+    return m_value->get<std::string>();
+}
+
+std::int64_t JsonValue::wholeNumber() const {
+    constexpr double kLargestExact = 0x1p53;
+    std::optional<std::int64_t> whole = isText() ? parseInteger(trim(exactText())) : std::nullopt;
+    if (isNumber()) {
+        const auto value = m_value->get<double>();
+        if (value == std::trunc(value) && std::abs(value) <= kLargestExact)
+            whole = std::llround(value);
+    }
+    expect(whole.has_value(), "a whole number");
+    return *whole;
 }
 
 std::vector<std::string> JsonValue::texts(std::string_view key) const {

@@ -35,8 +35,12 @@ public:
     void requireFormat(int newest) const;
 
     bool isNumber() const;
+    bool isText() const;
     std::vector<JsonValue> items() const;  // a lone value is a list of one
     std::string text() const;
+    std::string exactText() const;  // with its spaces, and even if empty
+    // Also from its digits as text, the only form in which other programs keep more than 53 bits.
+    std::int64_t wholeNumber() const;
     std::vector<std::string> texts(std::string_view key) const;  // none if `key` is absent
     // `advice` ends the message if the number is out of range.
     double number(double least, double most, std::string_view advice = {}) const;

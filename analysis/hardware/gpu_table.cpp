@@ -79,13 +79,6 @@ GpuSpec parseGpu(const JsonValue& row) {
     return gpu;
 }
 
-GpuSpec gpuOfFile(const JsonValue& file) {
-    file.requireFormat(kGpuFileFormat);
-    file.allowOnly({"format", "name", "vendor", "bandwidth_gb_s", "tflops", "measured_tflops",
-                    "link_gb_s", "cache_mib", "units", "source", "unconfirmed", "detect"});
-    return parseGpu(file);
-}
-
 struct BuiltInGpus {
     std::vector<GpuSpec> gpus;
     std::map<std::string, std::string> caveats;  // by the GPU's name
@@ -224,6 +217,13 @@ std::string gpuFileText(const GpuSpec& gpu) {
     if (!gpu.source.empty()) file["source"] = gpu.source;
     if (!gpu.unconfirmed.empty()) file["unconfirmed"] = gpu.unconfirmed;
     return dumpJson(file, 2) + "\n";
+}
+
+GpuSpec gpuOfFile(const JsonValue& file) {
+    file.requireFormat(kGpuFileFormat);
+    file.allowOnly({"format", "name", "vendor", "bandwidth_gb_s", "tflops", "measured_tflops",
+                    "link_gb_s", "cache_mib", "units", "source", "unconfirmed", "detect"});
+    return parseGpu(file);
 }
 
 GpuSpec parseGpuFile(std::string_view text, const std::filesystem::path& origin) {

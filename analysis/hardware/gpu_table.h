@@ -7,6 +7,8 @@
 
 namespace roofwalk {
 
+class JsonValue;
+
 // The runs of letters and digits in a GPU's name, in lower case.
 std::vector<std::string> gpuNameWords(std::string_view name);
 
@@ -24,6 +26,7 @@ GpuSpec chooseGpu(const std::string& nameOrFile);
 
 // A GPU file's text, and back. `origin` names the text in errors.
 std::string gpuFileText(const GpuSpec& gpu);
+GpuSpec gpuOfFile(const JsonValue& file);
 GpuSpec parseGpuFile(std::string_view text, const std::filesystem::path& origin);
 GpuSpec readGpuFile(const std::filesystem::path& path);
 

@@ -22,6 +22,15 @@ std::uint64_t foldedIn(std::uint64_t hash, std::int64_t value) {
     return hash ^ (hash >> 31);
 }
 
+std::uint64_t hashOfShapes(const OpArgs& args) {
+    std::uint64_t hash = 0;
+    for (const Argument& slot : args.slots) {
+        hash = foldedIn(hash + stableHash(slot.type), 0);
+        for (const std::int64_t extent : slot.tensor.dims) hash = foldedIn(hash, extent);
+    }
+    return hash;
+}
+
 Note noteHere(const Breakdown& breakdown, Note::On on, std::string id) {
     return {.on = on,
             .id = std::move(id),
@@ -34,20 +43,31 @@ Note noteHere(const Breakdown& breakdown, Note::On on, std::string id) {
 
 std::string fingerprintOf(const Profile& profile) {
     const Trace& trace = profile.trace;
-    std::vector<std::uint64_t> nameHashes(trace.strings.size());
+    Table<StringId, std::uint64_t> names(trace.strings.size());
+    Table<OpFactsId, std::uint64_t> inputs;
+    for (const OpFacts& facts : trace.opFacts) inputs.add(hashOfShapes(facts.inputs));
+
     std::uint64_t sum = 0;  // so that the order of events does not matter
-    const auto add = [&](StringId name, TimeRange range) {
-        std::uint64_t& hash = nameHashes[indexOf(name)];
-        if (hash == 0) hash = stableHash(trace.strings[name]);
-        sum += foldedIn(foldedIn(hash, range.start.count()), range.end.count());
+    const auto add = [&](StringId name, TimeRange range, std::uint64_t shapes = 0) {
+        if (names[name] == 0) names[name] = stableHash(trace.strings[name]);
+        sum += foldedIn(foldedIn(names[name] + shapes, range.start.count()), range.end.count());
     };
     for (const EventId event : trace.gpu.ids()) add(trace.gpu.name[event], trace.gpu.range(event));
     for (const Thread& thread : trace.threads) {
-        for (std::size_t op = 0; op < thread.ops.size(); ++op)
-            add(thread.ops.name[op], thread.ops.range(op));
+        for (std::size_t row = 0; row < thread.ops.size(); ++row)
+            add(thread.ops.name[row], thread.ops.range(row), inputs[thread.ops.facts[row]]);
+        for (const Spans* spans :
+             std::array<const Spans*, 2>{&thread.frames, &thread.annotations}) {
+            for (std::size_t row = 0; row < spans->size(); ++row)
+                add(spans->name[row], spans->range(row));
+        }
     }
     // A bundle has only totals.
-    for (const Tally& path : profile.stated.paths) sum += foldedIn(0, path.time.count());
+    for (const PathId path : profile.stated.paths.ids()) {
+        const OpGroup& group = profile.groups[profile.paths[path].group];
+        sum += foldedIn(stableHash(group.name) + hashOfShapes(group.args),
+                        profile.stated.paths[path].time.count());
+    }
     return fmt::format("{:016x}", sum);
 }
 
@@ -92,6 +112,8 @@ std::string noteTitle(const OpGroup& group) {
 }
 
 std::string noteSite(const CallSite& site) {
+    // A class such as Linear is in every model.
+    if (site.frame.empty()) return elide(validUtf8(modulePath(site)), kLongestNoteTitle);
     std::vector<Prose> parts{site.modules.innermost(), site.frame};
     if (const auto line = parseSourceLine(site.frame)) {
         parts.back() =

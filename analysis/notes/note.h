@@ -32,8 +32,8 @@ struct Note {
 
 using Notes = std::vector<Note>;
 
-// Sixteen hex digits for what a run recorded: its events' names and times. They do not depend on
-// the file's name, date or compression, nor on rules, captures or the choice of steps.
+// Sixteen hex digits for what a run recorded: its events' names, shapes and times. They do not
+// depend on the file's name, date or compression, nor on rules, captures or the choice of steps.
 std::string fingerprintOf(const Profile& profile);
 
 // Each has no text yet. The breakdown must be without filters.

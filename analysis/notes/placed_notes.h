@@ -29,6 +29,9 @@ struct PlacedNotes {
     std::vector<const PlacedNote*> onGroup(GroupId group) const;
     std::vector<const PlacedNote*> that(NoteMatch match) const;
     bool hasAnyOnOps() const;
+    bool areOf(const Notes& notes) const {
+        return std::ranges::equal(all, notes, {}, &PlacedNote::note);
+    }
 };
 inline const PlacedNotes kNoNotes;
 

@@ -15,7 +15,6 @@ namespace roofwalk {
 namespace {
 
 constexpr std::string_view kSampleName = "sample.json.gz";
-constexpr std::string_view kNoCapture = "none";
 
 Trace traceOf(const Source& source, const Job& job) {
     return source.path.empty() ? readTraceBytes(resource(kSampleName), job)

@@ -8,6 +8,8 @@
 
 namespace roofwalk {
 
+constexpr std::string_view kNoCapture = "none";
+
 // Where a run comes from.
 struct Source {
     std::filesystem::path path;  // a trace, a bundle or a folder of traces; empty for the sample
@@ -16,6 +18,8 @@ struct Source {
     std::optional<std::int64_t> rank;  // of a folder of traces; the lowest by default
     StepChoice steps;
     std::filesystem::path sourceDir;  // a copy of Inductor's cache, or the user's Triton code
+
+    bool operator==(const Source&) const = default;
 };
 
 }  // namespace roofwalk

@@ -13,17 +13,18 @@ struct FindingsOptions : InputOptions {
 int runFindings(const FindingsOptions& options, Console& console) {
     const bool system = toLower(options.category) == "system";
     const std::optional<Category> only = system ? std::nullopt : categoryFrom(options.category);
-    const Breakdown breakdown = openForWholeSteps(options, console);
-    const Findings findings = findingsOf(breakdown);
+    const OpenInput input = openForWholeSteps(options, console);
+    const Breakdown& breakdown = input.breakdown;
+    const auto [findings, notes] = notedFindingsOf(input, console);
 
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
         if (options.category.empty() || findings.ranked[row].category == only) rows.push_back(row);
     }
     if (options.json) {
-        console.out << findingsJson(breakdown, findings, rows);
+        console.out << findingsJson(breakdown, findings, rows, notes);
     } else {
-        console.print(findingsPage({breakdown, findings}, rows));
+        console.print(findingsPage({breakdown, findings, notes}, rows));
     }
     return kExitDone;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings/finding.h"
+#include "analysis/notes/placed_notes.h"
 #include "analysis/run/open_run.h"
 #include "app/cli/command.h"
 
@@ -19,6 +19,9 @@ struct InputOptions {
     std::string rules;
     std::string capture;
     std::string sourceDir;
+    // These two are for an input that is a saved run.
+    std::string trace;
+    bool unfiltered = false;
 };
 
 // The shared options, then `more`. withInput starts with the INPUT argument.
@@ -26,14 +29,28 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
 std::vector<Option> withInput(InputOptions& options, const std::vector<Option>& more = {});
 
 Query queryFrom(const InputOptions& options);
+// Of a saved run, the source that it names.
 Source sourceFrom(const InputOptions& options);
 // All that the options name to be read, which no output may replace.
 std::vector<std::filesystem::path> inputsOf(const InputOptions& options);
 
+struct OpenInput {
+    Breakdown breakdown;
+    Notes notes;  // of a saved run
+};
+
 // Opens the input, showing progress and printing its warnings.
-Breakdown openBreakdown(const InputOptions& options, Console& console);
+OpenInput openInput(const InputOptions& options, Console& console);
 // The same for a command whose result no filter narrows, which it says if asked to.
-Breakdown openForWholeSteps(const InputOptions& options, Console& console);
+OpenInput openForWholeSteps(const InputOptions& options, Console& console);
+
+struct NotedFindings {
+    Findings findings;  // which know what is dismissed
+    PlacedNotes notes;
+};
+// Warns of the notes that no longer match.
+NotedFindings notedFindingsOf(const OpenInput& input, Console& console);
+
 void printWarnings(Console& console, std::span<const Warning> warnings);
 
 Option sourceDirOption(std::string& target);

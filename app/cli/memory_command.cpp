@@ -15,13 +15,14 @@ struct MemoryOptions : InputOptions {
 
 int runMemory(const MemoryOptions& options, Console& console) {
     if (options.top && *options.top < 1) throw UsageError("--top takes a number of 1 or more.");
-    const Breakdown breakdown = openBreakdown(options, console);
+    const OpenInput input = openInput(options, console);
+    const Breakdown& breakdown = input.breakdown;
     printWarnings(console, memoryWarnings(*breakdown.profile, breakdown.memory));
     if (options.json) {
         console.out << memoryJson(breakdown);
     } else {
-        console.print(
-            memoryPage({breakdown, findingsOf(breakdown)}, options.top.value_or(kUsualHolders)));
+        console.print(memoryPage({breakdown, notedFindingsOf(input, console).findings},
+                                 options.top.value_or(kUsualHolders)));
     }
     return kExitDone;
 }

@@ -62,7 +62,10 @@ int runOps(const OpsOptions& options, Console& console) {
     if (options.csv && options.json) throw UsageError("Choose --csv or --json, not both.");
     if (options.top && *options.top < 1) throw UsageError("--top needs a count of 1 or more.");
     const std::optional<Category> only = categoryFrom(options.category);
-    const Breakdown breakdown = openBreakdown(options, console);
+    const OpenInput input = openInput(options, console);
+    const Breakdown& breakdown = input.breakdown;
+    const PlacedNotes notes =
+        input.notes.empty() ? kNoNotes : notedFindingsOf(input, console).notes;
 
     std::vector<const GroupStats*> rows;
     for (const GroupStats& stats : breakdown.groups) {
@@ -70,9 +73,9 @@ int runOps(const OpsOptions& options, Console& console) {
         if (!only || breakdown.group(stats).category == *only) rows.push_back(&stats);
     }
     if (options.json) {
-        console.out << opsJson(breakdown, rows);
+        console.out << opsJson(breakdown, rows, notes);
     } else if (options.csv) {
-        console.out << opsCsv(breakdown, rows);
+        console.out << opsCsv(breakdown, rows, notes);
     } else {
         console.print(opsPage(breakdown, rows) +
                       (breakdown.groups.empty() ? hostMatchesSection(breakdown) : doc::Blocks()));

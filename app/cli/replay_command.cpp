@@ -102,7 +102,7 @@ int runReplay(const ReplayCommandOptions& options, Console& console) {
     if (!chosen && !options.folder.empty()) {
         throw UsageError("Say what to replay with --op ID or --finding ID.");
     }
-    const Breakdown breakdown = openBreakdown(options, console);
+    const Breakdown breakdown = openInput(options, console).breakdown;
     if (!chosen) {
         if (options.json) {
             console.out << replayableJson(breakdown);

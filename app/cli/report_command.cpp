@@ -26,7 +26,8 @@ UsageError noPlaceToWrite() {
 void requireSoundTargets(const ReportOptions& options) {
     std::error_code missing;
     if (options.html.empty()) {
-        if (options.folder.empty() && std::filesystem::is_regular_file(options.input, missing))
+        if (options.folder.empty() &&
+            std::filesystem::is_regular_file(sourceFrom(options).path, missing))
             throw noPlaceToWrite();
         return;
     }
@@ -47,7 +48,7 @@ std::vector<std::filesystem::path> writeReportFolder(const ReportedRun& run,
     const std::filesystem::path folder =
         inPlace ? run.profile().bundleFolder : std::filesystem::path(options.folder);
     auto files = exportReport(run.breakdown, run.findings, folder,
-                              {only, options.force, inPlace, inputsOf(options)});
+                              {only, options.force, inPlace, inputsOf(options), run.notes});
     if (inPlace && authorshipOf(folder / "summary.md") == Authorship::Ours) {
         console.err
             << "warning: summary.md still lists the trace's findings. A bundle gives fewer, so its "
@@ -59,15 +60,16 @@ std::vector<std::filesystem::path> writeReportFolder(const ReportedRun& run,
 int runReport(const ReportOptions& options, Console& console) {
     requireSoundTargets(options);
     const std::optional<Category> only = categoryFrom(options.category);
-    const Breakdown breakdown = openForWholeSteps(options, console);
+    const OpenInput input = openForWholeSteps(options, console);
+    const Breakdown& breakdown = input.breakdown;
     const bool writesPage = !options.html.empty();
     if (!writesPage && options.folder.empty() && breakdown.profile->bundleFolder.empty())
         throw noPlaceToWrite();
     if (writesPage && !options.filters.search.empty())
         console.err << "warning: The page is of whole steps, so --search does not narrow it.\n";
 
-    const Findings findings = findingsOf(breakdown);
-    const ReportedRun run{breakdown, findings};
+    const auto [findings, notes] = notedFindingsOf(input, console);
+    const ReportedRun run{breakdown, findings, notes};
     std::vector<std::filesystem::path> files;
     if (!writesPage || !options.folder.empty())
         files = writeReportFolder(run, options, only, console);

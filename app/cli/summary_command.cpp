@@ -7,12 +7,13 @@ namespace roofwalk::cli {
 Command summaryCommand() {
     const auto options = std::make_shared<InputOptions>();
     const auto run = [options](Console& console) {
-        const Breakdown breakdown = openBreakdown(*options, console);
-        const Findings findings = findingsOf(breakdown);
+        const OpenInput input = openInput(*options, console);
+        const Breakdown& breakdown = input.breakdown;
+        const auto [findings, notes] = notedFindingsOf(input, console);
         if (options->json) {
-            console.out << summaryJson(breakdown, findings);
+            console.out << summaryJson(breakdown, findings, notes);
         } else {
-            console.print(briefSummaryPage({breakdown, findings}));
+            console.print(briefSummaryPage({breakdown, findings, notes}));
         }
         return kExitDone;
     };

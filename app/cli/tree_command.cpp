@@ -34,7 +34,7 @@ int runTree(const TreeCommandOptions& options, Console& console) {
     const Grouping grouping = groupingFrom(options.by);
     if (options.depth && (*options.depth < 1 || *options.depth > kDeepestTree))
         throw UsageError(fmt::format("--depth takes a number from 1 to {}.", kDeepestTree));
-    Breakdown breakdown = openBreakdown(options, console);
+    Breakdown breakdown = openInput(options, console).breakdown;
     if (const auto lack = lackFor(*breakdown.profile, grouping)) {
         const Warning warning{
             "flat-tree", fmt::format("This {} has no {}. {}", breakdown.profile->noun(), lack->noun,

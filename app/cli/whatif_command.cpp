@@ -70,7 +70,7 @@ Change speedUpOf(const Profile& profile, const AskedChange& asked) {
 int runWhatIf(const WhatIfOptions& options, Console& console) {
     std::vector<AskedChange> asked;
     for (const std::string& name : options.changes) asked.push_back(askedChange(name));
-    const Breakdown breakdown = openForWholeSteps(options, console);
+    const Breakdown breakdown = openForWholeSteps(options, console).breakdown;
 
     std::optional<Findings> findings;
     std::vector<NamedChange> changes;

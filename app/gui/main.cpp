@@ -3,14 +3,17 @@
 #include <QFileInfo>
 #include <QImageWriter>
 #include <QTemporaryDir>
+#include <QTimer>
 #include <cstdio>
 
 #include "analysis/base/error.h"
 #include "analysis/report/write_files.h"
+#include "analysis/saved/saved_file.h"
 #include "app/gui/options.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
 #include "widgets/commands/files.h"
+#include "widgets/commands/saved_runs.h"
 #include "widgets/main_window.h"
 #include "widgets/theme/theme.h"
 
@@ -73,6 +76,18 @@ void saveScreenshot(MainWindow& window, Document& document, const QString& file)
                      suffix.data());
 }
 
+// For a picture there is nobody to ask where a trace has gone.
+void openSavedInput(MainWindow& window, Document& document, const GuiOptions& options) {
+    const std::filesystem::path& file = options.source->path;
+    const auto adjust = [&options](SavedRun saved) {
+        return savedRunWith(std::move(saved), options);
+    };
+    if (!options.screenshot.isEmpty()) return document.openSaved(adjust(readSavedRun(file)), file);
+    QTimer::singleShot(0, &window, [&window, &document, &file, adjust] {
+        openSavedRun(&window, document, file, adjust);
+    });
+}
+
 int runWindow(int& argc, char** argv, const GuiOptions& options) {
     const bool takesPicture = !options.screenshot.isEmpty();
     choosePlatform(takesPicture);
@@ -86,14 +101,16 @@ int runWindow(int& argc, char** argv, const GuiOptions& options) {
 
     // Reading starts first, and goes on while the window is built.
     Document document;
-    if (options.source) document.open(*options.source, options.query);
-    if (options.baseline) document.baseline().open(*options.baseline);
+    const bool isSaved = options.source && isSavedRunFile(options.source->path);
+    if (options.source && !isSaved) document.open(*options.source, options.query);
+    if (options.baseline && !isSaved) document.baseline().open(*options.baseline);
     applyTheme(options.theme.value_or(
         parseThemeChoice(setting("theme").toString()).value_or(ThemeChoice::System)));
     MainWindow window(document);
     if (options.size || takesPicture) window.resize(options.size.value_or(QSize(1600, 1000)));
     document.showView(options.view);
     window.show();
+    if (isSaved) openSavedInput(window, document, options);
     if (!takesPicture) return QApplication::exec();
     saveScreenshot(window, document, options.screenshot);
     return 0;

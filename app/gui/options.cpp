@@ -5,6 +5,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/hardware/gpu_table.h"
+#include "analysis/saved/reopen.h"
 #include "model/qt_text.h"
 #include "widgets/theme/theme.h"
 #include "widgets/view_list.h"
@@ -47,7 +48,7 @@ QString helpText() {
     QString text =
         "Explore a profiler trace in a window.\n\n"
         "Usage: roofwalk-gui [INPUT] [OPTIONS]\n\n"
-        "INPUT is a trace, a folder of them, or a category bundle.\n\nOptions:\n";
+        "INPUT is a trace, a folder of them, a category bundle, or a saved run.\n\nOptions:\n";
     for (const QCommandLineOption& option : knownOptions()) {
         text += ("  --" + option.names().front() + " " + option.valueName()).leftJustified(22) +
                 option.description() + "\n";
@@ -148,6 +149,20 @@ GuiOptions parseGuiOptions(const QStringList& arguments) {
     }
     if (parser.isSet("size")) options.size = parseSize(parser.value("size"));
     return options;
+}
+
+SavedRun savedRunWith(SavedRun saved, const GuiOptions& options) {
+    Source given = options.source.value_or(Source{});
+    given.path.clear();  // it is the saved file's own
+    saved = withOptions(std::move(saved), given, options.query);
+    if (!options.view.isEmpty()) saved.view = options.view.toStdString();
+    if (options.baseline) {
+        saved.baseline = {.path = options.baseline->path,
+                          .rulesFile = saved.source.rulesFile,
+                          .steps = saved.source.steps};
+        saved.isBaselineAfter = false;
+    }
+    return saved;
 }
 
 }  // namespace roofwalk

@@ -3,6 +3,7 @@
 #include <QSize>
 #include <QStringList>
 
+#include "analysis/saved/saved_run.h"
 #include "model/snapshot.h"
 #include "widgets/theme/theme.h"
 
@@ -23,5 +24,8 @@ struct GuiOptions {
 // Needs no QApplication, so that --help works without a display. Throws UsageError, or Error for
 // a bad GPU file.
 GuiOptions parseGuiOptions(const QStringList& arguments);
+
+// With each part that the options give in place of the saved one.
+SavedRun savedRunWith(SavedRun saved, const GuiOptions& options);
 
 }  // namespace roofwalk

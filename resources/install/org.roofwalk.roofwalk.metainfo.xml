@@ -14,6 +14,7 @@
   <launchable type="desktop-id">roofwalk.desktop</launchable>
   <provides>
     <binary>roofwalk-gui</binary>
+    <mediatype>application/x-roofwalk</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>
 </component>

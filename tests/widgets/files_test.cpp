@@ -14,7 +14,7 @@ TEST_CASE_METHOD(WindowDriver, "the table is saved as CSV, with the rows that it
     open(transformerRun());
     clickRow("tree", "GEMM");
     answerWithFile(folder.path() / "gemm");
-    press(Qt::Key_S, Qt::ControlModifier);
+    press(Qt::Key_S, Qt::ControlModifier | Qt::AltModifier);
     const std::string csv = readTextFile(folder.path() / "gemm.csv");
     CHECK_CONTAINS(csv, "aten::bmm");
     CHECK_FALSE(contains(csv, "softmax"));
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(WindowDriver, "saving replaces neither what is open nor another
         dialog.findChild<QLineEdit*>("fileNameEdit")->setText(pathText(file));
         dialog.accept();
     });
-    press(Qt::Key_S, Qt::ControlModifier);
+    press(Qt::Key_S, Qt::ControlModifier | Qt::AltModifier);
     CHECK_CONTAINS(textOf("Message"), reason);
     CHECK(readTextFile(file) == content);
 }

@@ -2,7 +2,9 @@
 #include <QTimer>
 
 #include "analysis/base/files.h"
+#include "analysis/saved/saved_file.h"
 #include "tests/support/command_line.h"
+#include "tests/support/released.h"
 #include "tests/widgets/support/window_driver.h"
 
 namespace roofwalk::test {
@@ -11,7 +13,7 @@ namespace {
 struct SharingDriver : WindowDriver {
     std::string sharedPage() {
         answerWithFile(page);
-        press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
+        press(Qt::Key_H, Qt::ControlModifier | Qt::ShiftModifier);
         waitUntil([&] { return findVisible("Message") != nullptr; });
         return readTextFile(page);
     }
@@ -27,6 +29,20 @@ TEST_CASE_METHOD(SharingDriver, "Share writes the command line's page, and offer
     REQUIRE(runCommandLine({"report", trace, "--html", expected}).code == 0);
     CHECK(sharedPage() == readTextFile(expected));
     CHECK_CONTAINS(textOf("Message"), "Open the page");
+}
+
+TEST_CASE_METHOD(SharingDriver, "Share carries the notes, as the command line does from their file",
+                 "[window][html][notes]") {
+    const std::filesystem::path file = releasedFile("saved/sample.roofwalk");
+    document.openSaved(readSavedRun(file), file);
+    settle();
+    const std::filesystem::path expected = folder.path() / "expected.html";
+    REQUIRE(runCommandLine({"report", file, "--html", expected}).code == 0);
+    const std::string shared = sharedPage();
+    CHECK(shared == readTextFile(expected));
+    for (const char* text :
+         {"Try SDPA first.", "Goes away on one GPU.", "Runs in bf16.", "It is dismissed."})
+        CHECK(contains(shared, text));
 }
 
 TEST_CASE_METHOD(SharingDriver, "Share writes the comparison only while that is on show",
@@ -52,7 +68,7 @@ TEST_CASE_METHOD(SharingDriver, "Share asks before it replaces someone's page", 
         clickButton("Cancel");
     });
     poll.start(1);
-    press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
+    press(Qt::Key_H, Qt::ControlModifier | Qt::ShiftModifier);
     waitUntil([&] { return asked; });
     CHECK(readTextFile(page) == "<html>mine</html>");
 }

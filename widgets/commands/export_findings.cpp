@@ -48,9 +48,9 @@ void askToExportFindings(QWidget* parent, Document& document, std::optional<Cate
                           .inputs = inputsOf(document)};
     if (which->currentIndex() > 0) options.only = categories[which->currentIndex() - 1];
     startExport(parent->window(), document, folder, [=](bool force) {
-        const auto files =
-            exportReport(*snapshot.unsearched, *snapshot.findings, folder,
-                         {options.only, force, options.findingsOnly, options.inputs});
+        const auto files = exportReport(
+            *snapshot.unsearched, *snapshot.findings, folder,
+            {options.only, force, options.findingsOnly, options.inputs, *snapshot.notes});
         return "Wrote " + counted(std::ssize(files), "file") + " to " + folder.string();
     });
 }

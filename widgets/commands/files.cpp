@@ -4,17 +4,13 @@
 #include "analysis/bundle/read_bundle.h"
 #include "analysis/import/read_trace.h"
 #include "analysis/report/write_files.h"
+#include "analysis/saved/saved_file.h"
 #include "model/qt_text.h"
 #include "model/settings.h"
+#include "widgets/commands/saved_runs.h"
 
 namespace roofwalk {
 namespace {
-
-// `others` are more filters, each followed by ";;".
-QString traceFilter(const QString& others = {}) {
-    return "Profiler traces (*" + qt(join(traceSuffixes(), " *")) + ");;" + others +
-           "All files (*)";
-}
 
 QString folderOfLatestFile() {
     const QStringList recent = recentFiles();
@@ -34,20 +30,29 @@ void compareWith(Document& document, const std::filesystem::path& before) {
 
 }  // namespace
 
-void openPath(Document& document, const QString& path) {
+QString traceFilter(const QString& others) {
+    return "Profiler traces (*" + qt(join(traceSuffixes(), " *")) + ");;" + others +
+           "All files (*)";
+}
+
+void openPath(QWidget* parent, Document& document, const QString& path) {
+    if (!document.isSameInput(toPath(path)) && !mayLeaveRun(parent, document)) return;
+    if (isSavedRunFile(toPath(path))) return openSavedRun(parent, document, toPath(path));
     document.open({.path = toPath(path), .rulesFile = document.source().rulesFile});
 }
 
 void askToOpenTrace(QWidget* parent, Document& document) {
-    const QString path =
-        QFileDialog::getOpenFileName(parent, "Open a trace", folderOfLatestFile(), traceFilter());
-    if (!path.isEmpty()) openPath(document, path);
+    const QString filter = "Traces and saved runs (*" + qt(join(traceSuffixes(), " *")) + " *" +
+                           qt(kSavedRunSuffix) + ");;All files (*)";
+    const QString path = QFileDialog::getOpenFileName(parent, "Open a trace or a saved run",
+                                                      folderOfLatestFile(), filter);
+    if (!path.isEmpty()) openPath(parent, document, path);
 }
 
 void askToOpenFolder(QWidget* parent, Document& document) {
     const QString path =
         QFileDialog::getExistingDirectory(parent, "Open a folder", folderOfLatestFile());
-    if (!path.isEmpty()) openPath(document, path);
+    if (!path.isEmpty()) openPath(parent, document, path);
 }
 
 void askToCompare(QWidget* parent, Document& document) {
@@ -91,7 +96,7 @@ void useRules(Document& document, const std::filesystem::path& rulesFile) {
 }
 
 std::vector<std::filesystem::path> inputsOf(Document& document) {
-    std::vector<std::filesystem::path> inputs;
+    std::vector<std::filesystem::path> inputs{document.notebook().file()};
     for (const Source& source : {document.source(), document.baseline().source()})
         inputs.insert(inputs.end(), {source.path, source.rulesFile, source.capture});
     return inputs;

@@ -7,8 +7,12 @@
 // Opening and saving, with their dialogs. Failures reach the user through the document.
 namespace roofwalk {
 
-// Keeps the rules file in use, and nothing of the last run's filters. An empty path is the sample.
-void openPath(Document& document, const QString& path);
+// For a file dialog. `others` are more filters, each followed by ";;".
+QString traceFilter(const QString& others = {});
+
+// A saved run opens as it was saved. Anything else keeps the rules file in use, and nothing of the
+// last run's filters. An empty path is the sample. It asks first if notes would be lost.
+void openPath(QWidget* parent, Document& document, const QString& path);
 
 void askToOpenTrace(QWidget* parent, Document& document);
 void askToOpenFolder(QWidget* parent, Document& document);

@@ -11,6 +11,7 @@
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/suppose.h"
 #include "widgets/common/controls.h"
+#include "widgets/notes/edit_notes.h"
 #include "widgets/view_list.h"
 
 namespace roofwalk {
@@ -76,6 +77,7 @@ void fillSelectionMenu(QMenu* menu, QWidget* parent, Document& document) {
         copyKernelNames(document);
     })->setEnabled(!groups.empty() && document.profile().supports(Capability::GpuWork));
     menu->addSeparator();
+    addNoteChoices(menu, parent, document);
     addSuppositionChoices(menu, document);
     if (!groups.empty())
         addOpActions(menu, parent, document, document.breakdown().group(*groups.front()));

@@ -22,7 +22,7 @@ void askToShare(QWidget* parent, Document& document, bool prefersComparison) {
     startExport(parent->window(), document, file, [=](bool force) {
         writeHtml(file,
                   comparison ? compareHtml(*comparison)
-                             : runHtml({*snapshot.unsearched, *snapshot.findings}),
+                             : runHtml({*snapshot.unsearched, *snapshot.findings, *snapshot.notes}),
                   {inputs, force});
         return "Wrote " + file.string();
     });

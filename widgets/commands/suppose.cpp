@@ -18,6 +18,8 @@ std::optional<Supposition> suppositionOnSelection(const Document& document,
                                                   Supposition::Kind kind) {
     if (!document.unsearched().stepModel.predicts()) return std::nullopt;
     const Selection& selection = document.selection();
+    if (selection.finding && document.findings().ranked[*selection.finding].isDismissed)
+        return std::nullopt;
     if (kind != Supposition::Kind::Fixed)
         return suppositionOn(document.snapshot(), selection, kind);
     if (!selection.finding) return std::nullopt;

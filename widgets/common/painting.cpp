@@ -3,6 +3,7 @@
 #include <QCache>
 #include <QStaticText>
 
+#include "widgets/theme/icons.h"
 #include "widgets/theme/theme.h"
 
 namespace roofwalk {
@@ -96,6 +97,13 @@ QRectF paintSwatch(QPainter& painter, const QRectF& box, const QColor& color) {
     paintRounded(painter, {box.left(), std::round(box.center().y() - side / 2), side, side}, 2,
                  color);
     return box.adjusted(em(1), 0, 0, 0);
+}
+
+QRectF paintNoteMark(QPainter& painter, const QRectF& box) {
+    const int side = em(0.9);
+    glyphIcon(Glyph::Note, &Theme::accent)
+        .paint(&painter, qRound(box.left()), qRound(box.center().y() - side / 2.0), side, side);
+    return box.adjusted(side + 4, 0, 0, 0);
 }
 
 void paintFoldMark(QPainter& painter, QPointF centre, bool isFolded) {

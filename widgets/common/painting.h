@@ -19,6 +19,8 @@ void paintRounded(QPainter& painter, const QRectF& box, double radius, const QCo
                   const QColor& outline = Qt::transparent);
 // A category's mark, at the left of `box`. Returns the rest of the box.
 QRectF paintSwatch(QPainter& painter, const QRectF& box, const QColor& color);
+// The mark of a row with a note, at the left of `box`. Returns the rest of the box.
+QRectF paintNoteMark(QPainter& painter, const QRectF& box);
 // The chevron of something that folds: it points down when open, and right when folded.
 void paintFoldMark(QPainter& painter, QPointF centre, bool isFolded);
 // A thin bar on its track. Any fraction above 0 shows.

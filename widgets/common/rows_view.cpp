@@ -26,6 +26,7 @@ void paintCell(QPainter& painter, const QRect& cell, const QModelIndex& index, b
     if (const QVariant swatch = index.data(SwatchRole); swatch.isValid()) {
         box = paintSwatch(painter, box, QColor::fromRgb(swatch.toUInt()));
     }
+    if (index.data(NoteRole).toBool()) box = paintNoteMark(painter, box);
     const bool isQuiet = index.data(QuietRole).toBool();
     QColor color = isQuiet ? theme().muted : theme().text;
     const bool heads =

@@ -13,6 +13,7 @@
 #include "model/call_stack.h"
 #include "model/qt_text.h"
 #include "widgets/commands/export_replay.h"
+#include "widgets/notes/edit_notes.h"
 #include "widgets/summaries/finding_text.h"
 #include "widgets/theme/style_sheet.h"
 
@@ -100,7 +101,8 @@ FindingDetail::FindingDetail(Document& document)
 
 void FindingDetail::showFinding(std::size_t row) {
     const Breakdown& run = m_document.unsearched();
-    const doc::Blocks laidOut = findingSection({run, m_document.findings()}, row, Medium::Screen);
+    const doc::Blocks laidOut =
+        findingSection({run, m_document.findings(), m_document.notes()}, row, Medium::Screen);
     const auto& section = std::get<doc::Section>(laidOut.front().content);
     const auto blocksOf = [this](TextBlock& block, std::span<const doc::Block> blocks) {
         return rich::blocks(blocks, findingLinker(block, m_document), rich::Tables::InColumns);
@@ -111,7 +113,9 @@ void FindingDetail::showFinding(std::size_t row) {
     m_head->setContent(
         rich::paragraph(rich::text(strong(prose("{}. {}", std::to_string(row + 1), section.title))),
                         0) +
-        rich::paragraph(findingBadges(run, m_document.findings().ranked[row]), 2) +
+        rich::paragraph(rich::dotted({findingBadges(run, m_document.findings().ranked[row]),
+                                      noteLinks(*m_head, m_document, {.finding = row})}),
+                        2) +
         blocksOf(*m_head, {section.body.begin(), paths}));
     showPaths({paths, rest}, row);
     m_foot->setContent(rich::muted(blocksOf(*m_foot, {rest, section.body.end()})));

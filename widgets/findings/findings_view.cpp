@@ -13,6 +13,8 @@
 #include "widgets/commands/selection_menu.h"
 #include "widgets/commands/suppose.h"
 #include "widgets/common/list_splitter.h"
+#include "widgets/notes/edit_notes.h"
+#include "widgets/notes/note_list.h"
 #include "widgets/summaries/finding_text.h"
 
 namespace roofwalk {
@@ -25,7 +27,7 @@ std::vector<FixRow> rowsOfCategory(const Findings& findings, std::optional<Categ
         return !category || findings.ranked[row].category == category;
     };
     std::vector<FixRow> rows;
-    for (std::size_t row = 0; row < findings.ranked.size(); ++row) {
+    for (const std::size_t row : findings.openRows()) {
         const std::optional<std::size_t> whole = findings.ranked[row].partOf;
         if (isShown(row)) rows.push_back({row, whole && isShown(*whole)});
     }
@@ -65,6 +67,7 @@ FindingsView::FindingsView(Document& document)
         if (catchUp()) copyText(document, markdown(), "the markdown");
     };
     addLocalAction(this, "Copy markdown", {}, copy);
+    addNoteActions();
     m_categoryButton = menuButton("Category", [this](QMenu* menu) { fillCategoryMenu(menu); });
     QToolButton* preview = textButton(
         {}, [] {}, "toggle");
@@ -74,6 +77,7 @@ FindingsView::FindingsView(Document& document)
     QHBoxLayout* strip = addHeaderStrip(layout);
     strip->addWidget(m_categoryButton);
     strip->addWidget(m_summary, 1);
+    strip->addWidget(m_notesButton);
     strip->addWidget(preview);
     strip->addWidget(iconButton(Glyph::Copy, "Copy markdown", copy));
     strip->addWidget(iconButton(Glyph::Export, "Export these findings", [this, &document] {
@@ -87,12 +91,24 @@ FindingsView::FindingsView(Document& document)
     addSelectionMenu(this, document);
 }
 
+// The keys act on the list's current line, which need not be selected.
+void FindingsView::addNoteActions() {
+    m_notesButton = textButton("Notes", [this] { showNoteList(this, document()); });
+    addCanvasAction(m_fixes, "Note on this finding…", {Qt::Key_N}, [this] {
+        if (const auto row = m_fixes->current())
+            askForNote(this, document(), subjectOfFinding(document().snapshot(), *row));
+    });
+    addCanvasAction(m_fixes, "Dismiss this finding", {Qt::Key_Delete}, [this] {
+        if (const auto row = m_fixes->current()) toggleDismissal(document(), *row);
+    });
+}
+
 QWidget* FindingsView::makeListAndDetail() {
     auto* list = new QWidget;
     QVBoxLayout* page = addScrollingPage(columnLayout(list), 10, 0);
     page->addWidget(m_fixes->heading());
     page->addWidget(m_fixes);
-    for (TextBlock* notes : {m_fixNotes, m_unflagged, m_notRun}) {
+    for (TextBlock* notes : {m_fixNotes, m_dismissed, m_unflagged, m_notRun}) {
         page->addSpacing(em(0.8));
         page->addWidget(notes);
     }
@@ -112,9 +128,9 @@ void FindingsView::showSnapshot() {
     m_rows = rowsOfCategory(document().findings(), m_category);
     m_detailed.reset();
     m_fixes->showFindings(m_rows);
-    m_detail->setVisible(!m_rows.empty());
+    showDismissed();
     showSummary();
-    showNotes();
+    showRemarks();
     const bool previews = m_previewAction->isChecked();
     const bool hadFocus = isAncestorOf(window()->focusWidget());
     m_listPage->setVisible(!previews);
@@ -127,12 +143,39 @@ void FindingsView::showSnapshot() {
 // With no finding selected, the one that was stays in full, or else the first.
 void FindingsView::showSelection() {
     const std::optional<std::size_t> selected = document().selection().finding;
-    if (selected && std::ranges::count(m_rows, *selected, &FixRow::finding) == 0)
-        return setCategory(std::nullopt);
-    if (m_rows.empty()) return;
-    const std::size_t row = selected.value_or(m_detailed.value_or(m_rows.front().finding));
+    if (selected && !isInCategory(*selected)) return setCategory(std::nullopt);
+    m_detail->setVisible(selected || m_detailed || !m_rows.empty());
+    if (m_detail->isHidden()) return;
+    const std::size_t row = selected     ? *selected
+                            : m_detailed ? *m_detailed
+                                         : m_rows.front().finding;
     m_fixes->setCurrent(row);
     if (std::exchange(m_detailed, row) != row) m_detail->showFinding(row);
+}
+
+bool FindingsView::isInCategory(std::size_t row) const {
+    return !m_category || document().findings().ranked[row].category == m_category;
+}
+
+void FindingsView::showDismissed() {
+    Document& run = document();
+    m_dismissedRows = run.findings().dismissedRows();
+    std::erase_if(m_dismissedRows, [this](std::size_t row) { return !isInCategory(row); });
+    RichText list;
+    for (const std::size_t row : m_dismissedRows) {
+        const RichText name = m_dismissed->link(rich::muted(numberedSubject(run.findings(), row)),
+                                                [&run, row] { run.selectFinding(row); });
+        const std::optional<std::size_t> whole = run.findings().ranked[row].partOf;
+        const RichText wayBack = whole && std::ranges::count(m_dismissedRows, *whole) > 0
+                                     ? rich::muted("part of " + std::to_string(*whole + 1))
+                                     : m_dismissed->link(rich::text("Restore"), [&run, row] {
+                                           toggleDismissal(run, row);
+                                       });
+        list += rich::paragraph(rich::dotted({name, wayBack}), 4) +
+                rich::muted(rich::blocks(doc::quote(textOfNotes(run.notes().onFinding(row)))));
+    }
+    m_dismissed->setContent(
+        list.empty() ? list : rich::paragraph(rich::text(strong("Dismissed")), 0) + list);
 }
 
 void FindingsView::showScenario() {
@@ -151,9 +194,10 @@ void FindingsView::setCategory(std::optional<Category> category) {
 
 void FindingsView::fillCategoryMenu(QMenu* menu) {
     const auto add = [&](const std::string& label, std::optional<Category> category) {
-        const auto count = std::ranges::count_if(
-            document().findings().ranked,
-            [&](const Finding& finding) { return !category || finding.category == category; });
+        const auto count =
+            std::ranges::count_if(document().findings().ranked, [&](const Finding& finding) {
+                return !finding.isDismissed && (!category || finding.category == category);
+            });
         addMenuChoice(menu, qt(label + "\t" + std::to_string(count)), category == m_category,
                       [this, category] { setCategory(category); });
     };
@@ -167,18 +211,28 @@ void FindingsView::fillCategoryMenu(QMenu* menu) {
 void FindingsView::showSummary() {
     const Findings& findings = document().findings();
     std::string summary = counted(std::ssize(m_rows), "finding");
+    if (!m_dismissedRows.empty())
+        summary += " · " + formatCount(std::ssize(m_dismissedRows)) + " dismissed";
     if (findings.totalStepSaving && !m_category && !document().unsearched().stepModel.predicts())
         summary += " · likely saving " + savingText(*findings.totalStepSaving);
     m_summary->setText(qt(summary));
+    const PlacedNotes& notes = document().notes();
+    std::string label =
+        notes.all.empty() ? "Notes" : "Notes: " + formatCount(std::ssize(notes.all));
+    if (const auto lost = std::ssize(notes.that(NoteMatch::Lost)); lost > 0)
+        label += ", " + formatCount(lost) + " unmatched";
+    m_notesButton->setText(qt(label));
 }
 
-void FindingsView::showNotes() {
+void FindingsView::showRemarks() {
     const Findings& findings = document().findings();
     const bool hasUnflagged = !m_category && !findings.unflagged.empty();
-    m_listPage->setReason(
-        !m_rows.empty() || hasUnflagged ? std::nullopt : std::optional(whyNoFindings(document())));
+    m_listPage->setReason(!m_rows.empty() || !m_dismissedRows.empty() || hasUnflagged
+                              ? std::nullopt
+                              : std::optional(whyNoFindings(document())));
     m_unflagged->setContent(hasUnflagged ? rich::blocks(unflaggedSection(findings)) : RichText());
     m_notRun->setContent(findings.notRun.empty() ? RichText() : rich::muted(notRunText(findings)));
+    if (m_rows.empty() && !m_dismissedRows.empty()) return m_fixNotes->setContent({});
     if (m_rows.empty())
         return m_fixNotes->setContent(rich::muted(whyNoFindings(document()).advice.toStdString()));
 
@@ -186,8 +240,9 @@ void FindingsView::showNotes() {
     if (const std::optional<FixesTogether>& first = findings.firstFixes; first && !m_category) {
         const RichText tick =
             rich::text(first->rows.size() == 1 ? "Tick the first fix" : "Tick the first fixes");
-        const auto boxes = std::ranges::count_if(
-            findings.ranked, [](const Finding& finding) { return finding.prediction.has_value(); });
+        const auto boxes = std::ranges::count_if(findings.ranked, [](const Finding& finding) {
+            return finding.prediction && !finding.isDismissed;
+        });
         notes = m_fixNotes->link(tick, [this] { tickFirstFixes(document()); }) +
                 rich::muted(boxes > 1 ? ", or any others, to see the step with all of them. "
                                       : " to see the step after it. ") +
@@ -198,8 +253,9 @@ void FindingsView::showNotes() {
 
 QString FindingsView::markdown() const {
     const Breakdown& breakdown = document().unsearched();
-    return qt(m_category ? categoryMarkdown(breakdown, document().findings(), *m_category)
-                         : summaryMarkdown(breakdown, document().findings()));
+    return qt(m_category ? categoryMarkdown(breakdown, document().findings(), *m_category,
+                                            Siblings::All, document().notes())
+                         : summaryMarkdown(breakdown, document().findings(), document().notes()));
 }
 
 }  // namespace roofwalk

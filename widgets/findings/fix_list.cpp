@@ -7,6 +7,7 @@
 #include "analysis/findings/predictions.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 #include "model/qt_text.h"
+#include "model/wording.h"
 #include "widgets/common/painting.h"
 #include "widgets/summaries/finding_text.h"
 
@@ -68,8 +69,10 @@ FixList::Line FixList::lineOf(const Breakdown& run, const Finding& finding) {
 void FixList::showFindings(std::vector<FixRow> rows) {
     const Breakdown& run = m_document.unsearched();
     m_lines.clear();
-    for (const FixRow& row : rows)
+    for (const FixRow& row : rows) {
         m_lines.push_back(lineOf(run, m_document.findings().ranked[row.finding]));
+        m_lines.back().note = textOfNotes(m_document.notes().onFinding(row.finding));
+    }
     m_hasTicks =
         std::ranges::any_of(m_lines, [](const Line& line) { return line.fix.has_value(); });
     m_stepAfterTitle->setText(m_hasTicks ? qt(capitalised(stepNoun(run.stepModel)) + " after")
@@ -91,10 +94,16 @@ void FixList::setCurrent(std::size_t finding) {
     }
 }
 
+std::optional<std::size_t> FixList::current() const {
+    if (focusedItem() >= itemCount()) return std::nullopt;
+    return rows()[focusedItem()].finding;
+}
+
 QString FixList::describe(int item) const {
     const Line& line = m_lines[item];
     return (QString::number(rows()[item].finding + 1) + ". " + line.title + "\n" + line.explanation)
-        .trimmed();
+               .trimmed() +
+           qt(withNote({}, line.note));
 }
 
 QRectF FixList::tickRect(int item) const {
@@ -132,6 +141,7 @@ void FixList::paintItem(QPainter& painter, int item) const {
 
     paintText(painter, rest, QString::number(rows()[item].finding + 1), theme().muted);
     rest.setLeft(rest.left() + em(1.5));
+    if (!line.note.empty()) rest = paintNoteMark(painter, rest);
     paintText(painter, rest, line.subject, theme().text);
 }
 

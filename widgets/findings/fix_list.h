@@ -21,6 +21,7 @@ public:
     void showFindings(std::vector<FixRow> rows);
     // Shades this finding's line, and scrolls to it.
     void setCurrent(std::size_t finding);
+    std::optional<std::size_t> current() const;
     // The titles of the columns, to stand above the list.
     QWidget* heading() const { return m_heading; }
 
@@ -36,6 +37,7 @@ private:
         QString stepAfter;  // empty where `saves` is a phrase, which takes both columns
         QString saves;
         QString explanation;
+        std::string note;
         QColor color;
         std::optional<double> share;  // of the step, that the fix takes off
     };

@@ -10,6 +10,7 @@
 #include "analysis/breakdown/group_details.h"
 #include "analysis/findings/predictions.h"
 #include "analysis/report/pages/finding_section.h"
+#include "analysis/report/pages/note_sections.h"
 #include "analysis/report/pages/run_figures.h"
 #include "analysis/schedule/whatif/prediction_text.h"
 #include "model/call_stack.h"
@@ -19,6 +20,7 @@
 #include "widgets/commands/selection_menu.h"
 #include "widgets/inspector/op_facts.h"
 #include "widgets/inspector/what_if_facts.h"
+#include "widgets/notes/edit_notes.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
@@ -109,6 +111,7 @@ Inspector::Inspector(Document& document)
     figures->setContentsMargins(6, 0, 6, 0);
     figures->addWidget(m_figures);
     page->addLayout(figures);
+    section("Note", m_note);
     section("What if", m_whatIf);
     section("Findings", m_findings);
     section("Memory", m_memory);
@@ -150,6 +153,7 @@ void Inspector::showSelection() {
 
     showHeading(groups);
     showFigures(groups);
+    showNote();
     showRelatedFindings();
     showStacks();
     showSection(m_advice, finding ? rich::blocks(findingAdvice(*finding)) : RichText());
@@ -172,7 +176,9 @@ void Inspector::showScenario() {
 void Inspector::showHeading(Groups groups) {
     const Selection& selection = document().selection();
     const auto heading = [this](const RichText& title, const RichText& below) {
-        m_heading->setContent(rich::paragraph(title, 0) + below);
+        m_heading->setContent(
+            rich::paragraph(title, 0) + below +
+            rich::paragraph(noteLinks(*m_heading, document(), document().selection()), 2));
     };
     const auto quiet = [](const std::string& text) {
         return rich::paragraph(rich::muted(text), 2);
@@ -244,6 +250,11 @@ void Inspector::showFigures(Groups groups) {
     m_figures->setTiles(std::move(tiles));
 }
 
+void Inspector::showNote() {
+    const auto notes = notesOnSelection(document().notes(), document().selection());
+    showSection(m_note, rich::blocks(quotedNotes(document().profile(), notes)));
+}
+
 void Inspector::showRelatedFindings() {
     constexpr std::size_t kMostFindings = 3;
     Document& run = document();
@@ -252,8 +263,9 @@ void Inspector::showRelatedFindings() {
     std::size_t shown = 0;
     for (std::size_t row = 0; row < ranked.size() && shown < kMostFindings && !selectedFinding();
          ++row) {
-        if (std::ranges::none_of(ranked[row].groups,
-                                 [&](GroupId id) { return run.selection().contains(id); }))
+        if (ranked[row].isDismissed || std::ranges::none_of(ranked[row].groups, [&](GroupId id) {
+                return run.selection().contains(id);
+            }))
             continue;
         const RichText name = m_findings->link(rich::text(numberedSubject(run.findings(), row)),
                                                [&run, row] { run.selectFinding(row); });

@@ -28,6 +28,7 @@ private:
     void showScenario() override;
     void showHeading(Groups groups);
     void showFigures(Groups groups);
+    void showNote();
     void showRelatedFindings();
     void showStacks();
     void showOps(Groups groups);
@@ -42,6 +43,7 @@ private:
     QScrollArea* m_scroller;
     TextBlock* m_heading = new TextBlock("Selection");
     StatTiles* m_figures = new StatTiles("Selection's figures", StatTiles::Look::Compact);
+    TextBlock* m_note = new TextBlock("Note on the selection");
     TextBlock* m_findings = new TextBlock("Findings on the selection");
     TextBlock* m_whatIf = new TextBlock("What if");
     StackList* m_stack;

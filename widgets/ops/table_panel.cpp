@@ -53,7 +53,8 @@ TablePanel::TablePanel(Document& document)
 
 void TablePanel::saveCsv() {
     if (!catchUp()) return;
-    saveFileAs(this, document(), "ops.csv", opsCsv(document().breakdown(), m_model->rows()));
+    saveFileAs(this, document(), "ops.csv",
+               opsCsv(document().breakdown(), m_model->rows(), document().notes()));
 }
 
 void TablePanel::showSnapshot() {

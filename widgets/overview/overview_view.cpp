@@ -2,6 +2,7 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
+#include "analysis/base/unicode.h"
 #include "analysis/report/pages/finding_section.h"
 #include "analysis/report/pages/key_figures.h"
 #include "analysis/report/pages/run_figures.h"
@@ -52,6 +53,15 @@ bool isStepInDoubt(const Profile& profile) {
            (profile.stepSource == StepSource::Inferred || profile.steps.size() < 2);
 }
 
+std::string allFindingsLabel(const Findings& findings, bool hasFix) {
+    const std::ptrdiff_t open = std::ssize(findings.openRows());
+    const std::string count = counted(open, "finding");
+    if (const std::ptrdiff_t dismissed = std::ssize(findings.ranked) - open; dismissed > 0)
+        return counted(open, "open finding") + " and " + formatCount(dismissed) + " dismissed";
+    if (!hasFix) return "No fix found; " + count + " for information";
+    return open == 1 ? "The evidence and the fix" : "All " + count;
+}
+
 // With its parts beneath it.
 RichText topFindingText(TextBlock& block, Document& document, std::size_t row) {
     const Findings& findings = document.findings();
@@ -66,8 +76,14 @@ RichText topFindingText(TextBlock& block, Document& document, std::size_t row) {
     RichText text =
         rich::paragraph(rich::muted(std::to_string(row + 1) + ". ") + title, 0) +
         rich::paragraph(rich::dotted({size, gainBadge(document.unsearched(), finding)}), 1);
+    if (const std::string note = textOfNotes(document.notes().onFinding(row)); !note.empty()) {
+        constexpr std::size_t kLongestNote = 120;  // characters
+        const std::string start = elide(note.substr(0, note.find('\n')), kLongestNote);
+        text += rich::paragraph(
+            rich::muted("Note: ") + rich::text(start + (contains(note, "\n") ? " …" : "")), 1);
+    }
     for (std::size_t part = row + 1; part < findings.ranked.size(); ++part) {
-        if (findings.ranked[part].partOf != row) continue;
+        if (findings.ranked[part].partOf != row || findings.ranked[part].isDismissed) continue;
         text += rich::paragraph(
             rich::muted("└ ") + linkTo(rich::muted(numberedSubject(findings, part)), part), 1);
     }
@@ -200,18 +216,16 @@ void OverviewView::showTopFindings() {
     Document& run = document();
     const std::vector<Finding>& ranked = run.findings().ranked;
     m_topRows.clear();
-    for (std::size_t row = 0; row < ranked.size() && m_topRows.size() < kTopFindings; ++row) {
-        if (!ranked[row].partOf && !ranked[row].onlyInforms) m_topRows.push_back(row);
+    for (const std::size_t row : run.findings().openRows()) {
+        if (!ranked[row].partOf && !ranked[row].onlyInforms && m_topRows.size() < kTopFindings)
+            m_topRows.push_back(row);
     }
     for (std::size_t at = 0; at < kTopFindings; ++at) {
         TextBlock& block = *m_findings[at];
         block.parentWidget()->setVisible(at < m_topRows.size());
         if (at < m_topRows.size()) block.setContent(topFindingText(block, run, m_topRows[at]));
     }
-    const std::string count = counted(std::ssize(ranked), "finding");
-    std::string label = ranked.size() == 1 ? "The evidence and the fix" : "All " + count;
-    if (m_topRows.empty()) label = "No fix found; " + count + " for information";
-    const RichText all = rich::text(label + " →");
+    const RichText all = rich::text(allFindingsLabel(run.findings(), !m_topRows.empty()) + " →");
     m_allFindings->setContent(ranked.empty()
                                   ? rich::muted(whyNoFindings(run).advice.toStdString()) +
                                         rich::blocks(unflaggedSection(run.findings()))

@@ -13,10 +13,13 @@
 #include "widgets/commands/export_findings.h"
 #include "widgets/commands/export_replay.h"
 #include "widgets/commands/files.h"
+#include "widgets/commands/saved_runs.h"
 #include "widgets/commands/selection_menu.h"
 #include "widgets/commands/share_page.h"
 #include "widgets/commands/suppose.h"
 #include "widgets/main_window.h"
+#include "widgets/notes/edit_notes.h"
+#include "widgets/notes/note_list.h"
 #include "widgets/ops/table_panel.h"
 #include "widgets/shell/shortcut_list.h"
 #include "widgets/shell/tool_bar.h"
@@ -73,10 +76,16 @@ private:
             Qt::CTRL | Qt::SHIFT | Qt::Key_O);
         menu->addMenu(
             changingMenu("Open &recent", menu, [this](QMenu* recent) { fillRecent(recent); }));
-        addMenuAction(menu, "Open the &sample", [this] { openPath(m_document, {}); });
+        addMenuAction(menu, "Open the sa&mple", [this] { openPath(m_window, m_document, {}); });
         addRunAction(menu, "Compare &with…", [this] { askToCompare(m_window, m_document); });
         addRunAction(menu, "Compare with a fol&der…",
                      [this] { askToCompareFolder(m_window, m_document); });
+        menu->addSeparator();
+        addRunAction(
+            menu, "&Save", [this] { saveRun(m_window, m_document); }, Qt::CTRL | Qt::Key_S);
+        addRunAction(
+            menu, "Save &as…", [this] { saveRunAs(m_window, m_document); },
+            Qt::CTRL | Qt::SHIFT | Qt::Key_S);
         menu->addSeparator();
         addRunAction(
             menu, "Re&load", [this] { m_document.reload(); }, Qt::Key_F5);
@@ -85,7 +94,7 @@ private:
         addRunAction(
             menu, "S&hare…",
             [this] { askToShare(m_window, m_document, m_explorer.isShowing("compare")); },
-            Qt::CTRL | Qt::SHIFT | Qt::Key_S);
+            Qt::CTRL | Qt::SHIFT | Qt::Key_H);
         addRunAction(
             menu, "&Export findings…", [this] { askToExportFindings(m_window, m_document); },
             Qt::CTRL | Qt::Key_E);
@@ -94,18 +103,22 @@ private:
             Qt::CTRL | Qt::SHIFT | Qt::Key_E);
         addRunAction(
             menu, "Save &table as CSV…", [this] { m_explorer.table()->saveCsv(); },
-            Qt::CTRL | Qt::Key_S);
+            Qt::CTRL | Qt::ALT | Qt::Key_S);
         menu->addSeparator();
         m_close = addMenuAction(
-            menu, "&Close", [this] { m_document.close(); }, Qt::CTRL | Qt::Key_W);
+            menu, "&Close", [this] { closeRun(); }, Qt::CTRL | Qt::Key_W);
         addMenuAction(menu, "&Quit", QApplication::closeAllWindows, Qt::CTRL | Qt::Key_Q);
+    }
+
+    void closeRun() {
+        if (mayLeaveRun(m_window, m_document)) m_document.close();
     }
 
     void fillRecent(QMenu* menu) {
         const QStringList files = recentFiles();
         for (const QString& path : files)
             addMenuAction(menu, withoutMnemonic(path),
-                          [this, path] { openPath(m_document, path); });
+                          [this, path] { openPath(m_window, m_document, path); });
         menu->addSeparator();
         addMenuAction(menu, "Clear this list", clearRecentFiles)->setEnabled(!files.isEmpty());
     }
@@ -130,6 +143,16 @@ private:
         addRunAction(
             menu, "Copy full &kernel names", [this] { copyKernelNames(m_document); },
             Qt::CTRL | Qt::Key_K);
+        menu->addSeparator();
+        addRunAction(
+            menu, "&Add or edit a note…", [this] { askForNoteOnSelection(m_window, m_document); },
+            Qt::CTRL | Qt::Key_M);
+        addRunAction(
+            menu, "&Dismiss or restore the finding",
+            [this] { toggleDismissalOfSelection(m_document); }, Qt::CTRL | Qt::Key_Delete);
+        addRunAction(
+            menu, "All n&otes…", [this] { showNoteList(m_window, m_document); },
+            Qt::CTRL | Qt::SHIFT | Qt::Key_M);
         menu->addSeparator();
         addRunAction(
             menu, "&Find", [this] { m_explorer.toolBar()->search()->focusSearch(); },

@@ -3,6 +3,7 @@
 #include <QDesktopServices>
 #include <QFileInfo>
 
+#include "widgets/notes/note_list.h"
 #include "widgets/theme/style_sheet.h"
 
 namespace roofwalk {
@@ -19,7 +20,17 @@ MessageBar::MessageBar(Document& document) {
 
     connect(&document, &Document::profileChanged, this, &QWidget::hide);
     connect(&document, &Document::failed, this, [this](const QString& message) {
-        showMessage(rich::text(message.toStdString()), true);
+        showMessage(rich::text(message.toStdString()), "failure",
+                    glyphIcon(Glyph::Warning, &Theme::bad));
+    });
+    connect(&document, &Document::warned, this, [this, &document](const QString& message) {
+        const RichText list =
+            document.notes().all.empty()
+                ? RichText()
+                : m_text->link(rich::unbroken(rich::text("Show the notes")),
+                               [this, &document] { showNoteList(this, document); });
+        showMessage(rich::dotted({rich::text(message.toStdString()), list}), "caution",
+                    glyphIcon(Glyph::Warning, &Theme::warning));
     });
     connect(&document, &Document::exported, this,
             [this](const QString& message, const QString& path) {
@@ -27,16 +38,15 @@ MessageBar::MessageBar(Document& document) {
                 const RichText open = m_text->link(rich::text(offer), [path] {
                     QDesktopServices::openUrl(QUrl::fromLocalFile(path));
                 });
-                showMessage(rich::dotted({rich::text(message.toStdString()), open}), false);
+                showMessage(rich::dotted({rich::text(message.toStdString()), open}), "success",
+                            glyphIcon(Glyph::Check, &Theme::good));
             });
 }
 
-void MessageBar::showMessage(const RichText& message, bool isFailure) {
-    const QIcon icon =
-        isFailure ? glyphIcon(Glyph::Warning, &Theme::bad) : glyphIcon(Glyph::Check, &Theme::good);
+void MessageBar::showMessage(const RichText& message, const char* look, const QIcon& icon) {
     m_icon->setPixmap(icon.pixmap(QSize(em(1.15), em(1.15)), devicePixelRatio()));
     m_text->setContent(message);
-    setLook(this, isFailure ? "failure" : "success");
+    setLook(this, look);
     show();
 }
 

@@ -7,14 +7,14 @@
 
 namespace roofwalk {
 
-// A failure, or where an export went. It blocks nothing, and stays until it is closed or another
-// run opens.
+// A failure, what became of the notes, or where an export went. It blocks nothing, and stays until
+// it is closed or another run opens.
 class MessageBar : public QFrame {
 public:
     explicit MessageBar(Document& document);
 
 private:
-    void showMessage(const RichText& message, bool isFailure);
+    void showMessage(const RichText& message, const char* look, const QIcon& icon);
 
     QLabel* m_icon = new QLabel;
     TextBlock* m_text = new TextBlock("Message");

@@ -53,7 +53,7 @@ StartPage::StartPage(Document& document) : m_document(document) {
     buttons->addWidget(textButton(
         "Open a folder…", [this] { askToOpenFolder(this, m_document); }, "outlined"));
     buttons->addWidget(textButton(
-        "Try the sample", [this] { openPath(m_document, {}); }, "outlined"));
+        "Try the sample", [this] { openPath(this, m_document, {}); }, "outlined"));
     buttons->addStretch();
     QVBoxLayout* drop = columnLayout(m_dropZone, 6);
     drop->setContentsMargins(em(1), em(2.6), em(1), em(2.6));
@@ -103,7 +103,7 @@ void StartPage::showContent() {
     for (const QString& path : recentFiles().mid(0, kMostShown)) {
         const QFileInfo file(path);
         const RichText name = m_recent->link(rich::text(elide(file.fileName().toStdString(), 34)),
-                                             [this, path] { openPath(m_document, path); });
+                                             [this, path] { openPath(this, m_document, path); });
         files += rich::paragraph(name + rich::muted("\n" + elide(file.path().toStdString(), 34)));
     }
     m_recent->setContent(files.empty() ? rich::muted("Traces that you open will be listed here.")

@@ -113,10 +113,11 @@ void VerdictBar::showHeadline() {
 
     RichText rest = rich::text(joinProse({headline.rest, fits ? "" : headline.outlook}, " "));
     RichText link;
-    if (!run.findings().ranked.empty()) {
-        link = rich::text(" ") + m_sentence->link(rich::unbroken(rich::text("Show me")), [&run] {
-            run.showView("findings", selectionOfFinding(run.profile(), run.findings(), 0));
-        });
+    if (const std::vector<std::size_t> open = run.findings().openRows(); !open.empty()) {
+        link = rich::text(" ") +
+               m_sentence->link(rich::unbroken(rich::text("Show me")), [&run, top = open.front()] {
+                   run.showView("findings", selectionOfFinding(run.profile(), run.findings(), top));
+               });
     }
     if (!hasOutlook) rest += std::exchange(link, {});
     for (RichText::Run& part : rest.runs) part.isLarge = fits || !hasOutlook;

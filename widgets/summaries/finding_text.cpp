@@ -28,7 +28,7 @@ void FixTick::showFinding(const Finding& finding) {
     m_fix = fixOf(finding);
     setAccessibleName("What if this were fixed: " + qt(finding.subject));
     setChecked(m_scenario.has(m_fix));
-    setVisible(finding.prediction.has_value());
+    setVisible(finding.prediction && !finding.isDismissed);
 }
 
 EmptyReason whyNoFindings(Document& document) {

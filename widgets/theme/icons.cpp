@@ -45,6 +45,10 @@ QPainterPath glyphPath(Glyph glyph) {
         return strokes({{{8, 2}, {14.5, 13.5}, {1.5, 13.5}, {8, 2}},
                         {{8, 6.5}, {8, 9}},
                         {{8, 11.2}, {8, 11.3}}});
+    case Glyph::Note:
+        return strokes(
+            {{{2.5, 3}, {13.5, 3}, {13.5, 11}, {8, 11}, {5, 14}, {5, 11}, {2.5, 11}, {2.5, 3}},
+             {{5.5, 7}, {10.5, 7}}});
     case Glyph::PanelLeft: return windowSplitBy({6, 3}, {6, 13});
     case Glyph::PanelBelow: return windowSplitBy({2, 9.5}, {14, 9.5});
     case Glyph::PanelRight: return windowSplitBy({10, 3}, {10, 13});

@@ -18,6 +18,7 @@ enum class Glyph : std::uint8_t {
     Fit,
     Warning,
     Check,
+    Note,
     PanelLeft,
     PanelBelow,
     PanelRight,

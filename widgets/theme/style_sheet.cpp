@@ -32,6 +32,7 @@ QFrame[look="chosen row"] { background: $selected; border-radius: 5px; }
 QFrame[look="dropping"] { background: $selected; border: 2px dashed $accent; border-radius: 12px; }
 QFrame[look="drop"] { background: $surface; border: 2px dashed $border; border-radius: 12px; }
 QFrame[look="failure"] { background: $paleBad; border: none; border-bottom: 1px solid $border; }
+QFrame[look="caution"] { background: $paleWarning; border: none; border-bottom: 1px solid $border; }
 QFrame[look="success"] { background: $paleGood; border: none; border-bottom: 1px solid $border; }
 QLabel[look="muted"] { color: $muted; }
 QLabel[look="bad"] { color: $bad; }
@@ -61,6 +62,8 @@ QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 
 QLineEdit { background: $surface; border: 1px solid $border; border-radius: 5px; padding: 4px; }
 QLineEdit:focus { border-color: $accent; }
+QPlainTextEdit[look="field"] { background: $surface; border: 1px solid $border; border-radius: 5px; }
+QPlainTextEdit[look="field"]:focus { border-color: $accent; }
 QLineEdit QToolButton { padding: 0; border: none; }
 QProgressBar { background: $grid; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
@@ -105,6 +108,7 @@ QString styleSheetOf(const Theme& colors) {
         {"$selected", colors.selected},
         {"$bad", colors.bad},
         {"$paleBad", withAlpha(colors.bad, 0.14)},
+        {"$paleWarning", withAlpha(colors.warning, 0.14)},
         {"$paleGood", withAlpha(colors.good, 0.14)}};
     QString sheet = kStyleSheet;
     for (const auto& [name, color] : variables) sheet.replace(name, color.name(QColor::HexArgb));

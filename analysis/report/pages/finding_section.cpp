@@ -148,8 +148,8 @@ doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium mediu
         doc::sentences({inFile ? asSentence(finding.title) : Prose(),
                         sizeSentence(run.breakdown, finding),
                         overlapSentence(run.findings, finding)}) +
-        doc::part({.name = std::string(kNotePartName),
-                   .details = quotedNotes(run.profile(), run.notes.onFinding(row))}) +
+        doc::part(
+            {.name = "Note", .details = quotedNotes(run.profile(), run.notes.onFinding(row))}) +
         evidencePart(finding) + sitesPart(finding, medium);
     if (medium != Medium::Screen) body += stackBlocks(run, row);
     body += pathParts(finding) + savingPart(run.breakdown.stepModel, finding) +

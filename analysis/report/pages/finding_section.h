@@ -10,8 +10,6 @@ namespace roofwalk {
 // stack.
 enum class Medium : std::uint8_t { File, Screen, Page };
 
-constexpr std::string_view kNotePartName = "Note";
-
 // One finding in full, as one section: its note, evidence, call sites, the two paths and the
 // saving.
 doc::Blocks findingSection(const ReportedRun& run, std::size_t row, Medium medium = Medium::File);

@@ -91,6 +91,34 @@ TEST_CASE("a note on a finding follows its work into another recording", "[notes
                    "Written on an earlier trace, when it took 2.00 ms (whole trace).");
 }
 
+TEST_CASE("a note does not pass to the same rule's finding on other work", "[notes]") {
+    const Notes notes{NotedRun(softmaxBreakdown()).onFinding("slow-reduction", "known", true)};
+    const NotedRun other(softmaxBreakdown({2048, "head.py(3): score"}), notes);
+    CHECK(std::ranges::count(other.findings.ranked, "slow-reduction", &Finding::id) == 1);
+    CHECK(other.findings.dismissedRows().empty());
+    CHECK(other.match() == NoteMatch::Lost);
+    CHECK_CONTAINS(other.summary(), "## Notes that no longer match\n\nOn the dismissed finding");
+    CHECK_CONTAINS(other.summary(), "> known");
+    CHECK_CONTAINS(lostNotesWarning(other.notes)->message, "1 note no longer matches");
+}
+
+TEST_CASE("a range or other peaks hide a note's subject, but do not lose it", "[notes]") {
+    const NotedRun whole(softmaxBreakdown());
+    const Notes notes{whole.onFinding("slow-reduction", "a"), whole.onOp("aten::_softmax", "b")};
+    const Query stepTwo{{.steps = StepRange{2, 2}}};
+    GpuSpec slow = chooseGpu("H100 SXM");
+    slow.bandwidth = 150e9;  // which 268 MB in 2 ms nearly reach
+    for (const Query& query : {stepTwo, Query{.gpu = slow}}) {
+        const NotedRun narrowed(softmaxBreakdown({}, query), notes);
+        CHECK(narrowed.match() == NoteMatch::Elsewhere);
+        CHECK(narrowed.notes.all[1].match == NoteMatch::Found);
+        CHECK_FALSE(lostNotesWarning(narrowed.notes));
+    }
+    // Work that the trace no longer has is lost in any range.
+    const NotedRun changed(softmaxBreakdown({2048, "head.py(3): score"}, stepTwo), notes);
+    CHECK(changed.notes.that(NoteMatch::Lost).size() == 2);
+}
+
 TEST_CASE("a note on an op outlasts rules that give it another id", "[notes]") {
     const TempFolder folder;
     const auto trace = folder.write("run.json", softmaxThenMatmul().json());
