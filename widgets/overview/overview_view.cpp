@@ -31,7 +31,7 @@ void showSourceOf(KeyFigure::Id figure, Document& document) {
     case KeyFigure::Id::Rate: return document.showView("roofline");
     case KeyFigure::Id::Memory: return document.showView("memory");
     case KeyFigure::Id::Time:
-    case KeyFigure::Id::Groups: return document.select({});
+    case KeyFigure::Id::OpGroups: return document.select({});
     }
 }
 

@@ -72,7 +72,7 @@ std::vector<KeyFigure> keyFigures(const ReportedRun& run) {
     }
     if (figures.size() < 3) {
         figures.push_back(
-            {KeyFigure::Id::Groups, "Op groups", formatCount(std::ssize(breakdown.groups)),
+            {KeyFigure::Id::OpGroups, "Op groups", formatCount(std::ssize(breakdown.groups)),
              "in " + counted(std::ssize(breakdown.categories), "category", "categories"),
              "Calls of one op with the same arguments and kernels are a group."});
     }

@@ -6,7 +6,7 @@ namespace roofwalk {
 
 // One of the few figures that head the window's overview, and the page that is shared.
 struct KeyFigure {
-    enum class Id : std::uint8_t { StepTime, Outlook, Saving, Time, Idle, Rate, Memory, Groups };
+    enum class Id : std::uint8_t { StepTime, Outlook, Saving, Time, Idle, Rate, Memory, OpGroups };
 
     Id id = Id::Time;
     std::string name;
