@@ -83,7 +83,7 @@ std::string newsForNotes(const Snapshot& before, const Snapshot& after) {
     if (noteRank(was) == noteRank(is) && fingerprintOf(was) != fingerprintOf(is))
         return joinProse({prose("The {} has changed.", is.noun()), noteMatchText(notes)}, " ")
             .plain();
-    const bool allMatch = notes.that(NoteMatch::Found).size() == notes.all.size();
+    const bool allMatch = notes.that(NoteMatch::Present).size() == notes.all.size();
     const bool areAsBefore = std::ranges::equal(before.notes->all, notes.all, {},
                                                 &PlacedNote::match, &PlacedNote::match);
     return allMatch || areAsBefore ? "" : noteMatchText(notes);

@@ -29,7 +29,7 @@ public:
         } else {
             placed.finding = findingOf(note);
         }
-        placed.match = placed.group || placed.finding ? NoteMatch::Found
+        placed.match = placed.group || placed.finding ? NoteMatch::Present
                        : mayBeElsewhere(note)         ? NoteMatch::Elsewhere
                                                       : NoteMatch::Lost;
         return placed;

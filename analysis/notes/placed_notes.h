@@ -6,7 +6,7 @@
 namespace roofwalk {
 
 enum class NoteMatch : std::uint8_t {
-    Found,
+    Present,
     Elsewhere,  // not here, but it was written on another rank or range, or with other peaks
     Lost,
 };

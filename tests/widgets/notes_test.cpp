@@ -113,7 +113,7 @@ TEST_CASE_METHOD(NoteTaker, "a note on an op marks its row, under any filter", "
     chooseFromMenuBar("as CSV");
     CHECK_CONTAINS(readTextFile(folder.path() / "ops.csv"), ",'=slow\n");
     search("bmm");
-    CHECK(document.notes().all.at(0).match == NoteMatch::Found);
+    CHECK(document.notes().all.at(0).match == NoteMatch::Present);
 
     answerWithButton("Delete the note");
     clickLink("Selection", "Edit the note");
@@ -194,7 +194,7 @@ TEST_CASE_METHOD(NoteTaker, "a saved run reopens where it was left, after moving
     CHECK(document.scenario().items().size() == 1);
     CHECK(document.baseline().comparison());
     CHECK(document.baseline().isSwapped());
-    CHECK(document.notes().all.at(0).match == NoteMatch::Found);
+    CHECK(document.notes().all.at(0).match == NoteMatch::Present);
 }
 
 TEST_CASE_METHOD(NoteTaker, "every kind of selection is put back", "[notes]") {
@@ -322,7 +322,7 @@ TEST_CASE_METHOD(NoteTaker, "a trace that has moved by itself is located", "[not
     answerWithButton("Locate the trace", [&] { answerWithFile(moved); });
     openPath(&window, document, pathText(file));
     settle();
-    CHECK(document.notes().all.at(0).match == NoteMatch::Found);
+    CHECK(document.notes().all.at(0).match == NoteMatch::Present);
     press(Qt::Key_S, Qt::ControlModifier);
     CHECK(readSavedRun(file).source.path.filename() == "moved.json");
 }
@@ -364,7 +364,7 @@ TEST_CASE_METHOD(NoteTaker, "notes stay through a change of rank, and say which 
     CHECK(document.source().rank == 1);
     document.openRank(0);
     settle();
-    CHECK(document.notes().that(NoteMatch::Found).size() == 2);
+    CHECK(document.notes().that(NoteMatch::Present).size() == 2);
 }
 
 TEST_CASE_METHOD(NoteTaker, "a saved run of format 1 restores its place, under the options given",

@@ -34,7 +34,7 @@ private:
         if (!m_document.isOpen()) return reject();
         const RichText notes = section("No longer match", NoteMatch::Lost) +
                                section("From another range, rank or GPU", NoteMatch::Elsewhere) +
-                               section("In this run", NoteMatch::Found);
+                               section("In this run", NoteMatch::Present);
         const RichText undo = m_deleted.empty() ? RichText()
                                                 : m_list->link(rich::text("Undo the deletion"),
                                                                [this] { undoDeletion(); });
@@ -56,7 +56,7 @@ private:
 
     RichText entry(const PlacedNote& placed) {
         const Note& note = placed.note;
-        const bool saysWhen = placed.match != NoteMatch::Found || placed.isFromOtherRun;
+        const bool saysWhen = placed.match != NoteMatch::Present || placed.isFromOtherRun;
         std::string title = note.title;
         if (placed.finding) title = numberedSubject(m_document.findings(), *placed.finding);
         return rich::paragraph(rich::dotted({rich::text(strong(title)),
@@ -73,13 +73,13 @@ private:
             return applies ? m_list->link(rich::text(text), run) : RichText();
         };
         const Note& note = placed.note;
-        return {linkIf(placed.match == NoteMatch::Found, "Show",
+        return {linkIf(placed.match == NoteMatch::Present, "Show",
                        [this, placed] { showSubject(placed); }),
                 linkIf(true, "Edit",
                        [this, placed] { askForNote(this, m_document, subjectOf(placed)); }),
                 linkIf(placed.finding && note.isDismissed, "Restore",
                        [this, placed] { toggleDismissal(m_document, *placed.finding); }),
-                linkIf(placed.match != NoteMatch::Found && fitsSelection(note),
+                linkIf(placed.match != NoteMatch::Present && fitsSelection(note),
                        "Move to the selection", [this, note] { moveToSelection(note); }),
                 linkIf(true, "Delete", [this, note] { remove(note); })};
     }

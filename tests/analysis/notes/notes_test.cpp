@@ -85,7 +85,7 @@ TEST_CASE("a note on a finding follows its work into another recording", "[notes
     // Another time; another batch size, from a line that has moved; the same op from elsewhere.
     for (const SoftmaxRun& run : {SoftmaxRun{.time = 3ms}, SoftmaxRun{2048, "net.py(41): forward"},
                                   SoftmaxRun{.frame = "head.py(3): score"}}) {
-        CHECK(NotedRun(softmaxBreakdown(run), notes).match() == NoteMatch::Found);
+        CHECK(NotedRun(softmaxBreakdown(run), notes).match() == NoteMatch::Present);
     }
     CHECK_CONTAINS(NotedRun(softmaxBreakdown({.time = 3ms}), notes).summary(),
                    "Written on an earlier trace, when it took 2.00 ms (whole trace).");
@@ -111,7 +111,7 @@ TEST_CASE("a range or other peaks hide a note's subject, but do not lose it", "[
     for (const Query& query : {stepTwo, Query{.gpu = slow}}) {
         const NotedRun narrowed(softmaxBreakdown({}, query), notes);
         CHECK(narrowed.match() == NoteMatch::Elsewhere);
-        CHECK(narrowed.notes.all[1].match == NoteMatch::Found);
+        CHECK(narrowed.notes.all[1].match == NoteMatch::Present);
         CHECK_FALSE(lostNotesWarning(narrowed.notes));
     }
     // Work that the trace no longer has is lost in any range.
