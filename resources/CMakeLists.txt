@@ -1,6 +1,6 @@
 # Compiles the data files into the programs without Qt. analysis/base/resources.h reads them.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     *.json *.json.gz replay/*.py html/*.css html/*.js)
+     *.json *.json.gz replay/*.py html/*.css html/*.js install/completions/*)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(
     OUTPUT ${generated}

@@ -185,6 +185,12 @@ const GpuSpec* findGpu(std::string_view name) {
     return fitting.size() == 1 ? fitting.front() : nullptr;
 }
 
+std::vector<std::string> gpuChoices() {
+    std::vector<std::string> names;
+    for (const GpuSpec& gpu : gpuTable()) names.push_back(join(gpuNameWords(gpu.name), "-"));
+    return names;
+}
+
 GpuSpec chooseGpu(const std::string& nameOrFile) {
     const auto fitting = gpusCalled(nameOrFile);
     std::error_code ignored;

@@ -20,6 +20,9 @@ std::string_view gpuCaveat(const GpuSpec& gpu);
 // By a name as a person would type it ("h100", "MI300X"); null if none or several fit.
 const GpuSpec* findGpu(std::string_view name);
 
+// The table's names as a shell offers them, with no need of quotes: "h100-sxm".
+std::vector<std::string> gpuChoices();
+
 // What `--gpu` means: a name from the table, or a GPU file. Throws UsageError for an unknown
 // name, and Error, with the mistake's place, for a bad file.
 GpuSpec chooseGpu(const std::string& nameOrFile);

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/base/completion.h"
 #include "analysis/report/render/terminal.h"
 
 namespace roofwalk::cli {
@@ -37,6 +38,7 @@ struct Option {
                  std::vector<std::string>*>
         target;
     bool required = false;
+    Choices choices;  // what a shell offers as the value
 };
 
 // `run` owns whatever the options point to. It returns the exit code, or throws Error.
@@ -58,5 +60,6 @@ Command replayCommand();
 Command compareCommand();
 Command ranksCommand();
 Command gpusCommand();
+Command completionsCommand();
 
 }  // namespace roofwalk::cli

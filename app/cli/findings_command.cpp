@@ -35,6 +35,11 @@ Command findingsCommand() {
     const auto options = std::make_shared<FindingsOptions>();
     Option category = categoryOption(options->category);
     category.help += ", system";
+    category.choices = [] {
+        std::vector<std::string> names = categoryChoices();
+        names.emplace_back("system");
+        return names;
+    };
     return {"findings", "What to change, ranked, with evidence", withInput(*options, {category}),
             [options](Console& console) { return runFindings(*options, console); }};
 }

@@ -62,7 +62,7 @@ Command gpusCommand() {
     const auto options = std::make_shared<GpusOptions>();
     return {"gpus",
             "The GPUs whose peak rates are known",
-            {{"NAME", "", "Print this GPU as a GPU file", &options->name},
+            {{"NAME", "", "Print this GPU as a GPU file", &options->name, false, gpuChoices},
              {"--json", "", "Print JSON", &options->json}},
             [options](Console& console) { return runGpus(*options, console); }};
 }

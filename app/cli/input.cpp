@@ -16,9 +16,11 @@ namespace roofwalk::cli {
 namespace {
 
 std::string categoryNames() {
-    std::vector<std::string> names;
-    for (const Category category : kCategories) names.emplace_back(categoryKey(category));
-    return join(names, ", ");
+    return join(categoryChoices(), ", ");
+}
+
+std::vector<std::string> stepChoices() {
+    return {"warm"};
 }
 
 Source givenSource(const InputOptions& options, const std::string& path) {
@@ -92,11 +94,13 @@ std::vector<Option> sharedOptions(InputOptions& options, const std::vector<Optio
         all.end(),
         {
             {"--json", "", "Print JSON", &options.json},
-            {"--gpu", "NAME|FILE", "Use this GPU's peaks; see roofwalk gpus", &options.gpu},
+            {"--gpu", "NAME|FILE", "Use this GPU's peaks; see roofwalk gpus", &options.gpu, false,
+             gpuChoices},
             {"--device", "N", "Only this device", &options.device},
             {"--rank", "N", "Of a folder of traces, this rank; by default the lowest",
              &options.rank},
-            {"--step", "N[..M]|warm", "Only work launched in these steps", &options.steps},
+            {"--step", "N[..M]|warm", "Only work launched in these steps", &options.steps, false,
+             stepChoices},
             {"--step-count", "N", "The launches are N like steps", &options.stepChoice.count},
             {"--step-by", "PATTERN",
              "A step starts at each annotation with this name; * is any text",
@@ -184,8 +188,15 @@ Option sourceDirOption(std::string& target) {
             &target};
 }
 
+std::vector<std::string> categoryChoices() {
+    std::vector<std::string> names;
+    for (const Category category : kCategories) names.emplace_back(categoryKey(category));
+    return names;
+}
+
 Option categoryOption(std::string& target) {
-    return {"--category", "NAME", "Only one of: " + categoryNames(), &target};
+    return {"--category", "NAME", "Only one of: " + categoryNames(),
+            &target,      false,  categoryChoices};
 }
 
 std::optional<Category> categoryFrom(const std::string& value) {

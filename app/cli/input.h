@@ -54,6 +54,7 @@ NotedFindings notedFindingsOf(const OpenInput& input, Console& console);
 void printWarnings(Console& console, std::span<const Warning> warnings);
 
 Option sourceDirOption(std::string& target);
+std::vector<std::string> categoryChoices();
 Option categoryOption(std::string& target);
 // Nothing for an empty value. Throws UsageError for a name that is no category.
 std::optional<Category> categoryFrom(const std::string& value);

@@ -15,7 +15,7 @@ std::vector<Command> allCommands() {
     return {
         summaryCommand(), opsCommand(),    treeCommand(),   findingsCommand(),
         whatIfCommand(),  memoryCommand(), reportCommand(), replayCommand(),
-        compareCommand(), ranksCommand(),  gpusCommand(),
+        compareCommand(), ranksCommand(),  gpusCommand(),   completionsCommand(),
     };
 }
 
@@ -39,6 +39,38 @@ void addOption(CLI::App& app, const Option& option) {
     // A repeated option takes one value each time, and leaves the input alone.
     added->allow_extra_args(false);
     added->type_name(option.valueName)->required(option.required);
+}
+
+std::vector<CompletableOption> completableOptions(const Command& command) {
+    std::vector<CompletableOption> all{{{"--help"}, "", "List the options"}};
+    for (const Option& option : command.options) {
+        all.push_back({{}, option.valueName, option.help, option.choices});
+        if (!option.names.starts_with('-')) continue;
+        for (const std::string_view name : split(option.names, ','))
+            all.back().names.emplace_back(name);
+    }
+    return all;
+}
+
+Completion completeCommandLine(const std::vector<Command>& commands,
+                               std::span<const std::string> typed) {
+    if (typed.size() > 1) {
+        const auto named = std::ranges::find(commands, typed.front(), &Command::name);
+        // Any other first word is an input.
+        return completeLastWord(
+            completableOptions(named == commands.end() ? summaryCommand() : *named),
+            typed.subspan(1));
+    }
+    const std::string start = typed.empty() ? "" : typed.front();
+    const CompletableOption own[] = {{{"--help"}, "", "List the commands"},
+                                     {{"--version"}, "", "Print the version"},
+                                     {.valueName = "INPUT"}};
+    Completion completion = completeLastWord(own, {&start, 1});
+    for (const Command& command : commands) {
+        if (command.name.starts_with(start))
+            completion.words.push_back({command.name, command.summary});
+    }
+    return completion;
 }
 
 int fail(Console& console, std::string_view message, int code) {
@@ -90,6 +122,12 @@ bool namesNoCommand(const std::vector<std::string>& arguments) {
 }
 
 int run(std::vector<std::string> arguments, Console& console) {
+    const std::vector<Command> commands = allCommands();
+    if (!arguments.empty() && arguments.front() == kCompleteRequest) {
+        console.out << completionText(
+            completeCommandLine(commands, std::span(arguments).subspan(1)));
+        return kExitDone;
+    }
     CLI::App app("Shows where a profiler trace's GPU time went, and what to change.", "roofwalk");
     app.set_version_flag("--version", "roofwalk " ROOFWALK_VERSION);
     app.footer(
@@ -97,7 +135,6 @@ int run(std::vector<std::string> arguments, Console& console) {
         "roofwalk COMMAND --help lists a command's options.");
     app.require_subcommand(0, 1);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-    const std::vector<Command> commands = allCommands();
     for (const Command& command : commands) {
         CLI::App* parser =
             app.add_subcommand(command.name, command.summary)->group("Commands")->footer("");

@@ -18,16 +18,17 @@ struct TreeCommandOptions : InputOptions {
     std::optional<std::int64_t> depth;
 };
 
-std::string groupingKeys() {
+std::vector<std::string> groupingKeys() {
     std::vector<std::string> keys;
     for (const Grouping grouping : kGroupings) keys.emplace_back(groupingKey(grouping));
-    return join(keys, ", ");
+    return keys;
 }
 
 Grouping groupingFrom(const std::string& value) {
     const auto* found = std::ranges::find(kGroupings, toLower(value), groupingKey);
     if (found != kGroupings.end()) return *found;
-    throw UsageError(fmt::format("'{}' is no grouping. They are: {}.", value, groupingKeys()));
+    throw UsageError(
+        fmt::format("'{}' is no grouping. They are: {}.", value, join(groupingKeys(), ", ")));
 }
 
 int runTree(const TreeCommandOptions& options, Console& console) {
@@ -54,7 +55,8 @@ int runTree(const TreeCommandOptions& options, Console& console) {
 Command treeCommand() {
     const auto options = std::make_shared<TreeCommandOptions>();
     return {"tree", "Time by category, module, layer, annotation or call stack",
-            withInput(*options, {{"--by", "GROUPING", "One of: " + groupingKeys(), &options->by},
+            withInput(*options, {{"--by", "GROUPING", "One of: " + join(groupingKeys(), ", "),
+                                  &options->by, false, groupingKeys},
                                  {"--depth", "N", "Every row, down to N levels", &options->depth}}),
             [options](Console& console) { return runTree(*options, console); }};
 }

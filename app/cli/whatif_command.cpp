@@ -33,6 +33,12 @@ struct AskedChange {
     std::string finding;
 };
 
+std::vector<std::string> changeChoices() {
+    std::vector<std::string> names{"faster:", "finding:"};
+    for (const auto& [key, flag] : kChangeFlags) names.emplace_back(key);
+    return names;
+}
+
 AskedChange askedSpeedUp(const std::string& name, std::string_view rest) {
     const std::size_t equals = rest.rfind('=');
     const std::string_view search = trim(rest.substr(0, equals));
@@ -96,9 +102,12 @@ int runWhatIf(const WhatIfOptions& options, Console& console) {
 
 Command whatIfCommand() {
     const auto options = std::make_shared<WhatIfOptions>();
-    const Option change{"--change", "CHANGE",
+    const Option change{"--change",
+                        "CHANGE",
                         fmt::format("One of {}; repeat it to combine them", kKnownChanges),
-                        &options->changes};
+                        &options->changes,
+                        false,
+                        changeChoices};
     return {"whatif", "The step's critical path, and its time after some changes",
             withInput(*options, {change}),
             [options](Console& console) { return runWhatIf(*options, console); }};

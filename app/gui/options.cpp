@@ -2,6 +2,7 @@
 
 #include <QCommandLineParser>
 
+#include "analysis/base/completion.h"
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/hardware/gpu_table.h"
@@ -56,17 +57,39 @@ QString helpText() {
     return text;
 }
 
+std::vector<std::string> stdStrings(const QStringList& texts) {
+    std::vector<std::string> converted;
+    for (const QString& text : texts) converted.push_back(text.toStdString());
+    return converted;
+}
+
+std::vector<std::string> choicesOf(const QString& option) {
+    if (option == "gpu") return gpuChoices();
+    if (option == "view") return stdStrings(viewNames());
+    if (option == "theme") return {"system", "light", "dark"};
+    if (option == "step") return {"warm"};
+    return {};
+}
+
+QString completionOf(const QStringList& typed) {
+    std::vector<CompletableOption> options{{.valueName = "INPUT"}};
+    for (const QCommandLineOption& option : knownOptions()) {
+        const QString name = option.names().front();
+        options.push_back({{"--" + name.toStdString()},
+                           option.valueName().toStdString(),
+                           option.description().toStdString(),
+                           [name] { return choicesOf(name); }});
+    }
+    return qt(completionText(completeLastWord(options, stdStrings(typed))));
+}
+
 [[noreturn]] void refuse(const QString& reason) {
     throw UsageError(reason.toStdString());
 }
 
 Query queryOf(const QCommandLineParser& parser) {
     const auto text = [&](const char* name) { return parser.value(name).toStdString(); };
-    const auto texts = [&](const char* name) {
-        std::vector<std::string> values;
-        for (const QString& value : parser.values(name)) values.push_back(value.toStdString());
-        return values;
-    };
+    const auto texts = [&](const char* name) { return stdStrings(parser.values(name)); };
     Query query{.filters = filtersFrom(
                     {text("search"), parser.isSet("regex"), texts("in"), texts("not-in")})};
     if (parser.isSet("gpu")) query.gpu = chooseGpu(text("gpu"));
@@ -114,6 +137,8 @@ QSize parseSize(const QString& text) {
 }  // namespace
 
 GuiOptions parseGuiOptions(const QStringList& arguments) {
+    if (arguments.size() > 2 && arguments[1].toStdString() == kCompleteRequest)
+        return {.answer = completionOf(arguments.mid(2))};
     QCommandLineParser parser;
     parser.addOptions(knownOptions());
     if (!parser.parse(arguments)) refuse(parser.errorText());

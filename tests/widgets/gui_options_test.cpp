@@ -25,6 +25,18 @@ TEST_CASE("the command line sets the source, the filters and the view", "[gui op
     CHECK_FALSE(parseGuiOptions({"roofwalk-gui"}).source);
 }
 
+TEST_CASE("a shell is offered the window's options and their values", "[gui options]") {
+    const auto offered = [](const QStringList& typed) {
+        return parseGuiOptions(QStringList{"roofwalk-gui", "__complete"} + typed)
+            .answer.toStdString();
+    };
+    CHECK(offered({""}) == "files\n");
+    CHECK(offered({"t.json", "--vi"}).starts_with("none\n--view\tStart on"));
+    CHECK(offered({"--view", "roo"}) == "none\nroofline\t\n");
+    CHECK(offered({"--theme", "d"}) == "none\ndark\t\n");
+    CHECK(offered({"--compare", ""}) == "files\n");
+}
+
 TEST_CASE("a wrong command line is refused with the reason", "[gui options]") {
     CHECK_CONTAINS(usageErrorOf({"t.json", "--view", "pie"}), "overview, findings");
     CHECK_CONTAINS(usageErrorOf({"t.json", "--step", "5..3"}), "5..3");
