@@ -54,7 +54,15 @@ function(roofwalk_sources result)
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+if(SKBUILD)
+    # pip moves a wheel's data folder to the environment's root, so bin, lib and share stay together.
+    set(CMAKE_INSTALL_BINDIR ${SKBUILD_DATA_DIR}/bin)
+    set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
+    # Libraries that were found in a conda environment or a cluster's module are found again there.
+    set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 include(GNUInstallDirs)
+include(resources/install/find_libraries.cmake)
 add_subdirectory(resources)
 add_subdirectory(analysis)
 add_subdirectory(app/cli)

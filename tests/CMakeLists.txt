@@ -1,5 +1,4 @@
 find_package(Catch2 REQUIRED)
-find_package(SQLite3 REQUIRED)
 include(Catch)
 # CMake splits a test's name at a semicolon, and Catch2 2 passes when a name matches nothing.
 if(Catch2_VERSION VERSION_LESS 3)

@@ -11,7 +11,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [test, test --sanitize, test --threads, test --browser, lint, package]
+        command: [test, test --sanitize, test --threads, test --browser, lint, package deb]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4

@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 # A library, so that tests run commands without starting a process.
 roofwalk_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")

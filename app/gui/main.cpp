@@ -47,6 +47,7 @@ void printQtMessage(QtMsgType type, const QMessageLogContext&, const QString& me
     // These are of window features and desktop folders that a bare system lacks, to no harm.
     if (message.startsWith("This plugin does not support") || message.contains("XDG_RUNTIME_DIR"))
         return;
+    if (message.contains("UTF-8 locale, and has switched")) return;
     std::fprintf(stderr, "%s\n", qUtf8Printable(message));
 }
 
