@@ -16,7 +16,7 @@ main_job() {
     roofwalk summary $trace | grep 'GPU time'
     roofwalk findings $trace --json | grep '"findings"'
     roofwalk ops $trace --regex --search '.+' --csv >ops.csv
-    roofwalk report $trace -o report
+    roofwalk report $trace -o report --html report.html
     roofwalk summary report | grep 'GPU time'
 }
 
