@@ -11,7 +11,9 @@ namespace {
 OutputJson sparse(const OutputJson& object) {
     OutputJson kept = OutputJson::object();
     for (const auto& [key, value] : object.items()) {
-        if (!value.empty() && value != false && value != "") kept[key] = value;
+        const bool isEmpty =
+            value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
+        if (!isEmpty && value != false) kept[key] = value;
     }
     return kept;
 }
