@@ -28,4 +28,11 @@ OutputJson orNull(const std::optional<Value>& value, Convert convert = {}) {
     return value ? OutputJson(convert(*value)) : OutputJson();
 }
 
+template <typename Items, typename Convert>
+OutputJson listOf(const Items& items, Convert convert) {
+    OutputJson list = OutputJson::array();
+    for (const auto& item : items) list.push_back(std::invoke(convert, item));
+    return list;
+}
+
 }  // namespace roofwalk
