@@ -111,13 +111,20 @@ class RanksTest(FolderCase):
         for rank in ranks:
             said = rank.communicate(timeout=120)[1]
             self.assertEqual(rank.returncode, 0, said)
-            self.assertIn(f"Next: roofwalk ranks {self.out}\n", said)
+            self.assertIn(f"no GPU kernels. Next: roofwalk summary {self.out}\n", said)
         self.assertEqual(self.files(), ["rank0.json.gz", "rank1.json.gz"])
         self.assertEqual(read(self.out / "rank1.json.gz")["distributedInfo"]["rank"], 1)
         self.assertEqual([marks(self.out / name) for name in self.files()], [[5, 6, 7, 8, 9]] * 2)
         job = self.roofwalk("ranks", self.out)
         self.assertEqual(([row["rank"] for row in job["ranks"]], job["complete"]), ([0, 1], True))
         self.assertEqual(os.listdir(self.scratch / "some"), ["rank1.json.gz"])
+
+    def test_ranks_with_gpu_kernels_are_told_to_match_their_collectives(self):
+        synthetic = '{"traceEvents": [{"ph": "X", "cat": "kernel", "name": "gemm"}]}'
+        with mock.patch("torch.profiler.profile.export_chrome_trace",
+                        lambda _, path: Path(path).write_text(synthetic)):
+            self.record(rank=0, size=2)
+        self.assertIn(f"rank0.json.gz. Next: roofwalk ranks {self.out}\n", self.said.getvalue())
 
     def test_a_late_rank_keeps_the_trace_of_an_early_one(self):
         self.record(rank=2, size=3)

@@ -31,8 +31,8 @@ class StepsTest(RecorderTest):
         with roofwalk.record("my run") as recording:
             loop(recording, 10)
         self.assertEqual(self.said.getvalue(),
-                         "roofwalk: wrote 5 steps to 'my run/rank0.json.gz'. "
-                         "Next: roofwalk summary 'my run'\n")
+                         "roofwalk: wrote 5 steps to 'my run/rank0.json.gz'; "
+                         "it holds no GPU kernels. Next: roofwalk summary 'my run'\n")
 
     def test_any_warm_up_is_skipped(self):
         for warmup in range(4):
@@ -90,11 +90,13 @@ class EarlyEndTest(RecorderTest):
         self.assertEqual(self.step_states(), {5: "first", 6: "warm", 7: "warm"})
 
     def test_a_loop_that_ends_in_warm_up_is_told_so_and_leaves_the_profiler_free(self):
-        for steps, when in (0, r"before any call of step\(\)"), (4, "after 4 steps"):
+        for steps, words in ((0, r"before any call of step\(\), and warmup is 5. Call step\(\)"),
+                             (4, "after 4 steps, and warmup is 5. Run more"),
+                             (5, "after 5 steps, and warmup is 5. Run more")):
             with roofwalk.record(self.out) as recording:
                 loop(recording, steps)
             self.assertIsNone(recording.trace)
-            self.assertRegex(self.said.getvalue(), f"nothing was recorded.*{when}.*warmup is 5")
+            self.assertRegex(self.said.getvalue(), f"nothing was recorded.*{words}")
         self.assertEqual(self.files(), [])
         with profile() as profiler:
             work()

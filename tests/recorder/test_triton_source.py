@@ -92,7 +92,7 @@ class TritonSourceTest(RecorderTest):
         kernel = getattr(self.load("swiglu"), SWIGLU)
         self.load("softmax")  # which never runs
         self.record(lambda: kernel.launch(SWIGLU, *SWIGLU_ARGUMENTS))
-        self.assertIn("with the source of 1 Triton kernel.", self.said.getvalue())
+        self.assertIn("with the source of 1 Triton kernel;", self.said.getvalue())
         self.assertEqual([SWIGLU in text for text in self.copies()], [True, True])
         self.move_to_another_machine({SWIGLU: SWIGLU})
 

@@ -20,6 +20,7 @@ from ._triton import Kernels
 _SOURCE_PREFIX = "inductor-"
 _OURS = re.compile(rf"rank(\d+)(?:-\d+)?\.json\.gz|{_SOURCE_PREFIX}rank(\d+)(?:-\d+)?")
 _READ_AS_TRACES = (".json", ".gz", ".zst", ".db", ".sqlite", ".nsys-rep")
+_GPU_KERNEL = re.compile(rb'"cat": ?"kernel"')
 _UNFINISHED_MARK = b'"After the last whole step"'
 _CHUNK_BYTES = 1 << 20
 _GZIP_LEVEL = 3  # the loop waits meanwhile
@@ -30,6 +31,7 @@ _IMPORT_TIME = time.time()
 @dataclass
 class Written:
     trace: Path
+    has_gpu_kernels: bool = False
     kernels: int = 0  # whose source was copied
     problems: list[str] = field(default_factory=list)
 
@@ -95,8 +97,9 @@ def write(folder: Path, rank: int, export: Callable[[Path], None],
     with _drafts_in(folder) as drafts:
         plain, packed, sources = (Path(drafts, name) for name in ("plain", "packed", "sources"))
         export(plain)
-        kernels = _pack(plain, packed, unfinished_step)
+        kernels, has_gpu_kernels = _pack(plain, packed, unfinished_step)
         written = _publish(packed, folder, rank)
+        written.has_gpu_kernels = has_gpu_kernels
         try:
             copied, missing = kernels.copy_source(sources)
             if sources.exists():
@@ -112,9 +115,13 @@ def write(folder: Path, rank: int, export: Callable[[Path], None],
     return written
 
 
-def _pack(plain: Path, packed: Path, unfinished_step: int) -> Kernels:
-    """Works on the text, as a trace can be gigabytes long and is not always valid JSON."""
+def _pack(plain: Path, packed: Path, unfinished_step: int) -> tuple[Kernels, bool]:
+    """Returns the trace's Triton kernels, and whether any kernel ran on a GPU.
+
+    Works on the text, as a trace can be gigabytes long and is not always valid JSON.
+    """
     kernels = Kernels()
+    has_gpu_kernels = False
     # A mark opens before anyone knows whether another step will come, and cannot be taken back.
     mark = f'"{STEP_MARK.format(unfinished_step)}"'.encode()
     ending = b""
@@ -122,13 +129,14 @@ def _pack(plain: Path, packed: Path, unfinished_step: int) -> Kernels:
         with gzip.GzipFile("", "wb", _GZIP_LEVEL, target) as compressed:
             while chunk := source.read(_CHUNK_BYTES) + source.readline():
                 kernels.note(chunk)
+                has_gpu_kernels = has_gpu_kernels or bool(_GPU_KERNEL.search(chunk))
                 compressed.write(chunk.replace(mark, _UNFINISHED_MARK))
                 ending = chunk.rstrip()[-1:] or ending
         target.flush()
         os.fsync(target.fileno())
     if ending != b"}":  # PyTorch raises nothing when its writes fail
         raise OSError("PyTorch wrote only part of the trace. Is the disk full?")
-    return kernels
+    return kernels, has_gpu_kernels
 
 
 def _publish(packed: Path, folder: Path, rank: int) -> Written:

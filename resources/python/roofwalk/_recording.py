@@ -103,7 +103,10 @@ class Recording:
             return
         cause = f"{kind.__name__} ended the block" if kind else "the block ended"
         with self._sparing_the_loop():
-            if self._step in self._steps:
+            # A loop as long as the warm-up ends as recording begins. Its trace would be empty,
+            # and in the way of the next try.
+            only_warmed_up = kind is None and 0 < self._step == self._steps.start
+            if self._step in self._steps and not only_warmed_up:
                 self._end_step()
                 self._finish(f"{cause} after {self._step} of {self._steps.stop} steps")
                 return
@@ -111,8 +114,10 @@ class Recording:
             if self._job.records:
                 when = (f"after {_counted(self._step, 'step')}" if self._step
                         else "before any call of step()")
+                remedy = ("Run more steps" if self._step or kind
+                          else "Call step() at the end of each step")
                 _say(f"nothing was recorded: {cause} {when}, and warmup is {self._steps.start}. "
-                     "Run more steps, or lower warmup; 0 records from the start.")
+                     f"{remedy}, or lower warmup; 0 records from the start.")
 
     def _begin_step(self) -> None:
         if self._step == max(self._steps.start - _SET_UP_STEPS, 0):
@@ -155,7 +160,11 @@ class Recording:
         if self._last_compiling_step is not None:
             notes.append(f"torch.compile was still compiling in step {self._last_compiling_step}, "
                          "so raise warmup")
-        command = "ranks" if len(self._job.recording_ranks) > 1 else "summary"
+        if not written.has_gpu_kernels:
+            notes.append("it holds no GPU kernels")
+        # `ranks` matches collectives by their kernels.
+        several = len(self._job.recording_ranks) > 1
+        command = "ranks" if several and written.has_gpu_kernels else "summary"
         return ("; ".join([text, *notes, *written.problems])
                 + f". Next: roofwalk {command} {_for_shell(self._folder)}")
 
