@@ -19,12 +19,7 @@ NoteSubject subjectWith(Note fresh, std::span<const PlacedNote* const> written) 
 }  // namespace
 
 void Notebook::replace(const Notes& old, const std::optional<Note>& note) {
-    // The snapshot that `old` came from may not yet have had the last edit of this subject.
-    const auto isReplaced = [&](const Note& other) {
-        return std::ranges::count(old, other) > 0 ||
-               (note && std::tie(other.on, other.id, other.run, other.scope) ==
-                            std::tie(note->on, note->id, note->run, note->scope));
-    };
+    const auto isReplaced = [&](const Note& other) { return std::ranges::count(old, other) > 0; };
     Notes notes = m_notes;
     const auto place = std::ranges::find_if(notes, isReplaced) - notes.begin();
     std::erase_if(notes, isReplaced);

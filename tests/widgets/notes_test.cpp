@@ -13,6 +13,7 @@
 #include "tests/support/released.h"
 #include "tests/widgets/support/window_driver.h"
 #include "widgets/commands/files.h"
+#include "widgets/notes/edit_notes.h"
 
 namespace roofwalk::test {
 namespace {
@@ -341,6 +342,63 @@ TEST_CASE_METHOD(NoteTaker, "Save asks before it replaces notes that were writte
     answerWithButton("Replace");
     press(Qt::Key_S, Qt::ControlModifier);
     CHECK(readSavedRun(file).notes.at(0).text == "mine");
+}
+
+TEST_CASE_METHOD(NoteTaker, "Save can keep the file's notes beside the window's", "[notes]") {
+    open(transformerRun());
+    noteOp("softmax", "first");
+    const std::filesystem::path file = saveAs("run.roofwalk");
+    SavedRun theirs = readSavedRun(file);
+    theirs.notes.push_back({.id = "host-sync", .text = "theirs"});
+    writeSavedRun(theirs, file);
+    noteOp("softmax", "mine");
+    answerWithButton("Keep both");
+    press(Qt::Key_S, Qt::ControlModifier);
+    const Notes kept = readSavedRun(file).notes;
+    REQUIRE(kept.size() == 2);
+    CHECK(kept[0].text == "mine");
+    CHECK(kept[1].text == "theirs");
+    CHECK_FALSE(isMarkedModified());
+}
+
+TEST_CASE_METHOD(NoteTaker, "the keys act on the finding in sight if nothing is selected",
+                 "[notes]") {
+    openSample();
+    answerWithNote("mine");
+    press(Qt::Key_M, Qt::ControlModifier);
+    settle();
+    CHECK(textOfNotes(document.notes().onFinding(0)) == "mine");
+    document.select({});
+    showView("overview");
+    press(Qt::Key_Delete, Qt::ControlModifier);
+    CHECK(document.findings().dismissedRows().empty());
+    showView("findings");
+    press(Qt::Key_Delete, Qt::ControlModifier);
+    CHECK(document.findings().ranked[0].isDismissed);
+}
+
+TEST_CASE_METHOD(NoteTaker, "a dismissal keeps a note that the views have not shown yet",
+                 "[notes]") {
+    openSample();
+    Note note = subjectOfFinding(document.snapshot(), 2).note;
+    note.text = "why";
+    document.notebook().replace({}, note);
+    toggleDismissal(document, 2);
+    note.isDismissed = true;
+    CHECK(document.notebook().notes() == Notes{note});
+}
+
+TEST_CASE_METHOD(NoteTaker, "undoing a deletion keeps a note that has taken its place", "[notes]") {
+    open(transformerRun());
+    noteOp("softmax", "first");
+    press(Qt::Key_M, Qt::ControlModifier | Qt::ShiftModifier);
+    clickLink("All notes", "Delete");
+    document.notebook().replace({}, Note{.on = Note::On::Op, .id = "0", .text = "moved"});
+    settle();
+    clickLink("All notes", "Move to");
+    clickLink("All notes", "Undo");
+    CHECK(textOfNotes(notesOnSelection(document.notes(), document.selection())) ==
+          "moved\n\nfirst");
 }
 
 TEST_CASE_METHOD(NoteTaker, "notes stay through a change of rank, and say which they are from",

@@ -58,6 +58,34 @@ bool wereNotesChangedElsewhere(const Notebook& notebook) {
     }
 }
 
+// Those that this window neither has, nor has had and changed.
+Notes unseenNotesIn(const std::filesystem::path& file, const Notebook& notebook) {
+    try {
+        Notes notes = readSavedRun(file).notes;
+        std::erase_if(notes, [&](const Note& note) {
+            return std::ranges::count(notebook.notes(), note) > 0 ||
+                   std::ranges::count(notebook.savedNotes(), note) > 0;
+        });
+        return notes;
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+// "Already exists" does not say that the file holds the only copy of earlier notes.
+bool writeRunOver(QWidget* parent, Document& document, const std::filesystem::path& file) {
+    const Notes unseen = unseenNotesIn(file, document.notebook());
+    if (unseen.empty()) return writeRunTo(document, file);
+    const auto answer = askWhich(parent, "Keep the file's notes?",
+                                 quotedPath(file) + " has " + counted(std::ssize(unseen), "note") +
+                                     " that this window does not have.",
+                                 {{"Keep both"}, {"Replace", QMessageBox::DestructiveRole}});
+    if (answer == 0U) {
+        for (const Note& note : unseen) document.notebook().replace({}, note);
+    }
+    return answer && writeRunTo(document, file);
+}
+
 // False if the user gives up.
 bool locateTrace(QWidget* parent, SavedRun& saved, const std::filesystem::path& file,
                  const std::string& why) {
@@ -81,7 +109,9 @@ bool locateTrace(QWidget* parent, SavedRun& saved, const std::filesystem::path& 
 bool saveRun(QWidget* parent, Document& document) {
     const std::filesystem::path file = document.notebook().file();
     if (file.empty()) return saveRunAs(parent, document);
-    if (!wereNotesChangedElsewhere(document.notebook())) return writeRunTo(document, file);
+    if (!wereNotesChangedElsewhere(document.notebook()) ||
+        !unseenNotesIn(file, document.notebook()).empty())
+        return writeRunOver(parent, document, file);
     const auto answer =
         askWhich(parent, "Replace the file?",
                  "The notes in " + quotedPath(file) + " have been changed outside this window.",
@@ -100,14 +130,15 @@ bool saveRunAs(QWidget* parent, Document& document) {
     dialog.setDefaultSuffix(suffix);
     if (dialog.exec() != QDialog::Accepted) return false;
     const QString path = dialog.selectedFiles().front();
-    if (path.endsWith(suffix, Qt::CaseInsensitive)) return writeRunTo(document, toPath(path));
+    if (path.endsWith(suffix, Qt::CaseInsensitive))
+        return writeRunOver(parent, document, toPath(path));
     // The dialog takes any dot for a suffix, so it has not asked about this name.
     const std::filesystem::path file = toPath(path + suffix);
     const bool mayWrite =
         !QFileInfo::exists(path + suffix) ||
         askWhich(parent, "Replace the file?", quotedPath(file) + " already exists.",
                  {{"Replace", QMessageBox::DestructiveRole}});
-    return mayWrite && writeRunTo(document, file);
+    return mayWrite && writeRunOver(parent, document, file);
 }
 
 bool mayLeaveRun(QWidget* parent, Document& document) {

@@ -91,12 +91,16 @@ FindingsView::FindingsView(Document& document)
     addSelectionMenu(this, document);
 }
 
+void FindingsView::selectFindingInSight() {
+    if (m_detailed && m_detail->isVisible()) document().selectFinding(*m_detailed);
+}
+
 // The keys act on the list's current line, which need not be selected.
 void FindingsView::addNoteActions() {
     m_notesButton = textButton("Notes", [this] { showNoteList(this, document()); });
     addCanvasAction(m_fixes, "Note on this finding…", {Qt::Key_N}, [this] {
         if (const auto row = m_fixes->current())
-            askForNote(this, document(), subjectOfFinding(document().snapshot(), *row));
+            askForNote(this, document(), subjectOfFinding(withLatestNotes(document()), *row));
     });
     addCanvasAction(m_fixes, "Dismiss this finding", {Qt::Key_Delete}, [this] {
         if (const auto row = m_fixes->current()) toggleDismissal(document(), *row);

@@ -14,6 +14,9 @@ class FindingsView : public DocumentView {
 public:
     explicit FindingsView(Document& document);
 
+    // The one that is shown in full, which need not be selected. Does nothing while none is.
+    void selectFindingInSight();
+
 private:
     void showProfile() override;
     void showSnapshot() override;

@@ -69,7 +69,7 @@ void editNote(QWidget* parent, Document& document, NoteSubject subject) {
 }
 
 void markDismissed(Document& document, std::size_t row, bool isDismissed) {
-    NoteSubject subject = subjectOfFinding(document.snapshot(), row);
+    NoteSubject subject = subjectOfFinding(withLatestNotes(document), row);
     // Words that were written on an earlier trace still were.
     Note note = subject.old.size() == 1 ? subject.old.front() : subject.note;
     note.isDismissed = isDismissed;
@@ -77,6 +77,16 @@ void markDismissed(Document& document, std::size_t row, bool isDismissed) {
 }
 
 }  // namespace
+
+Snapshot withLatestNotes(const Document& document) {
+    Snapshot snapshot = document.snapshot();
+    const Notes& notes = document.notebook().notes();
+    if (!snapshot.notes->areOf(notes)) {
+        snapshot.notes = std::make_shared<PlacedNotes>(
+            placeNotes(notes, *snapshot.unsearched, *snapshot.findings));
+    }
+    return snapshot;
+}
 
 void askForNote(QWidget* parent, Document& document, NoteSubject subject) {
     QWidget* window = parent->window();
@@ -98,7 +108,7 @@ void toggleDismissal(Document& document, std::size_t row) {
 }
 
 void askForNoteOnSelection(QWidget* parent, Document& document) {
-    const auto subject = subjectOfSelection(document.snapshot(), document.selection());
+    const auto subject = subjectOfSelection(withLatestNotes(document), document.selection());
     if (!subject) return document.tell("Select a finding, or one op");
     askForNote(parent, document, *subject);
 }
@@ -128,7 +138,7 @@ RichText noteLinks(TextBlock& block, Document& document, const Selection& select
     const RichText edit = block.link(
         rich::text(hasNote(document, selection) ? "Edit the note" : "Add a note"),
         [&block, &document, selection] {
-            askForNote(&block, document, *subjectOfSelection(document.snapshot(), selection));
+            askForNote(&block, document, *subjectOfSelection(withLatestNotes(document), selection));
         });
     if (!selection.finding) return edit;
     const std::size_t row = *selection.finding;

@@ -8,6 +8,10 @@
 // Writing notes, and dismissing findings.
 namespace roofwalk {
 
+// The document's snapshot takes a while to follow an edit. This one has every note as it is now, so
+// that the next edit does not start from older words.
+Snapshot withLatestNotes(const Document& document);
+
 // Opens the editor once the click or key that asks for it is over.
 void askForNote(QWidget* parent, Document& document, NoteSubject subject);
 // Dismisses an open finding, and restores a dismissed one: a part, with its whole.

@@ -85,8 +85,8 @@ private:
     }
 
     NoteSubject subjectOf(const PlacedNote& placed) const {
-        if (placed.finding) return subjectOfFinding(m_document.snapshot(), *placed.finding);
-        if (placed.group) return subjectOfGroup(m_document.snapshot(), *placed.group);
+        if (placed.finding) return subjectOfFinding(withLatestNotes(m_document), *placed.finding);
+        if (placed.group) return subjectOfGroup(withLatestNotes(m_document), *placed.group);
         return {placed.note, {placed.note}};
     }
 
@@ -95,9 +95,14 @@ private:
         return selection.finding || (selection.groups.size() == 1 && !note.text.empty());
     }
 
+    // The list is redrawn only once the snapshot has followed, so a link may be clicked twice.
+    bool isStillKept(const Note& note) const {
+        return std::ranges::count(m_document.notebook().notes(), note) > 0;
+    }
+
     void moveToSelection(const Note& note) {
-        auto subject = subjectOfSelection(m_document.snapshot(), m_document.selection());
-        if (!subject) return;
+        auto subject = subjectOfSelection(withLatestNotes(m_document), m_document.selection());
+        if (!subject || !isStillKept(note)) return;
         subject->note.text = tidyNoteText(subject->note.text + "\n\n" + note.text);
         subject->note.isDismissed |= note.isDismissed && subject->note.on == Note::On::Finding;
         subject->old.push_back(note);
@@ -116,6 +121,7 @@ private:
     }
 
     void remove(const Note& note) {
+        if (!isStillKept(note)) return;
         m_deleted.push_back(note);
         m_document.notebook().replace({note}, std::nullopt);
     }

@@ -17,6 +17,7 @@
 #include "widgets/commands/selection_menu.h"
 #include "widgets/commands/share_page.h"
 #include "widgets/commands/suppose.h"
+#include "widgets/findings/findings_view.h"
 #include "widgets/main_window.h"
 #include "widgets/notes/edit_notes.h"
 #include "widgets/notes/note_list.h"
@@ -134,6 +135,23 @@ private:
                 });
     }
 
+    void selectFindingInSight() {
+        for (QWidget* widget : m_explorer.findChildren<QWidget*>()) {
+            if (auto* view = dynamic_cast<FindingsView*>(widget))
+                return view->selectFindingInSight();
+        }
+    }
+
+    void editNote() {
+        if (m_document.selection() == Selection{}) selectFindingInSight();
+        askForNoteOnSelection(m_window, m_document);
+    }
+
+    void dismissOrRestore() {
+        if (m_document.selection() == Selection{}) selectFindingInSight();
+        toggleDismissalOfSelection(m_document);
+    }
+
     void fillEdit(QMenu* menu) {
         addMenuAction(
             menu, "&Copy", [this] { copyFocused(m_document); }, Qt::CTRL | Qt::Key_C);
@@ -145,11 +163,10 @@ private:
             Qt::CTRL | Qt::Key_K);
         menu->addSeparator();
         addRunAction(
-            menu, "&Add or edit a note…", [this] { askForNoteOnSelection(m_window, m_document); },
-            Qt::CTRL | Qt::Key_M);
+            menu, "&Add or edit a note…", [this] { editNote(); }, Qt::CTRL | Qt::Key_M);
         addRunAction(
-            menu, "&Dismiss or restore the finding",
-            [this] { toggleDismissalOfSelection(m_document); }, Qt::CTRL | Qt::Key_Delete);
+            menu, "&Dismiss or restore the finding", [this] { dismissOrRestore(); },
+            Qt::CTRL | Qt::Key_Delete);
         addRunAction(
             menu, "All n&otes…", [this] { showNoteList(m_window, m_document); },
             Qt::CTRL | Qt::SHIFT | Qt::Key_M);
