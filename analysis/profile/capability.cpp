@@ -23,7 +23,8 @@ std::string_view capabilityNoun(Capability capability) {
 
 Prose howToGet(Capability capability, const Recorder& recorder) {
     switch (capability) {
-    case Capability::GpuWork: return recordWith(recorder.gpuWork);
+    case Capability::GpuWork:
+        return prose("If the job used a GPU, record with {}.", recorder.gpuWork);
     case Capability::Timestamps: return "Open the trace that it was made from.";
     case Capability::Launches: return recordWith(recorder.launches);
     case Capability::Ops:

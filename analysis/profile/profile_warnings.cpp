@@ -173,9 +173,8 @@ std::vector<Warning> profileWarnings(const Profile& profile, std::int64_t ambigu
     WarningList warnings(profile, profile.trace.warnings);
     if (!profile.supports(Capability::GpuWork)) {
         warnings.add("no-gpu-work", 1,
-                     "The trace has no GPU work, so ops show CPU time only. If the job used a GPU, "
-                     "record with " +
-                         profile.trace.recorder.gpuWork.plain() + ".");
+                     "The trace has no GPU work, so ops show CPU time only. " +
+                         profile.howToGet(Capability::GpuWork).plain());
     } else {
         warnOfMissingOps(profile, warnings);
         warnOfGraphs(profile, warnings);

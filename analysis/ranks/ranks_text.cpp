@@ -40,7 +40,8 @@ std::string leadUpText(const LeadUp& leadUp) {
 }  // namespace
 
 std::string ranksHeadline(const Ranks& ranks) {
-    if (ranks.total(&RankStats::communication) == Nanos{}) return "No rank ran a collective.";
+    if (ranks.total(&RankStats::communication) == Nanos{})
+        return "No rank ran a collective on a GPU.";
     if (ranks.ranks.size() < 2) return "One rank cannot tell a late rank from a slow transfer.";
     if (ranks.collectives.empty()) return "No collective could be matched across the ranks.";
 

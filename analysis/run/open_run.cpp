@@ -7,6 +7,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/unicode.h"
 #include "analysis/bundle/read_bundle.h"
+#include "analysis/import/read_trace.h"
 #include "analysis/profile/kernel_sources.h"
 #include "analysis/ranks/numbering.h"
 #include "analysis/run/open_file.h"
@@ -65,10 +66,11 @@ Profile openRankOfFolder(Source source, const Rules& rules, const Job& job,
     if (kept.file != rank.file) kept.trace.reset();
     Profile profile = openFile(source, rules, job, std::move(kept.trace));
     attachPeers(profile, rank.file, ranks);
-    if (profile.peers && !rank.device) {
-        profile.peers->rank = rank.rank;
+    if (rank.device) return profile;
+    if (profile.peers) profile.peers->rank = rank.rank;
+    // Every recording has a rank0, so that name alone would not tell two of them apart.
+    if (profile.peers || traceStem(rank.file) == fmt::format("rank{}", rank.rank))
         profile.name = fmt::format("{}, rank {}", ranks->name, rank.rank);
-    }
     return profile;
 }
 

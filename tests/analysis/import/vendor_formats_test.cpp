@@ -518,6 +518,17 @@ TEST_CASE("a folder's trace in two forms is one rank", "[vendor]") {
     CHECK(warningKinds(ranks.warnings) == std::vector<std::string>{"rank-other-form"});
 }
 
+TEST_CASE("a lone trace that is named only for its rank takes its folder's name", "[vendor]") {
+    const TempFolder folder;
+    const auto nameOfRun = [&](const std::string& run, const std::string& file) {
+        std::filesystem::create_directory(folder.path() / run);
+        folder.write(run + "/" + file, rocprofJson(oneMatmulRun()));
+        return openRun({folder.path() / run})->name;
+    };
+    CHECK(nameOfRun("before", "rank0.json") == "before, rank 0");
+    CHECK(nameOfRun("after", "tuned.json") == "tuned.json");
+}
+
 TEST_CASE("files that name no rank are numbered by the value of their numbers", "[vendor]") {
     const TempFolder folder;
     for (const char* pid : {"10000", "9999", "998"})
