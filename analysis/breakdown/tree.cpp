@@ -41,10 +41,11 @@ std::set<ClassInModule> repeatedClasses(const Profile& profile) {
     return repeated;
 }
 
-// Without shapes, only its grid tells a kernel's large calls from its small ones.
+// Without shapes, only its grid tells a kernel's large calls from its small ones. The groups
+// of an op can share a kernel's node, so all are split if one is, or the grids would not add up.
 std::set<std::pair<GroupId, KernelNameId>> kernelsOfSeveralGrids(const Profile& profile) {
-    std::set<std::pair<GroupId, KernelNameId>> found;
-    Memo<2, const LaunchShape*> firstShapes;
+    std::map<std::pair<GroupId, KernelNameId>, const LaunchShape*> firstShapes;
+    std::set<std::pair<std::string_view, KernelNameId>> varying;  // by the op's name
     for (const Path& path : profile.paths) {
         if (path.kernel == kNone<KernelId> ||
             profile.groups[path.group].args.shapes == Shapes::Recorded)
@@ -52,9 +53,14 @@ std::set<std::pair<GroupId, KernelNameId>> kernelsOfSeveralGrids(const Profile& 
         const Kernel& kernel = profile.kernels[path.kernel];
         if (!kernel.launch) continue;
         const LaunchShape* first =
-            firstShapes.get([&] { return &*kernel.launch; }, path.group, kernel.name);
+            firstShapes.try_emplace({path.group, kernel.name}, &*kernel.launch).first->second;
         if (first->grid != kernel.launch->grid || first->block != kernel.launch->block)
-            found.emplace(path.group, kernel.name);
+            varying.emplace(operationName(profile.groups[path.group]), kernel.name);
+    }
+    std::set<std::pair<GroupId, KernelNameId>> found;
+    for (const auto& [use, shape] : firstShapes) {
+        if (varying.contains({operationName(profile.groups[use.first]), use.second}))
+            found.insert(use);
     }
     return found;
 }
