@@ -1,6 +1,8 @@
 #include "analysis/report/html_files.h"
 
+#include "analysis/ranks/ranks.h"
 #include "analysis/report/ownership.h"
+#include "analysis/report/pages/pages.h"
 #include "analysis/report/pages/shared_pages.h"
 #include "analysis/report/render/html.h"
 
@@ -25,6 +27,13 @@ std::string htmlThatFits(const PageRoom& full,
     }
 }
 
+PageRoom roomForRows(std::optional<std::size_t> mostRows) {
+    constexpr std::size_t kMostRowsThatCanFit = 4'000;
+    PageRoom room;
+    if (mostRows) room.rows = std::min(*mostRows, kMostRowsThatCanFit);
+    return room;
+}
+
 }  // namespace
 
 std::string runHtml(const ReportedRun& run) {
@@ -36,11 +45,14 @@ std::string runHtml(const ReportedRun& run) {
 }
 
 std::string compareHtml(const Comparison& comparison, std::optional<std::size_t> mostRows) {
-    constexpr std::size_t kMostRowsThatCanFit = 4'000;
-    PageRoom full;
-    if (mostRows) full.rows = std::min(*mostRows, kMostRowsThatCanFit);
-    return htmlThatFits(full,
+    return htmlThatFits(roomForRows(mostRows),
                         [&](const PageRoom& room) { return sharedComparePage(comparison, room); });
+}
+
+std::string ranksHtml(const Ranks& ranks, std::optional<std::size_t> mostRows) {
+    return htmlThatFits(roomForRows(mostRows), [&](const PageRoom& room) {
+        return ranksPage(ranks, room.rows, ranks.warnings);
+    });
 }
 
 void writeHtml(const std::filesystem::path& path, std::string html, const WriteOptions& options) {

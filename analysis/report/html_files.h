@@ -3,10 +3,11 @@
 #include "analysis/report/pages/reported_run.h"
 #include "analysis/report/write_files.h"
 
-// A run or a comparison as one web page, to send to someone.
+// A run, a comparison or the ranks of a job as one web page, to send to someone.
 namespace roofwalk {
 
 struct Comparison;
+struct Ranks;
 
 // Whatever the trace, a file is smaller than this: its page lists less until it is.
 constexpr std::size_t kMostHtmlBytes = 2'000'000;
@@ -15,6 +16,7 @@ constexpr std::size_t kMostHtmlBytes = 2'000'000;
 std::string runHtml(const ReportedRun& run);
 // `mostRows` caps the long tables.
 std::string compareHtml(const Comparison& comparison, std::optional<std::size_t> mostRows = {});
+std::string ranksHtml(const Ranks& ranks, std::optional<std::size_t> mostRows = {});
 
 // Signs it, and writes it as writeFile does.
 void writeHtml(const std::filesystem::path& path, std::string html, const WriteOptions& options);

@@ -48,11 +48,9 @@ void saveComparison(const Comparison& comparison, const CompareOptions& options)
     const PageOptions& page = options.page;
     std::vector<std::filesystem::path> inputs = inputsOf(options);
     inputs.insert(inputs.end(), {options.before, options.beforeCapture});
-    if (kindNamedBy(page.file) == FileKind::Html) {
-        writeHtml(page.file, compareHtml(comparison, page.top), {std::move(inputs), page.force});
-    } else {
-        savePage(compareMarkdown(comparison, mostRowsFrom(page)), page, std::move(inputs));
-    }
+    savePage({[&] { return compareMarkdown(comparison, mostRowsFrom(page)); },
+              [&] { return compareHtml(comparison, page.top); }},
+             page, std::move(inputs));
 }
 
 int runCompare(const CompareOptions& options, Console& console) {
@@ -96,9 +94,7 @@ Command compareCommand() {
          "Exit with 3 if step time or GPU time per step grew by more than this and beyond noise, "
          "and with 1 if that cannot be judged",
          &options->failAbove}};
-    std::ranges::copy(
-        pageOptions(options->page, "markdown, or as one web page if FILE ends in .html"),
-        std::back_inserter(own));
+    std::ranges::copy(pageOptions(options->page), std::back_inserter(own));
     return {"compare", "What changed between two runs", sharedOptions(*options, own),
             [options](Console& console) { return runCompare(*options, console); }};
 }

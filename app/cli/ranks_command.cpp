@@ -1,3 +1,4 @@
+#include "analysis/report/html_files.h"
 #include "analysis/report/json/ranks_json.h"
 #include "analysis/report/markdown_files.h"
 #include "analysis/report/pages/pages.h"
@@ -16,7 +17,9 @@ int runRanks(const RanksOptions& options, Console& console) {
     const std::size_t mostRows = mostRowsFrom(options.page);
     const Ranks ranks = openRanks(sourceFrom(options), ProgressLine(console).job());
     printWarnings(console, ranks.warnings);
-    savePage(ranksMarkdown(ranks, mostRows), options.page, inputsOf(options));
+    savePage({[&] { return ranksMarkdown(ranks, mostRows); },
+              [&] { return ranksHtml(ranks, options.page.top); }},
+             options.page, inputsOf(options));
     if (options.json) {
         console.out << ranksJson(ranks);
     } else {

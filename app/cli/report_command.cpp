@@ -67,6 +67,9 @@ int runReport(const ReportOptions& options, Console& console) {
         throw noPlaceToWrite();
     if (writesPage && !options.filters.search.empty())
         console.err << "warning: The page is of whole steps, so --search does not narrow it.\n";
+    if (!writesPage && kindNamedBy(options.folder) == FileKind::Html)
+        console.err << "warning: -o writes a folder, whatever its name. For one web page, use "
+                       "--html FILE.\n";
 
     const auto [findings, notes] = notedFindingsOf(input, console);
     const ReportedRun run{breakdown, findings, notes};

@@ -111,6 +111,14 @@ TEST_CASE("a number with leading zeros is decimal", "[cli]") {
     }
 }
 
+TEST_CASE_METHOD(TwoRankJob, "ranks writes a page if the name ends in .html", "[cli][html]") {
+    const std::string file = folder.path() / "ranks.html";
+    REQUIRE(run({"ranks", job, "-o", file}) == 0);
+    CHECK(readTextFile(file).starts_with("<!DOCTYPE html>"));
+    CHECK_CONTAINS(readTextFile(file), ">Rank 1 is late");
+    CHECK_CONTAINS(readTextFile(file), "Synthetic data");
+}
+
 TEST_CASE_METHOD(TwoRankJob, "markdown from compare or ranks replaces only its own kind", "[cli]") {
     const std::string file = folder.path() / "note.md";
     REQUIRE(run({"compare", traces[0], traces[1], "-o", file}) == 0);
