@@ -42,6 +42,19 @@ TEST_CASE_METHOD(Sharing, "--html with -o writes both, and JSON lists the page f
     CHECK(files[1] == bundle + "/summary.md");
 }
 
+TEST_CASE_METHOD(Sharing, "report -o with a page's name points to --html", "[html]") {
+    CHECK_CONTAINS(runCommandLine({"report", trace, "-o", page}).err, "use --html FILE");
+    CHECK(std::filesystem::is_directory(page));
+}
+
+TEST_CASE_METHOD(Sharing, "what appeared in a comparison counts as the greatest growth", "[html]") {
+    TraceBuilder grown = mixedWorkload();
+    grown.op("my::extra", {}, {{"extra_kernel", 5ms}});
+    const std::string after = folder.write("after.json", grown.json());
+    REQUIRE(runCommandLine({"compare", trace, after, "-o", page}).code == 0);
+    CHECK(contains(readTextFile(page), R"(worse" data-value="3.40282346639e+38">appeared<)"));
+}
+
 TEST_CASE_METHOD(Sharing, "a bundle's page has no timeline, and leaves the bundle alone",
                  "[html]") {
     REQUIRE(runCommandLine({"report", trace, "-o", bundle}).code == 0);

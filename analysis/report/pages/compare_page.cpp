@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 
 #include "analysis/base/format.h"
 #include "analysis/base/text.h"
@@ -27,13 +28,19 @@ std::vector<Prose> changeRow(std::vector<Prose> labels, const TimePair& time) {
     return labels;
 }
 
+// What appeared has grown more than anything that was there before.
+double growthToSortBy(const TimePair& time) {
+    const bool appeared = !time.growth() && time.after > Nanos{} && !time.isNoise;
+    return appeared ? std::numeric_limits<float>::max() : time.realGrowth();
+}
+
 // Lets a browser sort the latest row by its four figures, and colour the last of them.
 void addChangeValues(doc::Table& table, const TimePair& time) {
     const auto growth = std::ranges::find_if(table.columns, &doc::Column::isGrowth);
     growth[-3].values.emplace_back(toMicros(time.before));
     growth[-2].values.emplace_back(toMicros(time.after));
     growth[-1].values.emplace_back(toMicros(time.difference()));
-    growth->values.push_back(time.growth() ? std::optional(time.realGrowth()) : std::nullopt);
+    growth->values.emplace_back(growthToSortBy(time));
     table.sortableRows = table.rows.size();
 }
 

@@ -70,6 +70,21 @@ std::vector<std::string> noteLinesOn(const ReportedRun& run, GroupId group) {
                           : std::get<doc::Quote>(quoted[0].content).lines;
 }
 
+// Says what a reader who has not met Roofwalk could not guess.
+doc::Blocks opsKey(const Breakdown& breakdown) {
+    const bool hasRoofs = std::ranges::any_of(
+        breakdown.groups, [](const GroupStats& stats) { return stats.efficiency.has_value(); });
+    const bool borrows = std::ranges::any_of(breakdown.groups, [&](const GroupStats& stats) {
+        return breakdown.group(stats).isBorrowed;
+    });
+    return doc::sentences(
+        {prose("A row is the calls of one op with the same arguments and kernels. Time is {}{}.",
+               timeName(*breakdown.profile), totalsScopeSuffix(breakdown)),
+         hasRoofs ? "“Of roof” is its speed as a share of what the data-sheet peaks allow." : "",
+         borrows ? "Borrowed arguments come from another recording, or from a graph's capture."
+                 : ""});
+}
+
 }  // namespace
 
 doc::Blocks opsTableBlocks(const ReportedRun& run, std::size_t mostRows) {
@@ -89,10 +104,7 @@ doc::Blocks opsTableBlocks(const ReportedRun& run, std::size_t mostRows) {
     }
     if (unlisted > 0) table.addSum(prose("and {} more", unlisted), rest);
     table.addSum(strong("All " + formatCount(std::ssize(breakdown.groups))), breakdown.total);
-    return doc::paragraph(prose(
-               "A row is the calls of one op with the same arguments and kernels. Time is {}{}.",
-               timeName(run.profile()), totalsScopeSuffix(breakdown))) +
-           table.finish();
+    return opsKey(breakdown) + table.finish();
 }
 
 }  // namespace roofwalk

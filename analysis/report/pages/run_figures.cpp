@@ -14,6 +14,12 @@
 namespace roofwalk {
 namespace {
 
+// Of an even number, the host's step time is the lower of the middle two.
+std::string hostStepBasis(std::size_t steps) {
+    if (steps < 2) return {};
+    return steps == 2 ? "the shorter of 2 steps" : fmt::format("median of {} steps", steps);
+}
+
 // "batch of 4", which is what makes tokens per second and time per token agree.
 std::string decodeBatchText(const Breakdown& breakdown, const StepTime& typical) {
     if (typical.kind != BatchKind::Decode) return {};
@@ -46,9 +52,7 @@ std::vector<RunFigure> stepFigures(const Breakdown& breakdown) {
                            .name = "Step time",
                            .value = formatTime(*breakdown.stepTime),
                            .basis = "on the host",
-                           .note = breakdown.steps.size() > 1
-                                       ? fmt::format("median of {} steps", breakdown.steps.size())
-                                       : "",
+                           .note = hostStepBasis(breakdown.steps.size()),
                            .meaning = "On the host, from the steps' annotations."});
     }
     return figures;

@@ -90,19 +90,28 @@ doc::Blocks foldsOfRows(const ReportedRun& run, const std::vector<std::size_t>& 
                                 time, run.breakdown.pace.step() ? " a step" : ""));
 }
 
+// Explains only those kinds of outcome that the list shows.
+doc::Blocks findingsKey(const ReportedRun& run, const std::vector<std::size_t>& rows) {
+    if (rows.empty()) return {};
+    const auto shows = [&](std::string_view mark) {
+        return std::ranges::any_of(rows, [&](std::size_t row) {
+            return contains(gainText(run.breakdown, run.findings.ranked[row]), mark);
+        });
+    };
+    return doc::sentences(
+        {"Each opens to its evidence and what to do.",
+         shows("→") ? "A time after an arrow is predicted, for that fix by itself." : "",
+         shows("saves") ? "Savings are estimates." : ""});
+}
+
 doc::Blocks findingFolds(const ReportedRun& run, std::size_t most) {
     const Findings& findings = run.findings;
     if (findings.ranked.empty())
         return whyMissing(run.breakdown, {Capability::GpuWork}, "findings") +
                noFindingsParagraph(run);
     const std::vector<std::size_t> open = findings.openRows();
-    const char* figures = run.breakdown.stepModel.predicts()
-                              ? "A time after an arrow is predicted, for that fix by itself."
-                              : "Savings are estimates.";
-    return doc::paragraph(open.empty()
-                              ? Prose()
-                              : prose("Each opens to its evidence and what to do. {}", figures)) +
-           foldsOfRows(run, open, most) + doc::paragraph(allTogether(run)) +
+    return findingsKey(run, open) + foldsOfRows(run, open, most) +
+           doc::paragraph(allTogether(run)) +
            doc::section("Dismissed", foldsOfRows(run, findings.dismissedRows(), most));
 }
 

@@ -117,9 +117,9 @@ Prose allTogether(const ReportedRun& run) {
     }
     if (rows.size() > 1) {
         const Prediction all = *predict(model, changeOfFixes(findings.ranked, rows));
-        return prose("With all {} fixes together, the {} would take about {}, limited by {}.",
-                     std::ssize(rows), stepNoun(model), estimateText(all.step),
-                     stepLimitName(all.limitedBy));
+        return prose("With {} fixes together, the {} would take about {}, limited by {}.",
+                     rows.size() == 2 ? "both" : fmt::format("all {}", rows.size()),
+                     stepNoun(model), estimateText(all.step), stepLimitName(all.limitedBy));
     }
     if (model.predicts() || !findings.totalStepSaving || open.size() < 2) return {};
     return prose("Counting each kernel once, they could save {} together.",

@@ -228,6 +228,8 @@ Prose whichStep(const Breakdown& breakdown, const TypicalStep& typical) {
     if (typical.timing->state != StepState::Warm)
         return drawn + prose(" No step is warm: this one is {}.", stepStateText(*typical.timing));
     if (step.warm < 2) return drawn + " It is warm.";
+    // Their median lies between them, and may be far from both.
+    if (step.warm == 2) return drawn + " It is one of 2 warm steps.";
     return drawn + prose(" Of the {} warm {}steps, it is nearest to the median.", step.warm,
                          step.kind ? std::string(batchKindKey(*step.kind)) + " " : "");
 }

@@ -160,6 +160,45 @@ TEST_CASE("the timeline is of the warm step nearest to the median", "[html]") {
     CHECK(std::ranges::count(times, "10.0 ms") == 0);
 }
 
+TEST_CASE("neither of two steps is called their median", "[html]") {
+    TraceBuilder trace;
+    SECTION("on the GPU") {
+        int number = 0;
+        for (const Nanos time : {50ms, 12ms, 10ms})
+            trace.step(number++, [&] { trace.op("aten::mm", {}, {{"gemm", time}}); });
+        CHECK_CONTAINS(wordsOfHtml(htmlOfRun(trace.profile())), "It is one of 2 warm steps.");
+    }
+    SECTION("on the host") {
+        for (const int number : {0, 1}) trace.step(number, [&] { trace.op("aten::mm", {}, {}); });
+        CHECK_CONTAINS(wordsOfHtml(htmlOfRun(trace.profile())), "the shorter of 2 steps");
+    }
+}
+
+TEST_CASE("a page explains only the marks that it shows", "[html]") {
+    const Breakdown breakdown = breakDown(openRun({}));
+    Findings findings = findingsOf(breakdown);
+    const auto words = [&] {
+        return wordsOfHtml(renderHtml(sharedRunPage({breakdown, findings}, {})));
+    };
+    CHECK_CONTAINS(words(), "A time after an arrow is predicted");
+    CHECK_CONTAINS(words(), "“Of roof” is");
+    CHECK_FALSE(contains(words(), "Borrowed arguments"));
+    for (Finding& finding : findings.ranked) {
+        if (finding.prediction) finding.prediction->step.likely = *breakdown.stepModel.step;
+    }
+    CHECK_FALSE(contains(words(), "after an arrow"));
+}
+
+TEST_CASE("a kernel's grids add up to it, though two groups launch it", "[html][tree]") {
+    const auto grid = [](int size) {
+        return fmt::format(R"("grid": [{}, 1, 1], "block": [128, 1, 1])", size);
+    };
+    TraceBuilder trace;
+    trace.op("aten::mm", {}, {{"gemm", 5ms, grid(40)}, {"gemm", 3ms, grid(8)}});
+    trace.op("aten::mm", {}, {{"gemm", 2ms, grid(2)}, {"split_k", 1ms}});
+    CHECK_CONTAINS(wordsOfHtml(htmlOfRun(trace.profile())), "|grid 2, block 128|1|2.00 ms|18%|");
+}
+
 TEST_CASE("a host that had run ahead is drawn on a clock of its own", "[html]") {
     TraceBuilder trace;
     for (int step = 0; step < 2; ++step)
