@@ -89,17 +89,28 @@ std::optional<FixesTogether> firstFixesOf(const Breakdown& breakdown,
     return first;
 }
 
+GainKind gainKind(const Breakdown& breakdown, const Finding& finding) {
+    if (finding.hiddenBy) return GainKind::Hidden;
+    if (!finding.prediction) return finding.stepSaving ? GainKind::Saving : GainKind::None;
+    return formatTime(finding.prediction->step.likely) == formatTime(*breakdown.stepModel.step)
+               ? GainKind::SameStep
+               : GainKind::OtherStep;
+}
+
 std::string gainText(const Breakdown& breakdown, const Finding& finding) {
     const StepModel& model = breakdown.stepModel;
-    if (finding.hiddenBy)
+    switch (gainKind(breakdown, finding)) {
+    case GainKind::Hidden:
         return fmt::format("little gain until {} is fixed", stepLimitName(*finding.hiddenBy));
-    if (finding.prediction) {
-        const std::string now = formatTime(*model.step);
-        const std::string after = formatTime(finding.prediction->step.likely);
-        return after == now ? fmt::format("the {} stays at about {}", stepNoun(model), now)
-                            : fmt::format("{} {} → {}", stepNoun(model), now, after);
+    case GainKind::SameStep:
+        return fmt::format("the {} stays at about {}", stepNoun(model), formatTime(*model.step));
+    case GainKind::OtherStep:
+        return fmt::format("{} {} → {}", stepNoun(model), formatTime(*model.step),
+                           formatTime(finding.prediction->step.likely));
+    case GainKind::Saving: return "saves " + savingText(*finding.stepSaving);
+    case GainKind::None: break;
     }
-    return finding.stepSaving ? "saves " + savingText(*finding.stepSaving) : "";
+    return {};
 }
 
 std::string_view whyGainExceedsSize(const Breakdown& breakdown, const Finding& finding) {

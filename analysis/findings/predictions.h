@@ -15,6 +15,9 @@ Change changeOfFixes(std::span<const Finding> ranked, std::span<const std::size_
 std::optional<FixesTogether> firstFixesOf(const Breakdown& breakdown,
                                           std::span<const Finding> ranked);
 
+// What can be said of a fix's gain. A step is the same if it prints the same.
+enum class GainKind : std::uint8_t { Hidden, SameStep, OtherStep, Saving, None };
+GainKind gainKind(const Breakdown& breakdown, const Finding& finding);
 // A few words for a list: "step 383 ms → 270 ms", or else "saves 114–124 ms". May be empty.
 std::string gainText(const Breakdown& breakdown, const Finding& finding);
 

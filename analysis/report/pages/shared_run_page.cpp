@@ -93,15 +93,16 @@ doc::Blocks foldsOfRows(const ReportedRun& run, const std::vector<std::size_t>& 
 // Explains only those kinds of outcome that the list shows.
 doc::Blocks findingsKey(const ReportedRun& run, const std::vector<std::size_t>& rows) {
     if (rows.empty()) return {};
-    const auto shows = [&](std::string_view mark) {
+    const auto shows = [&](GainKind kind) {
         return std::ranges::any_of(rows, [&](std::size_t row) {
-            return contains(gainText(run.breakdown, run.findings.ranked[row]), mark);
+            return gainKind(run.breakdown, run.findings.ranked[row]) == kind;
         });
     };
-    return doc::sentences(
-        {"Each opens to its evidence and what to do.",
-         shows("→") ? "A time after an arrow is predicted, for that fix by itself." : "",
-         shows("saves") ? "Savings are estimates." : ""});
+    return doc::sentences({"Each opens to its evidence and what to do.",
+                           shows(GainKind::OtherStep)
+                               ? "A time after an arrow is predicted, for that fix by itself."
+                               : "",
+                           shows(GainKind::Saving) ? "Savings are estimates." : ""});
 }
 
 doc::Blocks findingFolds(const ReportedRun& run, std::size_t most) {
