@@ -22,7 +22,7 @@ struct Sharing {
     std::string bundle = folder.path() / "bundle";
 };
 
-TEST_CASE_METHOD(Sharing, "--html alone writes just the page, of the whole run", "[html]") {
+TEST_CASE_METHOD(Sharing, "report --html alone writes just the page, of the whole run", "[html]") {
     CHECK(share().out == "Wrote " + page + "\n");
     CHECK(filesBelow(folder.path()).size() == 2);
     const std::string whole = readTextFile(page);
@@ -36,7 +36,8 @@ TEST_CASE_METHOD(Sharing, "--html alone writes just the page, of the whole run",
     CHECK(runCommandLine({"report", trace, "--html", folder.path()}).code == 2);
 }
 
-TEST_CASE_METHOD(Sharing, "--html with -o writes both, and JSON lists the page first", "[html]") {
+TEST_CASE_METHOD(Sharing, "report --html with -o writes both, and JSON lists the page first",
+                 "[html]") {
     const auto files = nlohmann::json::parse(share({"-o", bundle, "--json"}).out)["files"];
     CHECK(files[0] == page);
     CHECK(files[1] == bundle + "/summary.md");
