@@ -1,5 +1,13 @@
 # Finds the command line's libraries, or names all that are missing at once: under pip, each try
 # starts from a new clone.
+
+# A conda environment's compiler needs that environment's libraries, but CMake looks in /usr first.
+set(conda_prefix "$ENV{CONDA_PREFIX}")
+cmake_path(IS_PREFIX conda_prefix "${CMAKE_CXX_COMPILER}" is_conda_compiler)
+if(conda_prefix AND is_conda_compiler)
+    list(APPEND CMAKE_PREFIX_PATH "${conda_prefix}")
+endif()
+
 find_package(Threads REQUIRED)
 find_package(CLI11 QUIET)
 find_package(fmt QUIET)
